@@ -1,0 +1,40 @@
+"""Array types, and the few NumPy idioms that several modules share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
+Flags = NDArray[np.bool_]
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def quiet_floats(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Let log(0) and overflow pass in silence, whatever error state the caller has set."""
+
+    # np.errstate is itself a decorator, but before NumPy 2 not one that threads can share.
+    @functools.wraps(function)
+    def quiet(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        with np.errstate(all="ignore"):
+            return function(*arguments, **keywords)
+
+    return quiet
+
+
+def row_max(rows: Floats) -> Floats:
+    """The largest entry of each row. NumPy's own reduction is slow on many short rows."""
+    largest: Floats = functools.reduce(np.maximum, rows.T) if rows.shape[1] < 16 else rows.max(axis=1)
+    return largest
+
+
+def runs(flags: Flags) -> tuple[Ints, Ints]:
+    """Where each run of true flags starts, and where it stops (one past its end)."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return edges[::2], edges[1::2]

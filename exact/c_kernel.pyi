@@ -1,0 +1,3 @@
+from .numpy_kernel import follow as follow
+from .numpy_kernel import sweep as sweep
+from .numpy_kernel import walk as walk

@@ -1,0 +1,128 @@
+"""Builds the proof that checker.py verifies. docs/certificates.md has the format and the argument."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from . import wide
+from .arrays import Array, Ints
+from .columns import UNIT, Columns
+from .digits import fraction_text, integer_text
+from .graph import Layer, Shapes
+from .progress import counted
+from .table import Table
+from .ties import TIE_RULES
+from .trellis import Trellis
+
+SCHEMA = 1
+MOST_CHARACTERS = 200_000_000
+
+Bound = str | list[str]  # n, meaning e^(n / 10^digits); or [ratio, exponent]
+
+
+class TooLarge(Exception):
+    """The proof would be longer than MOST_CHARACTERS."""
+
+
+def describe(trellis: Trellis) -> dict[str, Any]:
+    """The problem with each number as exact text."""
+    problem = {name: _texts(table) for name, table in trellis.named_tables().items()}
+    return problem if trellis.observations is None else {**problem, "observations": trellis.observations.tolist()}
+
+
+def prove(trellis: Trellis, tie: str, path: Ints, possible: bool) -> dict[str, Any]:
+    """One case of a certificate, for the path that the rule picks."""
+    case = {"tie": tie, "path": path.tolist(), "problem": describe(trellis)}
+    if not possible:
+        return case
+    digits = wide.digits_for(trellis.tables)
+    if TIE_RULES[tie].from_end:
+        return {**case, "digits": digits, "bounds": _bounds(trellis.mirrored(), path[::-1].tolist(), digits)[::-1]}
+    return {**case, "digits": digits, "bounds": _bounds(trellis, path.tolist(), digits)}
+
+
+def _texts(table: Table) -> Any:
+    return table.mapped(lambda key: "-inf" if (entry := table.entry(key)) is None else fraction_text(entry)).tolist()
+
+
+class _IntegerSweep:
+    """Upper bounds on (best continuation from a state) / (the path's continuation), as scaled logs."""
+
+    MARGIN = 5
+    """Added at each step: two logs of a move and two of the path's are each within 1, and 1 more spares the checker."""
+
+    def __init__(self, trellis: Trellis, path: list[int], digits: int) -> None:
+        self.trellis = trellis
+
+        def scaled(table: Table) -> Array:
+            return table.mapped(lambda key: weight.scaled_log(digits) if (weight := table.weight(key)) else 0)
+
+        logs = [scaled(table) for table in trellis.tables]
+        # Zero gets a log so low that anything under `self.floor` must include one.
+        largest = max(np.abs(table).max(initial=0) for table in logs) + self.MARGIN
+        self.floor = -8 * (trellis.n_steps + 1) * largest
+        for table, values in zip(trellis.tables, logs, strict=True):
+            values[table.logs == -np.inf] = 3 * self.floor
+        self.start, self.transition, self.likelihood, self.end = logs
+
+        self.bounds = [np.zeros(1, object)] * (trellis.n_steps + 1)
+        states = [*path, 0]
+        for layer in counted("bounding every state", range(trellis.n_steps, 0, -1)):
+            sums = self.sums(layer, slice(None))
+            own = sums[states[layer - 1], states[layer]] - self.bounds[layer][states[layer]]
+            bounds = sums.max(axis=1) - own + self.MARGIN
+            bounds[bounds < self.floor] = 3 * self.floor
+            self.bounds[layer - 1] = bounds
+
+    def sums(self, layer: int, sources: Ints | slice) -> Array:
+        """Each move's log plus its target's bound, by [source][target]."""
+        if layer == self.trellis.n_steps:
+            sums: Array = self.end[sources, None]
+        else:
+            matrices = self.transition[layer - 1] if self.trellis.per_move and layer else self.transition
+            matrix = matrices[sources] if layer else self.start[None, :]
+            sums = matrix + (self.likelihood[self.trellis.row(layer)] + self.bounds[layer])
+        return sums
+
+    def close_moves(self) -> Iterator[Layer]:
+        """The moves that these bounds are too loose to rule out, in each layer from the source on.
+
+        A step puts a bound at most 2 × MARGIN further above the truth. So any other move's weight times its target's
+        bound is below the true best from its source, which makes an exact bound there safe.
+        """
+        n_states, n_layers = self.trellis.n_states, self.trellis.n_steps + 1
+        known, live = Shapes(n_states), np.zeros(1, np.intp)
+        for layer in counted("finding close moves", range(n_layers)):
+            sums = self.sums(layer, live)
+            limits = np.maximum(sums.max(axis=1) - 2 * self.MARGIN * n_layers, self.floor)
+            rows, targets = (sums >= limits[:, None]).nonzero()
+            moves = known.layers[known.number(live[rows] * n_states + targets)]
+            live = moves.targets.states
+            yield moves
+
+
+def _bounds(trellis: Trellis, path: list[int], digits: int) -> list[list[Bound]]:
+    """Exact bounds on the states that close moves reach, and the integer sweep's on the others."""
+    sweep = _IntegerSweep(trellis, path, digits)
+    close = list(sweep.close_moves())
+    columns, column = Columns(trellis), UNIT
+    exact_texts: dict[int, list[str]] = {}
+    rows: list[list[Bound]] = []
+    size = 0
+    for step in counted("working out exact bounds", range(trellis.n_steps - 1, -1, -1)):
+        moves = close[step + 1]
+        column = columns.step_back(step + 1, moves, column)[1] if len(moves.sources.states) > 1 else UNIT
+        row: list[Bound] = [["0", "0"] if log < sweep.floor else integer_text(log) for log in sweep.bounds[step]]
+        numbers = dict(zip(moves.sources.states.tolist(), column, strict=True))
+        for state, number in numbers.items():
+            relative = columns.over(number, numbers[path[step]])
+            if relative not in exact_texts:
+                weight = columns.weights[relative]
+                exact_texts[relative] = [fraction_text(weight.ratio), fraction_text(weight.exponent)]
+            row[state] = list(exact_texts[relative])
+        size += sum(len(bound) if isinstance(bound, str) else sum(map(len, bound)) for bound in row)
+        if size > MOST_CHARACTERS:
+            raise TooLarge
+        rows.append(row)
+    return rows[::-1]

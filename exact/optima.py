@@ -1,0 +1,178 @@
+"""The optimal paths of a problem: picking one by rule, counting, listing and searching them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Flags, Ints
+from .factors import product
+from .graph import Graph, Layer
+from .progress import counted
+from .ties import TieRule
+from .trellis import Moves
+
+_SMALL_COUNT = 1 << 64
+
+
+@dataclass(frozen=True, eq=False)
+class Optima:
+    """The paths of a graph of exactly optimal moves."""
+
+    graph: Graph
+
+    @cached_property
+    def mirrored(self) -> Optima:
+        return Optima(self.graph.mirrored())
+
+    def path(self, rule: TieRule) -> Ints:
+        return next(self.paths(rule))
+
+    def paths(self, rule: TieRule) -> Iterator[Ints]:
+        """All of them, in the rule's order, by turning the choices over like an odometer."""
+        if rule.from_end:
+            yield from (path[::-1] for path in self.mirrored.paths(rule._replace(from_end=False)))
+            return
+        graph = self.graph
+        positions = graph.first_positions(rule.greatest_first, rule.greatest_later)
+
+        def options(index: int) -> list[int]:
+            ascending = graph.layers[graph.shapes[index]].options[positions[index - 1] if index else 0]
+            return ascending[::-1] if rule.prefers_greatest(graph.contested[index]) else ascending
+
+        while True:
+            yield graph.path(positions)
+            turning = next((i for i in reversed(range(len(positions))) if positions[i] != options(i)[-1]), None)
+            if turning is None:
+                return
+            positions[turning] = options(turning)[options(turning).index(positions[turning]) + 1]
+            for index in range(turning + 1, len(positions)):
+                positions[index] = options(index)[0]
+
+    @cached_property
+    def count(self) -> int:
+        """Counts backwards. Common factors are set aside, so that columns stay small and can be remembered."""
+        graph = self.graph
+        seen: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, ...], int]] = {}
+        column: tuple[int, ...] = (1,)
+        factors = []
+        for stop in counted("counting paths", range(len(graph.shapes), 0, -64)):
+            for shape in graph.shapes[max(stop - 64, 0) : stop][::-1]:
+                result = seen.get((shape, column))
+                if result is None:
+                    result = _count_back(graph.layers[shape], column)
+                    if max(column) < _SMALL_COUNT:
+                        seen[shape, column] = result
+                column, factor = result
+                factors.append(factor)
+        return product(factor**times for factor, times in Counter(factors).items())
+
+    def __contains__(self, path: Ints) -> bool:
+        fixed = path != self.graph.spine
+        fixed[self.graph.contested[self.graph.contested < len(path)]] = False
+        return not fixed.any() and bool(self._takes_listed_move(path).all())
+
+    def states(self, step: int) -> list[int]:
+        """The states that optimal paths hold at a step. At step T that is the sink."""
+        moves = self._listed(step)
+        if moves is None:
+            return [int(self.graph.spine[step]) if step < len(self.graph.spine) else 0]
+        return [int(state) for state in moves.targets.states]
+
+    def successors(self, layer: int, state: int) -> list[int]:
+        """The states that optimal paths enter in a layer from `state`, which one of them must hold."""
+        moves = self._listed(layer)
+        if moves is None:
+            return self.states(layer)
+        return [int(target) for target in moves.targets.each[moves.sources.each == state]]
+
+    def _listed(self, layer: int) -> Layer | None:
+        graph = self.graph
+        index = int(graph.contested.searchsorted(layer))
+        return graph.layers[graph.shapes[index]] if layer in graph.contested[index : index + 1] else None
+
+    def closest(self, path: Ints) -> Ints:
+        """The optimal path that agrees with `path` at the most steps; the lex-min one if several do."""
+        graph = self.graph
+        closest = np.append(graph.spine, np.int32(0))
+        if graph.shapes:
+            wanted = np.append(path, 0)
+            # A layer with one source begins an independent piece. Only pieces that `path` leaves need a search.
+            begins = graph.where(len(layer.sources.states) == 1 for layer in graph.layers)
+            bounds = np.append(np.flatnonzero(begins), len(begins))
+            closest[graph.contested] = wanted[graph.contested]
+            for piece in np.unique(begins.cumsum()[~self._takes_listed_move(path)]).tolist():
+                span = slice(bounds[piece - 1], bounds[piece])
+                layers = [graph.layers[shape] for shape in graph.shapes[span]]
+                closest[graph.contested[span]] = _most_agreeing(layers, wanted[graph.contested[span]].tolist())
+        return closest[:-1]
+
+    def _takes_listed_move(self, path: Ints) -> Flags:
+        """For each contested layer, whether the path's move is in it."""
+        graph = self.graph
+        if not graph.shapes:
+            return np.ones(0, np.bool_)
+        _, sources, targets = Moves.along(path, graph.contested)
+        width = graph.layers[0].n_states
+        listed = np.concatenate([layer.codes + np.int64(shape * width**2) for shape, layer in enumerate(graph.layers)])
+        taken = (graph.shape_array * width + sources) * width + targets
+        found: Flags = listed.take(listed.searchsorted(taken), mode="clip") == taken
+        return found
+
+
+@dataclass(frozen=True)
+class AllPaths:
+    """The optima when no path is possible: all K^T tie at probability 0."""
+
+    n_states: int
+    n_steps: int
+
+    @property
+    def count(self) -> int:
+        count: int = self.n_states**self.n_steps
+        return count
+
+    def path(self, rule: TieRule) -> Ints:
+        return next(self.paths(rule))
+
+    def paths(self, rule: TieRule) -> Iterator[Ints]:
+        ascending = tuple(range(self.n_states))
+        orders = {False: ascending, True: ascending[::-1]}
+        for path in itertools.product(orders[rule.greatest_first], *[orders[rule.greatest_later]] * (self.n_steps - 1)):
+            yield np.array(path[::-1] if rule.from_end else path, np.int32)
+
+    def __contains__(self, path: Ints) -> bool:
+        return True
+
+
+def _count_back(layer: Layer, column: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+    """From the number of ways on from each target, those from each source, as (column, common factor)."""
+    sums: dict[tuple[int, ...], int] = {}
+    counts = []
+    for options in map(tuple, layer.options):
+        if options not in sums:
+            sums[options] = sum(map(column.__getitem__, options))
+        counts.append(sums[options])
+    if len(sums) == 1:
+        return (1,) * len(counts), counts[0]
+    common = math.gcd(*counts) if min(counts) < _SMALL_COUNT else 1
+    return (tuple(count // common for count in counts) if common > 1 else tuple(counts)), common
+
+
+def _most_agreeing(layers: list[Layer], wanted: list[int]) -> list[int]:
+    """A Viterbi search of its own, in which a step scores 1 if it agrees."""
+    scores, onward = [], np.zeros(1, np.int64)
+    for layer, state in zip(layers[::-1], wanted[::-1], strict=True):
+        scores.append(onward + (layer.targets.states == state))
+        onward = np.maximum.reduceat(scores[-1][layer.targets.positions], layer.starts)
+    position, states = 0, []
+    for layer, score in zip(layers, scores[::-1], strict=True):
+        position = max(layer.options[position], key=score.tolist().__getitem__)
+        states.append(int(layer.targets.states[position]))
+    return states

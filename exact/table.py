@@ -1,0 +1,88 @@
+"""An array of exact weights, plain or in logs, that makes no Fraction until one is asked for."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, Floats, quiet_floats
+from .weight import ZERO, Weight
+
+Entry = Fraction | None  # None is -inf, in a log table
+
+LOG_ERROR = 2.0**-49
+"""Each of `Table.logs` is within LOG_ERROR × (|log| + 1) of the truth. That allows the C library 7 ulps."""
+
+LARGEST_FLOAT = sys.float_info.max
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`keys` holds the entries themselves as float64, or else indices into `palette`. Equal keys, equal weights."""
+
+    keys: Array
+    is_log: bool
+    palette: tuple[Entry, ...] | None = None
+
+    def entry(self, key: float) -> Entry:
+        if self.palette is not None:
+            return self.palette[int(key)]
+        return None if key == -math.inf else Fraction(key)
+
+    def weight(self, key: float) -> Weight:
+        entry = self.entry(key)
+        if entry is None:
+            return ZERO
+        return Weight(Fraction(1), entry) if self.is_log else Weight(entry)
+
+    def weights(self) -> Array:
+        """Every entry, as an array of Weight objects."""
+        return self.mapped(self.weight)
+
+    def mapped(self, function: Callable[[float], object]) -> Array:
+        """An object array of `function(key)`, called once for each distinct key."""
+        distinct, kinds = np.unique(self.keys.ravel(), return_inverse=True)
+        results = np.fromiter(map(function, distinct.tolist()), object, len(distinct))
+        return results[kinds].reshape(self.keys.shape)
+
+    def rearranged(self, keys: Array) -> Table:
+        """A table of the same kind, for a slice or transpose of `self.keys`."""
+        return Table(np.ascontiguousarray(keys), self.is_log, self.palette)
+
+    @cached_property
+    @quiet_floats
+    def logs(self) -> Floats:
+        """Natural logs as floats: -inf for zero and for nothing else, ±LARGEST_FLOAT for any log beyond that."""
+        if self.palette is None:
+            logs: Floats = self.keys if self.is_log else np.log(self.keys)
+        else:
+            logs = np.array([nearest_float(entry) if self.is_log else _log(entry) for entry in self.palette])[self.keys]
+        return logs
+
+
+def nearest_float(entry: Entry) -> float:
+    if entry is None:
+        return -math.inf
+    try:
+        return entry.numerator / entry.denominator
+    except OverflowError:
+        return LARGEST_FLOAT if entry > 0 else -LARGEST_FLOAT
+
+
+def _log(ratio: Entry) -> float:
+    """log(n) - log(d) would cancel, and log(n / d) would underflow, or lose a ratio next to 1."""
+    if not ratio:
+        return -math.inf
+    numerator, denominator = ratio.as_integer_ratio()
+    shift = numerator.bit_length() - denominator.bit_length()
+    if abs(shift) < 2:
+        return math.log1p((numerator - denominator) / denominator)
+    if abs(shift) < 1000:
+        return math.log(numerator / denominator)
+    return math.log((numerator << max(-shift, 0)) / (denominator << max(shift, 0))) + shift * math.log(2)
