@@ -1,0 +1,43 @@
+import json
+
+import click
+
+from ..certificates import certificate_for
+from ..errors import NO_PATH
+from ..files import display_name, write_whole
+from ..formats.loading import read_file
+from ..solution import solve_as_judged
+from ..wording import counted
+from . import console, options, status
+
+
+@click.command()
+@click.argument("problem")
+@click.option("-o", "--output", required=True, metavar="CERTIFICATE", help="The file to write; - for standard output.")
+@options.format_name
+@options.tie_rule
+@options.quiet
+def certify(problem: str, output: str, format_name: str | None, tie: str | None, quiet: bool) -> int:
+    """Write a proof of the path and its tie-break.
+
+    \b
+    Example:
+      hmm-verify certify weather.in -o proof.json
+    """
+    console.refuse_to_overwrite(output, problem)
+    document = read_file(problem, format_name)
+    with console.progress_shown(quiet):
+        solutions = [solve_as_judged(each, tie) for each in document.problems]
+        text = json.dumps(certificate_for(solutions), separators=(",", ":")) + "\n"
+    if output == "-":
+        console.result(text)
+    else:
+        write_whole(output, text.encode())
+    if not quiet:
+        console.warn_about(problem, document)
+        for number, solution in enumerate(solutions, 1):
+            if not solution._possible:
+                console.remark(f"warning: case {number}: {NO_PATH}")
+        where = "" if output == "-" else f" in {display_name(output)}"
+        console.remark(f"certified {counted(len(solutions), 'case')}{where} ({len(text):,} bytes)")
+    return status.WELL

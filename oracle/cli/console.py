@@ -1,0 +1,81 @@
+"""Standard output for results, and standard error for everything else."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Iterator
+
+import click
+
+from hmm_verify.exact import progress
+
+from ..errors import InputError
+from ..files import Location, display_name
+from ..formats.loading import Document
+
+
+def result(text: str) -> None:
+    """Results are always UTF-8, so that names survive any locale."""
+    _bar.clear()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def remark(text: str) -> None:
+    _bar.clear()
+    click.echo(text, err=True)
+
+
+def warn_about(path: Location, document: Document) -> None:
+    if warning := document.warning:
+        remark(f"warning: {display_name(path)}: {warning}")
+
+
+def verdict_styled(text: str, accepted: bool) -> str:
+    """With the first word coloured, on a terminal only. click itself ignores NO_COLOR."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    word, colon, rest = text.partition(":")
+    return click.style(word, fg="green" if accepted else "red", bold=True) + colon + rest
+
+
+def refuse_to_overwrite(output: str, *inputs: Location | None) -> None:
+    for each in inputs:
+        with contextlib.suppress(OSError):
+            if each and os.path.samefile(output, each):
+                raise InputError(f"{display_name(output)} is also an input, and would be overwritten")
+
+
+class _Bar:
+    """One line on a terminal, once the work has taken a second."""
+
+    def __init__(self) -> None:
+        self.due = 0.0
+        self.visible = False
+        self.only: tuple[str, ...] = ()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if time.monotonic() >= self.due and (not self.only or stage in self.only):
+            self.due, self.visible = time.monotonic() + 0.1, True
+            click.echo(f"\r{stage:<28} [{'#' * (30 * done // total):<30}] {100 * done // total:3}%", err=True, nl=False)
+
+    def clear(self) -> None:
+        if self.visible:
+            self.visible = False
+            click.echo("\r" + " " * 66 + "\r", err=True, nl=False)
+
+
+_bar = _Bar()
+
+
+@contextlib.contextmanager
+def progress_shown(quiet: bool, only: tuple[str, ...] = ()) -> Iterator[None]:
+    """`only` names the stages to show, where others would flicker in between."""
+    _bar.due, _bar.only = time.monotonic() + 1, only
+    token = progress.listener.set(_bar if not quiet and sys.stderr and sys.stderr.isatty() else None)
+    try:
+        yield
+    finally:
+        progress.listener.reset(token)
+        _bar.clear()

@@ -1,0 +1,131 @@
+import os
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from hmm_verify.exact.progress import advance
+
+from ..errors import NO_PATH, InputError, located
+from ..files import display_name, read_bytes, write_whole
+from ..formats.loading import read_data
+from ..judging.outputs import Jury
+from ..judging.runner import Solver
+from ..policy import Policy
+from ..render.machine import JudgedCase, json_text, judged_cases, junit
+from ..render.report import cap_warning
+from ..report import Report
+from ..wording import counted
+from . import console, options, status
+
+_PROBLEM_SUFFIXES = ("", ".in", ".txt", ".dat", ".json", ".jsonl", ".npz")
+
+
+@click.command()
+@click.argument("problem")
+@click.argument("answer", required=False)
+@click.option(
+    "--run", "command", metavar="CMD", help="A solver. It gets the problem on standard input, and its path for {}."
+)
+@options.format_name
+@options.demanded_tie
+@options.tolerance
+@options.base
+@options.timeout
+@options.as_json
+@click.option("--junit", "junit_file", metavar="FILE", help="Also write the verdicts as JUnit XML.")
+@options.quiet
+def diff(
+    problem: str,
+    answer: str | None,
+    command: str | None,
+    format_name: str | None,
+    tie: str | None,
+    tolerance: str | None,
+    base: int | None,
+    timeout: float,
+    as_json: bool,
+    junit_file: str | None,
+    quiet: bool,
+) -> int:
+    """Judge a solver's answer, and say why it is wrong.
+
+    The answer is the file ANSWER, or the output of --run; with neither, it is our own float solver's. With --run,
+    PROBLEM may be a folder of problems.
+
+    \b
+    Examples:
+      hmm-verify diff model.json answer.txt
+      ./solver < weather.in | hmm-verify diff weather.in -
+      hmm-verify diff problems/ --run 'python solver.py {}' --junit report.xml
+    """
+    if answer is not None and command is not None:
+        raise click.UsageError("give ANSWER or --run, not both")
+    if problem == answer == "-":
+        raise click.UsageError("only one of PROBLEM and ANSWER can be standard input")
+    Policy().asked(tie, tolerance)
+    is_folder = problem != "-" and os.path.isdir(problem)
+    if is_folder and answer is not None:
+        raise click.UsageError("a folder of problems needs --run")
+    files = _problem_files(Path(problem), quiet) if is_folder else [problem]
+    if junit_file:
+        console.refuse_to_overwrite(junit_file, answer, *files)
+
+    # Every file is read before any solver runs, so that a bad one leaves no partial result.
+    contents, documents = [read_bytes(file) for file in files], []
+    for file, content in zip(files, contents, strict=True):
+        with located(display_name(file)):
+            documents.append(read_data(content, format_name))
+        if not quiet:
+            console.warn_about(file, documents[-1])
+    cases: list[JudgedCase] = []
+    with console.progress_shown(quiet, only=("judging files",) * (len(files) > 1)):
+        for done, (file, content, document) in enumerate(zip(files, contents, documents, strict=True)):
+            advance("judging files", done, len(files))
+            jury = Jury.of(document, tie, tolerance)
+            if command is not None:
+                findings = jury.judge_run(Solver(command, timeout), content, None if file == "-" else Path(file), base)
+            else:
+                findings = jury.judge_floats() if answer is None else jury.judge_output(read_bytes(answer), base)
+            cases += [JudgedCase(file, number, Report(finding)) for number, finding in enumerate(findings, 1)]
+        text = json_text(judged_cases(cases)) if as_json else _reports(cases, is_folder)
+    if junit_file:
+        write_whole(junit_file, junit(cases))
+    console.result(text)
+    if not quiet:
+        _summarise(cases, as_json)
+    return status.WELL if all(case.report.accepted for case in cases) else status.REJECTED
+
+
+def _problem_files(folder: Path, quiet: bool) -> list[str]:
+    found = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    visible = [path for path in found if not any(part.startswith(".") for part in path.parts)]
+    files = [path for path in visible if path.suffix.lower() in _PROBLEM_SUFFIXES and path.stem.upper() != "README"]
+    expected = f"problems end in {', '.join(_PROBLEM_SUFFIXES[1:])} or have no suffix"
+    if not files:
+        raise InputError(f"{display_name(folder)}: no problem is in this folder; {expected}")
+    skipped = sum(path.suffix not in (".ans", ".out") for path in visible) - len(files)
+    if skipped and not quiet:
+        console.remark(f"skipping {counted(skipped, 'file')}: {expected}")
+    return [str(folder / path) for path in files]
+
+
+def _reports(cases: list[JudgedCase], with_files: bool) -> str:
+    reports = []
+    for case in cases:
+        # A run that failed has one reason for all of its file's cases.
+        repeated = case.number > 1 and case.report._finding.answer is None
+        text = console.verdict_styled(case.report.verdict if repeated else str(case.report), case.report.accepted)
+        reports.append(f"{case.name if with_files else f'case {case.number}'}: {text}".replace("\n", "\n  ") + "\n")
+    return "".join(reports)
+
+
+def _summarise(cases: list[JudgedCase], as_json: bool) -> None:
+    for case in cases:
+        warning = NO_PATH if case.report.verdict == "no-path" else as_json and cap_warning(case.report._finding)
+        if warning:
+            console.remark(f"warning: {case.name}: {warning}")
+    verdicts = Counter(case.report.verdict for case in cases)
+    passed = sum(case.report.accepted for case in cases)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+    console.remark(f"{passed} of {counted(len(cases), 'case')} accepted ({tally})")

@@ -1,0 +1,38 @@
+import click
+
+from ..errors import located
+from ..formats.loading import FORMATS
+from ..hunting import generator
+from ..hunting.families import FAMILIES
+from . import console, options, status
+
+_EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<14} {family.aim}" for name, family in FAMILIES.items())
+
+
+@click.command(epilog=_EPILOG)
+@options.text_format
+@click.option("--family", type=click.Choice([*FAMILIES]), default="random", show_default=True, metavar="NAME")
+@options.seed
+@click.option("--cases", type=click.IntRange(1, 10**6), default=1, show_default=True)
+@click.option("--states", type=click.IntRange(1), metavar="K", help="By default, 2 to 5 or the family's own.")
+@click.option("--steps", type=click.IntRange(1), metavar="T", help="By default, 4 to 12 or the family's own.")
+@options.quiet
+def generate(
+    format_name: str, family: str, seed: int, cases: int, states: int | None, steps: int | None, quiet: bool
+) -> int:
+    """Write test problems, valid for a format's contest.
+
+    The same arguments give the same file on every machine.
+
+    \b
+    Examples:
+      hmm-verify generate --format weather --family split-ties --cases 20 > ties.in
+      hmm-verify generate --format girlfriend --family unique --states 50 --steps 50 --seed 7
+    """
+    format = FORMATS[format_name]
+    assert format.write
+    refusal = f"the family {family} cannot be generated in the format {format_name}"
+    with located(refusal), console.progress_shown(quiet, only=("generating",)):
+        text = format.write(generator.generate(family, format.rules, seed, cases, states, steps))
+    console.result(text)
+    return status.WELL

@@ -1,0 +1,99 @@
+import os
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+import click
+
+from ..errors import InputError
+from ..files import read_bytes, write_whole
+from ..formats.loading import read_file
+from ..judging.contest import Ruling, rule_on
+from ..judging.outputs import Jury
+from ..limits import FILE_BYTES
+from . import console, options, status
+
+_PREFIXES = {
+    "accepted": "ok",
+    "wrong-answer": "wrong answer",
+    "presentation-error": "wrong output format",
+    "fail": "FAIL",
+}
+
+
+@click.group()
+def judge() -> None:
+    """Serve as a contest's checker."""
+
+
+@judge.command(context_settings={"ignore_unknown_options": True})
+@options.format_name
+@options.demanded_tie
+@options.tolerance
+@click.argument("files", nargs=-1, metavar="INPUT OUTPUT ANSWER [REPORT [-appes]]")
+def testlib(format_name: str | None, tie: str | None, tolerance: str | None, files: tuple[str, ...]) -> int:
+    """A checker in testlib's protocol.
+
+    Exit status: 0 ok, 1 wrong answer, 2 presentation error, 3 the jury's or the checker's fault.
+
+    \b
+    Example:
+      hmm-verify judge testlib --format weather 01.in output.txt 01.ans
+    """
+    as_xml = len(files) == 5 and files[4].lower() == "-appes"
+    if len(files) - as_xml not in (3, 4) or any(name.startswith("-") and name != "-" for name in files[:4]):
+        raise click.UsageError("expected INPUT OUTPUT ANSWER [REPORT [-appes]]")
+    problem, output, answer, *report = files
+    if report:
+        console.refuse_to_overwrite(report[0], problem, output, answer)
+    try:
+        jury = Jury.of(read_file(problem, format_name), tie, tolerance)
+        ruling = rule_on(jury, read_bytes(answer))
+        if ruling.outcome != "accepted":
+            raise InputError(f"the jury's answer does not pass: {ruling.message}")
+        ruling = _rule_on_file(jury, output)
+    except InputError as error:
+        ruling = Ruling("fail", str(error))
+    if as_xml:
+        head = '<?xml version="1.0" encoding="windows-1251"?>'  # as testlib writes it; ASCII suits any reader
+        xml = f'{head}<result outcome = "{ruling.outcome}">{escape(ruling.message)}</result>\n'
+        write_whole(report[0], xml.encode("ascii", "xmlcharrefreplace"))
+    elif report:
+        write_whole(report[0], ruling.message.encode())
+    else:
+        console.remark(f"{_PREFIXES[ruling.outcome]} {ruling.message}")
+    return status.TESTLIB[ruling.outcome]
+
+
+@judge.command()
+@options.format_name
+@options.demanded_tie
+@options.tolerance
+@click.argument("problem", metavar="INPUT")
+@click.argument("answer", type=click.Path(exists=True, dir_okay=False))
+@click.argument("feedback_dir", type=click.Path(exists=True, file_okay=False))
+def kattis(
+    format_name: str | None, tie: str | None, tolerance: str | None, problem: str, answer: str, feedback_dir: str
+) -> int:
+    """An output validator for Kattis and DOMjudge.
+
+    The submission's output comes on standard input. ANSWER may be empty, and is not read.
+    Exit status: 42 accepted, 43 wrong, 2 trouble.
+
+    \b
+    Example:
+      hmm-verify judge kattis --format weather 01.in 01.ans feedback/ < output.txt
+    """
+    ruling = _rule_on_file(Jury.of(read_file(problem, format_name), tie, tolerance), "-")
+    write_whole(Path(feedback_dir, "judgemessage.txt"), f"{_PREFIXES[ruling.outcome]} {ruling.message}\n".encode())
+    return status.KATTIS_ACCEPTED if ruling.outcome == "accepted" else status.KATTIS_REJECTED
+
+
+def _rule_on_file(jury: Jury, output: str) -> Ruling:
+    """A missing or enormous output is the contestant's fault."""
+    try:
+        content = read_bytes(output)
+    except InputError as error:
+        if output == "-" or not os.path.isfile(output) or os.path.getsize(output) > FILE_BYTES.most:
+            return Ruling("presentation-error", str(error))
+        raise
+    return rule_on(jury, content)

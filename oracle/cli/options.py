@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+import math
+from typing import Any
+
+import click
+
+from hmm_verify.exact.ties import TIE_RULES
+
+from ..formats.loading import FORMATS
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def __init__(self) -> None:
+        super().__init__(min=0, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds: float = super().convert(value, param, ctx)
+        if math.isnan(seconds):
+            self.fail("nan is not a number of seconds", param, ctx)
+        return seconds
+
+
+format_name = click.option(
+    "--format", "format_name", type=click.Choice([*FORMATS]), help="By default, recognised from the content."
+)
+text_format = click.option(
+    "--format", "format_name", required=True, type=click.Choice([name for name in FORMATS if FORMATS[name].write])
+)
+tie_rule = click.option(
+    "--tie",
+    type=click.Choice([*TIE_RULES]),
+    help="Which optimal path to pick. [default: the problem's own, else lex-min]",
+)
+demanded_tie = click.option(
+    "--tie", type=click.Choice([*TIE_RULES, "any"]), help="Demand this rule's path. [default: the problem's own]"
+)
+tolerance = click.option(
+    "--tolerance",
+    metavar="X",
+    help="The loss allowed: nats, auto, float64, float32, float16 or bfloat16. [default: the problem's own]",
+)
+base = click.option(
+    "--base", type=click.IntRange(0, 1), metavar="0|1", help="Read states as numbers counted from this."
+)
+timeout = click.option("--timeout", type=Seconds(), default=60, show_default=True, help="For one run of the solver.")
+seed = click.option("--seed", type=int, default=0, show_default=True)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+quiet = click.option("-q", "--quiet", is_flag=True, help="No summaries, warnings or progress.")

@@ -1,0 +1,45 @@
+import itertools
+
+import click
+
+from ..errors import InputError, located
+from ..files import display_name, read_bytes
+from ..formats.loading import read_data
+from ..judging.validation import violations
+from ..wording import counted
+from . import console, options, status
+
+_MOST_SHOWN = 20
+
+
+@click.command()
+@click.argument("problem", default="-")
+@options.format_name
+@click.option("--kattis", is_flag=True, help="Exit 42 if valid and 43 if not, as an input validator must.")
+@options.quiet
+def validate(problem: str, format_name: str | None, kattis: bool, quiet: bool) -> int:
+    """Hold a file to its contest's stated limits and row sums.
+
+    PROBLEM is standard input by default. Exit status: 0 valid, 1 it breaks a rule, 2 it cannot be read.
+
+    \b
+    Examples:
+      hmm-verify validate --format girlfriend 01.in
+      hmm-verify validate --format weather --kattis < 01.in
+    """
+    name, content = display_name(problem), read_bytes(problem)
+    try:
+        with located(name):
+            document = read_data(content, format_name)
+    except InputError as error:
+        if not kattis:
+            raise
+        console.remark(str(error))
+        return status.KATTIS_REJECTED
+    if broken := list(itertools.islice(violations(document), _MOST_SHOWN)):
+        console.result("".join(f"{name}: {violation}\n" for violation in broken))
+        return status.KATTIS_REJECTED if kattis else status.REJECTED
+    console.result(f"{name}: valid {document.format.name}, {counted(len(document.problems), 'case')}\n")
+    if not quiet:
+        console.warn_about(problem, document)
+    return status.KATTIS_ACCEPTED if kattis else status.WELL

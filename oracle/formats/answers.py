@@ -1,0 +1,196 @@
+"""Paths as solvers print them or return them. Only known wrappers are dropped, and the index base is never guessed."""
+
+import ast
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hmm_verify.exact.arrays import Ints
+
+from ..errors import InputError
+from ..numerals import whole_number
+from ..problem import Problem, state_labels
+from ..tables import plain_array
+from ..wording import counted, described, printable, quoted
+from .format import Format
+from .text import decode
+
+_CASE_PREFIX = re.compile(r"^[^\S\n]*case[^\S\n]*#?[0-9]+[^\S\n]*:", re.I | re.M)
+_R_INDEX = re.compile(r"\s*\[([0-9]{1,9})\]\s+(?=[^\s\[\],][^\[\]]*$)")
+_WRAPPER = re.compile(
+    r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[Aa]rray|tensor|u?int(?:8|16|32|64|p)|float(?:16|32|64)|str_)(?=\()"
+    r"|,\s*(?:dtype|device)=[\w.'\"<>:|]+(?=[,)])"
+)
+_SEPARATOR = r"(?:[\s,;\[\]()]|-+>|=>|→)"
+_QUOTED = r"""  "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+'  """
+_ELLIPSIS = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What a solver gave for one case. It is a path only if `path` says so."""
+
+    states: Ints | None  # less `base`, so counted from 0; of any length and range
+    base: int = 0
+    unreadable: str = ""  # why there are no states
+    named: bool = False  # given by name, not by number
+
+    def flaw(self, problem: Problem) -> str | None:
+        states = self.states
+        if states is None:
+            return self.unreadable
+        if len(states) != problem.n_steps:
+            return f"expected {counted(problem.n_steps, 'state')}, found {len(states) or 'none'}"
+        if not 0 <= states.min() <= states.max() < problem.n_states:
+            step = int(np.argmax((states < 0) | (states >= problem.n_states)))
+            last = problem.n_states - 1 + self.base
+            return f"step {step} has state {int(states[step]) + self.base}, but the states are {self.base} to {last}"
+        return None
+
+    def path(self, problem: Problem) -> Ints | None:
+        return None if self.states is None or self.flaw(problem) else self.states.astype(np.int32, copy=False)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.states is not None and not len(self.states)
+
+
+def unreadable(reason: str) -> Answer:
+    return Answer(None, unreadable=reason)
+
+
+def write_answers(format: Format, problems: list[Problem], paths: list[list[Ints]]) -> str:
+    """The output that a format's judge expects, with a line for each of a case's paths."""
+    cases = []
+    for problem, own in zip(problems, paths, strict=True):
+        labels = np.array(state_labels(problem, format.base), object)
+        cases.append("".join(format.between_states.join(labels[path].tolist()) + "\n" for path in own))
+    return ("\n" if any(len(own) > 1 for own in paths) else format.between_cases).join(cases)
+
+
+def answer_from_value(value: Any, problem: Problem) -> Answer:
+    """From a Python caller: numbers are states from 0, and strings are names."""
+    if isinstance(value, str):
+        return answer_from_text(value, problem, base=0, force_indices=False)
+    try:
+        items = [] if value is None else plain_array(list(value) if hasattr(value, "__next__") else value)
+        if isinstance(items, list | tuple):
+            if set(map(type, items)) <= {int} and max(map(abs, items), default=0) < 1 << 62:
+                return Answer(np.array(items, np.int64))
+            items = [item if isinstance(item, str) else plain_array(item) for item in items]
+            items = [item.item() if isinstance(item, np.ndarray) and item.ndim == 0 else item for item in items]
+    except InputError as error:
+        return unreadable(str(error))
+    if isinstance(items, np.ndarray):
+        if items.ndim != 1:
+            return unreadable(f"expected one state for each step, found an array of shape {items.shape}")
+        if items.dtype.kind in "iu":
+            return Answer(items.astype(np.int64))
+        items = items.tolist()
+    if not isinstance(items, list):
+        return unreadable(f"expected a list or array of states, found {described(value)}")
+    if all(isinstance(item, str) for item in items):
+        return _from_tokens(items, problem, base=0, force_indices=False)
+    for step, item in enumerate(items):
+        if isinstance(item, bool) or not isinstance(item, int | float) or not abs(item) < 1 << 62 or item % 1:
+            return unreadable(f"step {step} has {described(item)}, which is no state")
+    return Answer(np.array(items, np.int64))
+
+
+def read_answers(
+    data: bytes, problems: list[Problem], possible: list[bool], format: Format, base: int | None = None
+) -> list[Answer]:
+    """One answer for each problem. `base`, if given, forces indices that count from it."""
+    try:
+        text = decode(data)
+    except InputError as error:
+        return [unreadable(str(error))] * len(problems)
+    pieces = _split_cases(text, single=len(problems) == 1)
+    if len(pieces) == sum(possible) < len(problems):  # nothing was printed where there is no path
+        printed = iter(pieces)
+        pieces = [next(printed) if has_path else "" for has_path in possible]
+    answers = [
+        answer_from_text(piece, problem, format.base if base is None else base, force_indices=base is not None)
+        for piece, problem in zip(pieces + [""] * len(problems), problems, strict=False)
+    ]
+    if len(pieces) > len(problems):
+        answers[-1] = unreadable(f"there is more output after the last case: {quoted(pieces[len(problems)].strip())}")
+    return answers
+
+
+def _split_cases(text: str, single: bool) -> list[str]:
+    before, *labelled = _CASE_PREFIX.split(text)
+    if labelled and not before.strip():
+        return labelled
+    if single:
+        return [text]
+    # A case takes one line, unless NumPy or R wrapped it.
+    cases: list[list[str]] = []
+    depth = 0
+    for line in filter(str.strip, text.split("\n")):
+        r_index = _R_INDEX.match(line)
+        if not cases or (depth == 0 and not (r_index and int(r_index[1]) > 1)):
+            cases.append([])
+        if depth or line.lstrip().startswith(("[", "array(", "Array(", "tensor(")):
+            bare = re.sub(_QUOTED, "", line, flags=re.X)
+            depth = max(0, depth + sum(map(bare.count, "[(")) - sum(map(bare.count, "])")))
+        cases[-1].append(line)
+    return ["\n".join(lines) for lines in cases]
+
+
+def answer_from_text(text: str, problem: Problem, base: int, force_indices: bool) -> Answer:
+    labels = [label.strip() for label in state_labels(problem)] if problem._states and not force_indices else []
+    words, known = text.split(), set(labels)
+    if known.issuperset(words) and len(words) == problem.n_steps:
+        return _from_tokens(words, problem, base, force_indices)
+    if _R_INDEX.match(text.strip().partition("\n")[0]):
+        text = "\n".join(line[match.end() :] if (match := _R_INDEX.match(line)) else line for line in text.split("\n"))
+    # A name may itself hold spaces or brackets, so such names are looked for first.
+    odd = sorted((label for label in labels if re.search(rf"{_SEPARATOR}|['\"]", label)), key=len, reverse=True)
+    names = "".join(rf"{re.escape(label)}(?={_SEPARATOR}|$)|" for label in odd)
+    pattern = rf"""({names}(?x:{_QUOTED}))|{_WRAPPER.pattern}|{_SEPARATOR}|((?:(?!{_SEPARATOR}).)++)"""
+    tokens = [_unquoted(name, known) if name else word for name, word in re.findall(pattern, text) if name or word]
+    if labels and not known.issuperset(tokens):
+        tokens = split_joined_names("".join(tokens), labels, problem.n_steps) or tokens
+    return _from_tokens(tokens, problem, base, force_indices)
+
+
+def split_joined_names(text: str, labels: list[str], n_steps: int) -> list[str] | None:
+    """Names run together, as Rosalind wants them. Digits are split only if that gives one for each step."""
+    names = re.findall("|".join(map(re.escape, sorted(labels, key=len, reverse=True))), text)
+    whole = sum(map(len, names)) == len(text) and all(names)
+    return names if whole and (len(names) == n_steps or not text.isdigit()) else None
+
+
+def _unquoted(token: str, labels: set[str]) -> str:
+    if token in labels:
+        return token
+    if not re.fullmatch(r"""(?:[^\\\0]|\\[\\'"ntr]|\\x\w\w|\\u\w{4}|\\U\w{8})*+""", token) or "\\" not in token:
+        return token[1:-1]
+    try:
+        value: str = ast.literal_eval(token)
+        return value.encode("utf-16", "surrogatepass").decode("utf-16")  # JSON splits an emoji in two
+    except (ValueError, SyntaxError):
+        return token
+
+
+def _from_tokens(tokens: list[str], problem: Problem, base: int, force_indices: bool) -> Answer:
+    """Tokens are names if every one is a name, else indices."""
+    distinct = dict.fromkeys(tokens)
+    states: dict[str, int | None] = {}
+    if problem._states and not force_indices:
+        indices = {label.strip(): index for index, label in enumerate(state_labels(problem))}
+        states = {token: indices.get(printable(token).strip()) for token in distinct}
+        if None not in states.values():
+            return Answer(np.array([states[token] for token in tokens], np.int64), base, named=True)
+    if "..." in distinct or "…" in distinct:
+        return unreadable(_ELLIPSIS)
+    numbers = {token: whole_number(token) for token in distinct}
+    if None in numbers.values():
+        neither = (token for token in distinct if numbers[token] is None and states.get(token) is None)
+        if (junk := next(neither, None)) is None:
+            return unreadable("it mixes the names of states with their numbers")
+        return unreadable(f"step {tokens.index(junk)} has {quoted(junk)}, which is no state")
+    return Answer(np.array([numbers[token] for token in tokens], np.int64) - base, base)

@@ -1,0 +1,143 @@
+"""Problems as JSON: one object, an array of objects, or JSON Lines. Numbers are read as text, never as floats."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..errors import EntryError, InputError, Where, located
+from ..numerals import JsonNumber
+from ..problem import Problem
+from ..wording import described, quoted
+from .format import Format, Rules
+from .keys import canonical_keys
+from .model import Model, Row
+
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
+_SPACE = re.compile(r"[ \t\n]*")
+_SEPARATOR = re.compile(r"[ \t\n]*[,:]?[ \t\n]*")
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in members:
+            raise InputError(f"the key {quoted(key)} is repeated")
+        members[key] = value
+    return members
+
+
+_DECODER = json.JSONDecoder(
+    parse_float=JsonNumber, parse_int=JsonNumber, parse_constant=JsonNumber, object_pairs_hook=_unique
+)
+
+
+def read(text: str) -> list[Problem]:
+    text = _plain_punctuation(text)
+    _check_nesting(text)
+    problems = []
+    for number, (offset, case) in enumerate(_cases(text), 1):
+        keys: dict[str, str] = {}
+        try:
+            if not isinstance(case, dict):
+                raise InputError(f"expected an object with start, transition and so on, found {described(case)}")
+            keys = canonical_keys(case)
+            problems.append(Problem(**{key: case[written] for key, written in keys.items()}))
+        except InputError as error:
+            if isinstance(error, EntryError):
+                offset = _find(text, offset, (keys.get(str(error.where[0]), error.where[0]), *error.where[1:]))
+            raise InputError(f"line {_line(text, offset)}, case {number}: {error}") from None
+    if not problems:
+        raise InputError("line 1: expected at least one problem")
+    return problems
+
+
+def _plain_punctuation(text: str) -> str:
+    """Undo what pasting does outside strings: non-breaking spaces and the Unicode minus."""
+    if text.isascii():
+        return text
+    pieces = re.compile(rf"({_STRING.pattern})|[^\S\n]|(\N{{MINUS SIGN}})", re.S)
+    return pieces.sub(lambda match: match[1] or ("-" if match[2] else " "), text)
+
+
+def _check_nesting(text: str) -> None:
+    """Checked first, as the JSON parser recurses."""
+    brackets = re.sub(r"[^\[\]{}]+", "", _STRING.sub("", text)).encode()
+    steps = np.frombuffer(brackets.translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")), np.int8)
+    limits.NESTING.check(int(steps.cumsum(dtype=np.int32).max(initial=0)))
+
+
+def _cases(text: str) -> Iterator[tuple[int, Any]]:
+    """Each problem's value, with where it starts."""
+    offset = _skip(_SPACE, text, 0)
+    while offset < len(text):
+        try:
+            value, stop = _DECODER.raw_decode(text, offset)
+        except json.JSONDecodeError as error:
+            reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+            raise InputError(f"line {error.lineno}, column {error.colno}: invalid JSON: {reason}") from None
+        except InputError:
+            with located(f"in the value that starts on line {_line(text, offset)}"):
+                raise
+        if isinstance(value, list):
+            yield from zip((start for _, start in _members(text, offset)), value, strict=True)
+        else:
+            yield offset, value
+        offset = _skip(_SPACE, text, stop)
+
+
+def _members(text: str, offset: int) -> Iterator[tuple[str | int, int]]:
+    """The key or index, and the start, of each value in the valid array or object at `offset`."""
+    is_object, index = text[offset] == "{", 0
+    offset = _skip(_SPACE, text, offset + 1)
+    while text[offset] not in "]}":
+        key: str | int = index
+        if is_object:
+            key, offset = _DECODER.raw_decode(text, offset)
+            offset = _skip(_SEPARATOR, text, offset)
+        yield key, offset
+        offset, index = _skip(_SEPARATOR, text, _DECODER.raw_decode(text, offset)[1]), index + 1
+
+
+def _find(text: str, offset: int, where: Where) -> int:
+    """Where an entry starts, or else the nearest value around it."""
+    for wanted in where:
+        inner = dict(_members(text, offset)).get(wanted) if text[offset] in "[{" else None
+        if inner is None:
+            break
+        offset = inner
+    return offset
+
+
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    match = pattern.match(text, offset)
+    return match.end() if match else offset
+
+
+def _line(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def write(models: list[Model]) -> str:
+    """JSON Lines, with plain JSON numbers that any solver can read."""
+
+    def line(model: Model) -> str:
+        def row(weights: Row) -> str:
+            return f"[{', '.join(model.numerals(weights))}]"
+
+        members = {
+            "start": row(model.start),
+            "transition": f"[{', '.join(map(row, model.transition))}]",
+            "emission": f"[{', '.join(map(row, model.emission))}]",
+            "observations": json.dumps(model.observations),
+            **({"end": row(model.end)} if model.end else {}),
+        }
+        return "{" + ", ".join(f'"{key}": {value}' for key, value in members.items()) + "}\n"
+
+    return "".join(map(line, models))
+
+
+JSON = Format("json", Rules(), write, suffix=".json")

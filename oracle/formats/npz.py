@@ -1,0 +1,61 @@
+"""One problem as a NumPy archive. It is never unpickled, and no header is believed before its data is seen."""
+
+import io
+import math
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from hmm_verify.exact.arrays import Array
+
+from .. import limits
+from ..errors import InputError, located
+from ..problem import Problem
+from ..wording import shortened
+from .format import Format, Rules
+from .keys import canonical_keys
+
+
+def read(data: bytes) -> Problem:
+    values: dict[str, Any] = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.infolist()
+            limits.NPZ_BYTES.check(sum(member.file_size for member in members))
+            keys = canonical_keys(member.filename.removesuffix(".npy") for member in members)
+            for key, member in zip(keys, members, strict=True):
+                with located(shortened(member.filename)):
+                    array = _array(archive, member)
+                values[key] = array.item() if array.ndim == 0 else array
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
+        raise InputError(f"not a readable npz file: {shortened(str(error), 120)}") from None
+    return Problem(**values)
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
+    # Other methods unpack a whole block at once, whatever size the archive declares.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("compressed in a way that NumPy does not write")
+    with archive.open(member) as file:
+        npy = np.lib.format
+        read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        shape, fortran_order, dtype = read_header(file)
+        if dtype.kind not in "fiuUS" or not dtype.itemsize:
+            kind = "Python objects, which are never unpickled" if dtype.hasobject else f"values of type {dtype}"
+            raise InputError(f"holds {shortened(kind, 60)}; save numbers or strings")
+        size = math.prod(shape) * dtype.itemsize
+        # Once read, each number takes 8 bytes, and an empty row is not free either.
+        limits.NPZ_BYTES.check(math.prod(max(length, 1) for length in shape) * max(dtype.itemsize, 8))
+        content = file.read(max(size, 0) + 1)
+    if len(content) != size:
+        raise InputError(f"its header declares {size:,} bytes of data, which is not what follows")
+    array: Array = np.frombuffer(content, dtype).reshape(shape, order="F" if fortran_order else "C")
+    if dtype.kind == "U" and np.frombuffer(content, dtype.byteorder + "u4").max(initial=0) > 0x10FFFF:
+        raise InputError("holds a string that is not Unicode")
+    return np.char.decode(array, "utf-8") if dtype.kind == "S" else array
+
+
+NPZ = Format("npz", Rules(), None, suffix=".npz")

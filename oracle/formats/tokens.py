@@ -1,0 +1,150 @@
+"""Reads a contest file as a stream of tokens, and says where it stops making sense."""
+
+import bisect
+import itertools
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from hmm_verify.exact.arrays import Ints
+from hmm_verify.exact.table import Table
+
+from ..errors import InputError
+from ..limits import Limit
+from ..numerals import has_clear_decimal_comma, parse_number, whole_number
+from ..wording import quoted
+from .row_sums import float_sums
+
+
+class Words:
+    """A text's tokens. Readers of several formats share one, so that each number is parsed once."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = text.split()
+        self._weights: dict[str, Fraction] = {}
+
+    @cached_property
+    def line_ends(self) -> list[int]:
+        """How many tokens there are up to the end of each line."""
+        return list(itertools.accumulate(len(line.split()) for line in self.text.split("\n")))
+
+    @cached_property
+    def decimal_commas(self) -> bool:
+        return "," in self.text and "." not in self.text and any(map(has_clear_decimal_comma, self.tokens))
+
+    def line_of(self, position: int) -> int:
+        return bisect.bisect_right(self.line_ends, min(position, len(self.tokens) - 1)) + 1
+
+    def first_lines(self) -> list[list[str]]:
+        """The tokens of the first two lines that have any."""
+        ends = list(itertools.islice(dict.fromkeys([0, *self.line_ends]), 3))
+        return [self.tokens[first:stop] for first, stop in itertools.pairwise(ends)]
+
+    def weight(self, token: str) -> Fraction:
+        if token not in self._weights:
+            value = parse_number(token, self.decimal_commas)
+            if value is None or value.numerator < 0:
+                raise InputError(f"{quoted(token)} is negative")
+            self._weights[token] = value
+        return self._weights[token]
+
+
+class Tokens:
+    """One reader's place in the text."""
+
+    def __init__(self, words: Words) -> None:
+        self.words = words
+        self.position = 0
+        self.case = 0
+        self.case_lines: list[int] = []
+        self.tables: list[Table] = []
+
+    @property
+    def left(self) -> int:
+        return len(self.words.tokens) - self.position
+
+    @property
+    def rows_summing_to_one(self) -> int:
+        return sum(int((np.abs(float_sums(table) - 1) <= 0.01).sum()) for table in self.tables)
+
+    def begin_case(self) -> None:
+        self.case += 1
+        self.case_lines.append(self.words.line_of(self.position))
+
+    def error(self, reason: str) -> InputError:
+        return InputError(
+            f"line {self.words.line_of(self.position)}{f', case {self.case}' * bool(self.case)}: {reason}"
+        )
+
+    def unexpected(self, expected: str) -> InputError:
+        found = quoted(self.words.tokens[self.position]) if self.left else "the end of the file"
+        return self.error(f"expected {expected}, found {found}")
+
+    def integer(self, what: str, least: int = 1, limit: Limit | None = None) -> int:
+        token = self.words.tokens[self.position] if self.left else ""
+        if not (token.isascii() and token.isdigit() and len(token) < 19 and int(token) >= least):
+            raise self.unexpected(f"{what} (a whole number, at least {least})")
+        if limit:
+            self.within(limit, int(token))
+        self.position += 1
+        return int(token)
+
+    def within(self, limit: Limit, size: int) -> None:
+        try:
+            limit.check(size)
+        except InputError as error:
+            raise self.error(str(error)) from None
+
+    def observations(self, count: int, n_symbols: int, base: int) -> Ints:
+        first = self.position
+        tokens = self.words.tokens[first : first + count]
+        values = {token: whole_number(token) for token in dict.fromkeys(tokens)}
+        bad = next(
+            (token for token, value in values.items() if value is None or not 0 <= value - base < n_symbols), None
+        )
+        self.position += len(tokens) if bad is None else tokens.index(bad)
+        if self.position < first + count:
+            number = self.position - first + 1
+            raise self.unexpected(f"observation {number} of {count} (from {base} to {n_symbols - 1 + base})")
+        return np.array([values[token] for token in tokens], np.int64) - base
+
+    def table(self, what: str, *shape: int, percents: bool = False) -> Table:
+        """The next numbers as a table. Nothing is allocated for tokens that are not there."""
+        first, size = self.position, shape[0] * (shape[1] if len(shape) > 1 else 1)
+        tokens = self.words.tokens[first : first + size]
+
+        def entry(offset: int) -> str:
+            row, column = divmod(offset, shape[-1])
+            return (
+                f"row {row + 1}, column {column + 1} of {what}" if len(shape) > 1 else f"value {column + 1} of {what}"
+            )
+
+        numbers = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
+        palette = []
+        for token in numbers:
+            try:
+                weight = self.words.weight(token)
+            except InputError as error:
+                self.position += tokens.index(token)
+                raise self.error(f"expected {entry(self.position - first)}: {error}") from None
+            palette.append(weight / 100 if percents and not token.endswith("%") else weight)
+        self.position += len(tokens)
+        if len(tokens) < size:
+            raise self.unexpected(entry(len(tokens)))
+        keys = np.fromiter(map(numbers.__getitem__, tokens), np.intp, size).reshape(shape)
+        self.tables.append(Table(keys, False, tuple(palette)))
+        return self.tables[-1]
+
+    def rest_of_line(self) -> int:
+        """How many tokens there are from here to the end of the line."""
+        return self.words.line_ends[self.words.line_of(self.position) - 1] - self.position if self.left else 0
+
+    def at_line_start(self) -> bool:
+        return not self.left or self.words.line_of(self.position) > self.words.line_of(self.position - 1)
+
+    def finish(self, after: str) -> None:
+        self.case = 0
+        if self.left:
+            raise self.unexpected(f"the end of the file after {after}")

@@ -1,0 +1,1 @@
+"""Finding, and shrinking, an input that breaks a solver."""

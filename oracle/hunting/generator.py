@@ -1,0 +1,116 @@
+"""Draws problems from the families, within a format's rules."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hmm_verify.exact import progress
+
+from .. import limits
+from ..errors import InputError
+from ..formats.format import Rules
+from ..formats.model import Model, Row
+from ..wording import counted
+from .dice import Dice
+from .families import FAMILIES, Size
+from .space import Space
+
+_ATTEMPTS = 200
+
+
+def obstacle(name: str, rules: Rules, states: int | None = None, steps: int | None = None) -> str | None:
+    """Why a family cannot be written under these rules, at this size if one is given."""
+    family = FAMILIES[name]
+    if family.has_zeros and rules.positive:
+        return "it needs zeros, and every probability must be positive"
+    if family.least_digits > (rules.most_digits or family.least_digits):
+        return f"it needs {family.least_digits} decimal places, and there are only {rules.most_digits}"
+    for noun, asked, least, most, own in (
+        ("state", states, family.least_states, rules.most_states, family.states),
+        ("step", steps, family.least_steps(rules), rules.most_steps, family.steps),
+    ):
+        if most is not None and max(least, asked or 0) > most:
+            return f"{counted(max(least, asked or 0), noun)} would be needed, and at most {most:,} are allowed"
+        if asked is not None and asked < least:
+            return f"it needs at least {counted(least, noun)}"
+        if own and own(rules) == 1 and asked not in (None, 1):
+            return f"it has exactly one {noun}"
+    return None
+
+
+def draw(name: str, space: Space, dice: Dice, states: int, steps: int) -> Model | None:
+    """A problem of exactly this size, or None if the family yields none."""
+    family, rules = FAMILIES[name], space.rules
+    for _ in range(_ATTEMPTS):
+        symbols = states if rules.square_emission else dice.between(2, 4)
+        if name == "largest" and not rules.square_emission:
+            symbols = rules.most_symbols or 100
+        if symbols == 1 and name == "underflow":  # the only symbol has probability 1
+            return None
+        model = space.conformed(family.draw(dice, Size(states, symbols, steps, rules.most_digits or 10**6)))
+        finished = family.finish(dice, model) if family.finish else model
+        if finished and space.admits(finished := _extended(finished, space, dice)):
+            return finished
+    return None
+
+
+def sized(name: str, rules: Rules, states: int, steps: int) -> tuple[int, int]:
+    """The size nearest to this one that the family can have."""
+    family = FAMILIES[name]
+    states = family.states(rules) if family.states else max(states, family.least_states)
+    steps = family.steps(rules) if family.steps else max(steps, family.least_steps(rules))
+    return states, steps
+
+
+def generate(name: str, rules: Rules, seed: int, cases: int, states: int | None, steps: int | None) -> list[Model]:
+    if reason := obstacle(name, rules, states, steps):
+        raise InputError(reason)
+    models = []
+    for case in progress.counted("generating", range(cases)):
+        dice = Dice("generate", name, seed, case)
+        usual = sized(name, rules, dice.between(2, 5), dice.between(4, 12))
+        size = states or usual[0], steps or usual[1]
+        limits.STATES.check(size[0])
+        limits.CELLS.check(size[0] * size[1])
+        model = draw(name, Space(rules), dice, *size)
+        if model is None:
+            raise InputError(f"none was found with {counted(size[0], 'state')} and {counted(size[1], 'step')}")
+        models.append(model)
+    return models
+
+
+def schedule(space: Space, seed: int, cases: int) -> Iterator[Model]:
+    """A hunt's problems: most are tiny, then they grow, and each large family comes once at the end."""
+    usable = [name for name in FAMILIES if not obstacle(name, space.rules)]
+    large = [name for name in usable if FAMILIES[name].large and cases >= 20]
+    small = [name for name in usable if not FAMILIES[name].large and name != "unique"]
+    once = [name for name in small if name == "one-state"]
+    cycle = [name for name in small if name not in once] + ["random"] * 3
+    n_small = cases - len(large)
+    for case in range(cases):
+        dice = Dice("hunt", seed, case)
+        if case >= n_small:
+            name, most = large[case - n_small], (3, 3)
+        else:
+            name = once[0] if once and case == len(cycle) else cycle[case % len(cycle)]
+            most = (3, 4) if 10 * case < 7 * n_small else (5, 10) if 10 * case < 9 * n_small else (10, 40)
+        size = sized(name, space.rules, dice.between(2, most[0]), dice.between(2, most[1]))
+        model = draw(name, space, dice, *size) or draw("random", space, dice, *size)
+        assert model is not None
+        yield model
+
+
+def _extended(model: Model, space: Space, dice: Dice) -> Model:
+    """With end weights, and with rows that do not sum to 1, if the space has them."""
+    if space.end:
+        tenth = model.scale // 10
+        model = replace(model, end=tuple(tenth * dice.between(int(space.rules.positive), 10) for _ in model.start))
+    if space.normalized:
+        return model
+    # One factor for a whole table keeps its ties; one for each entry is the harder test of anything else.
+    same = dice.between(2, 9) if dice.below(2) else 0
+
+    def scaled(row: Row) -> Row:
+        return tuple(weight * (same or dice.between(1, 9)) for weight in row)
+
+    transition, emission = (tuple(map(scaled, matrix)) for matrix in (model.transition, model.emission))
+    return replace(model, start=scaled(model.start), transition=transition, emission=emission)

@@ -1,0 +1,54 @@
+"""The problems that a hunt or a generator may use."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from hmm_verify.exact.table import Table
+
+from ..formats.format import Rules
+from ..formats.model import Matrix, Model, Row
+from ..problem import Problem
+
+
+@dataclass(frozen=True)
+class Space:
+    rules: Rules
+    end: bool = False
+    normalized: bool = True
+
+    def conformed(self, model: Model) -> Model:
+        """With the start that the format will really use."""
+        if self.rules.start == "first row":
+            return replace(model, start=model.transition[0])
+        return replace(model, start=(model.scale,) * model.n_states) if self.rules.start == "uniform" else model
+
+    def admits(self, model: Model) -> bool:
+        """Whether some path is possible, and there are no zeros if none are allowed."""
+        rows = [model.start, *model.transition, *model.emission, *filter(None, [model.end])]
+        if all(map(all, rows)):
+            return True
+        if self.rules.positive:
+            return False
+        moves, emits = (np.array([list(map(bool, row)) for row in rows]) for rows in (model.transition, model.emission))
+        reached = np.array(list(map(bool, model.start))) & emits[:, model.observations[0]]
+        for symbol in model.observations[1:]:
+            reached = (reached @ moves) & emits[:, symbol]
+        return any(model.end[state] if model.end else True for state in np.flatnonzero(reached))
+
+
+def exact_problem(model: Model) -> Problem:
+    def table(weights: Row | Matrix) -> Table:
+        array = np.array(weights, object)
+        numbers = {weight: number for number, weight in enumerate(dict.fromkeys(array.flat))}
+        keys = np.array([numbers[weight] for weight in array.flat]).reshape(array.shape)
+        return Table(keys, False, tuple(Fraction(weight, model.scale) for weight in numbers))
+
+    return Problem(
+        start=table(model.start),
+        transition=table(model.transition),
+        emission=table(model.emission),
+        observations=np.array(model.observations),
+        end=model.end and table(model.end),
+    )

@@ -1,0 +1,85 @@
+"""A forward Viterbi sweep in floats that says which choices a solver could have made, however it breaks ties.
+
+Only hints rest on it, never a verdict.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hmm_verify.exact import bound, kernel
+from hmm_verify.exact.arrays import Flags, Floats, Ints
+from hmm_verify.exact.costs import Costs
+from hmm_verify.exact.table import Table
+from hmm_verify.exact.trellis import Moves, Trellis
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """A problem as float logs. Scores within `slack` of each other count as tied."""
+
+    start: Floats
+    transition: Floats
+    likelihoods: Floats  # T × K
+    end: Floats
+    slack: float
+
+    @classmethod
+    def of(cls, trellis: Trellis, slack: float) -> "Replay":
+        start, transition, likelihood, end = (table.logs for table in trellis.tables)
+        return cls(start, transition, trellis.by_step(likelihood), end, slack)
+
+    @cached_property
+    def trellis(self) -> Trellis:
+        start, transition, likelihoods, end = (
+            Table(np.ascontiguousarray(logs), is_log=True)
+            for logs in (self.start, self.transition, self.likelihoods, self.end)
+        )
+        return Trellis(start, transition, likelihoods, None, end)
+
+    @property
+    def matrices(self) -> Floats:
+        """The transitions of each move."""
+        n_steps, n_states = self.likelihoods.shape
+        return np.broadcast_to(self.transition, (n_steps - 1, n_states, n_states))
+
+    @cached_property
+    def forward(self) -> Floats:
+        """The best score with which each state is reached at each step, less a constant for each step."""
+        costs: Costs = bound.bounding_costs(self.trellis.mirrored())[0]
+        return -kernel.sweep(costs, bounding=True)[0][::-1]
+
+    def best_in(self, scores: Floats, choices: Ints) -> Flags:
+        """For each row of scores, whether the choice is among its best."""
+        best: Flags = scores[np.arange(len(scores)), choices] >= scores.max(axis=1) - self.slack
+        return best
+
+    def is_best_last(self, state: int) -> bool:
+        return bool(self.best_in(self.forward[-1:] + self.end, np.array([state]))[0])
+
+    def are_pointers(self, steps: Ints, states: Ints, pointers: Ints) -> bool:
+        """Whether back[step][state] could be the pointer, for each of them."""
+        best = self.best_in(self.forward[steps - 1] + self.matrices[steps - 1, :, states], pointers)
+        # A solver that adds the likelihood before it compares sees a tie wherever that is zero.
+        return bool((best | (self.likelihoods[steps, states] == -np.inf)).all())
+
+    def follows_pointers(self, path: Ints) -> bool:
+        return self.are_pointers(np.arange(1, len(path)), path[1:], path[:-1])
+
+    def could_return(self, path: Ints, rival: Ints) -> bool:
+        """Whether a correct solver could return `path`. Comparing it with `rival` first saves most sweeps."""
+        differs = path != rival
+        layers = np.flatnonzero(np.append(differs, False) | np.append(False, differs))
+        if len(layers) and self._score(path, layers) < self._score(rival, layers) - len(layers) * self.slack:
+            return bool((self.forward[-1] + self.end).max() == -np.inf) if self._has_zeros else False
+        if (self.forward[-1] + self.end).max() == -np.inf:
+            return True
+        return self.is_best_last(path[-1]) and self.follows_pointers(path)
+
+    @property
+    def _has_zeros(self) -> bool:
+        return any(logs.min() == -np.inf for logs in (self.start, self.transition, self.likelihoods, self.end))
+
+    def _score(self, path: Ints, layers: Ints) -> float:
+        return sum(float(cells.logs.sum()) for cells in self.trellis.cells(Moves.along(path, layers)))

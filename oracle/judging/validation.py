@@ -1,0 +1,43 @@
+"""Holds a file to what its contest promises."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hmm_verify.exact import bound
+
+from ..formats.format import Rules
+from ..formats.loading import Document
+from ..formats.row_sums import exact_sums, plain_tables
+from ..problem import Problem
+from ..render.numbers import decimal_text
+
+
+def violations(document: Document) -> Iterator[str]:
+    for index, problem in enumerate(document.problems):
+        place = f"case {index + 1}" + "".join(f" (from line {line})" for line in document.case_lines[index : index + 1])
+        yield from (f"{place}: {violation}" for violation in _violations(problem, document.format.rules))
+
+
+def _violations(problem: Problem, rules: Rules) -> Iterator[str]:
+    trellis = problem._trellis
+    for what, size, most in (
+        ("states", problem.n_states, rules.most_states),
+        ("symbols", len(trellis.likelihood.keys), rules.most_symbols),
+        ("steps", problem.n_steps, rules.most_steps),
+    ):
+        if most is not None and size > most:
+            yield f"there are {size:,} {what}, but at most {most:,} are allowed"
+    for name, table in plain_tables(problem):
+        if rules.positive and table.logs.min() == -np.inf:
+            yield f"{name} has a zero, but every probability must be positive"
+        if rules.most_digits and any(
+            entry and 10**rules.most_digits % entry.denominator for entry in table.palette or ()
+        ):
+            yield f"{name} has a value that is not a whole percent"
+        if rules.row_sum_error is not None:
+            for row, total in enumerate(exact_sums(table), 1):
+                if abs(total - 1) > rules.row_sum_error * table.keys.shape[-1]:
+                    yield f"{f'row {row} of ' * (name != 'start')}{name} sums to {decimal_text(total * 100)}%, not 100%"
+    if rules.possible and bound.candidates(trellis) is None:
+        yield "no path is possible, but one must be"

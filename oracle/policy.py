@@ -1,0 +1,60 @@
+"""What an answer is held to: a tie rule, or a tolerance."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hmm_verify.exact.ties import TIE_RULES
+
+from .errors import InputError
+from .tables import exact_number
+from .wording import described, suggestion
+
+UNIT_ROUNDOFF = {
+    "float64": Fraction(1, 2**53),
+    "float32": Fraction(1, 2**24),
+    "float16": Fraction(1, 2**11),
+    "bfloat16": Fraction(1, 2**8),
+}
+
+Tolerance = Fraction | str  # nats, "auto", or a key of UNIT_ROUNDOFF
+
+
+@dataclass(frozen=True)
+class Policy:
+    tie: str = "any"
+    tolerance: Tolerance = "auto"
+
+    def asked(self, tie: Any, tolerance: Any) -> "Policy":
+        """This policy, changed by what a caller asks for. None asks for nothing."""
+        tie = None if tie is None else read_choice("tie", tie, [*TIE_RULES, "any"])
+        tolerance = None if tolerance is None else read_tolerance(tolerance)
+        if tie in TIE_RULES and tolerance:
+            raise InputError(f"the tie rule {tie} demands an exactly optimal path, so it cannot go with a tolerance")
+        return Policy(tie or ("any" if tolerance else self.tie), self.tolerance if tolerance is None else tolerance)
+
+    @property
+    def allowed(self) -> Tolerance:
+        """The tolerance in force: a demanded rule means 0."""
+        return self.tolerance if self.tie == "any" else Fraction(0)
+
+
+def read_choice(what: str, value: Any, choices: list[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        hint = suggestion(value, choices) if isinstance(value, str) else ""
+        raise InputError(f"{what} must be one of {', '.join(choices)}, not {described(value)}{hint}")
+    return str(value)
+
+
+def read_tolerance(value: Any) -> Tolerance:
+    names = ["auto", *UNIT_ROUNDOFF]
+    if isinstance(value, str) and value in names:
+        return str(value)
+    expected = f"tolerance must be a number of nats, at least 0, or one of {', '.join(names)}"
+    try:
+        nats = exact_number(value)
+    except InputError as error:
+        raise InputError(f"{expected}: {error}") from None
+    if nats is None or nats < 0:
+        raise InputError(f"{expected}, not {described(value)}")
+    return nats

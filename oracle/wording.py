@@ -1,0 +1,35 @@
+"""Small helpers for messages. Users' text passes through `printable`, so that it cannot steer a terminal."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    return printable(text if len(text) <= most else text[: most - 1] + "…")
+
+
+def quoted(text: str) -> str:
+    return f"'{shortened(text)}'"
+
+
+def described(value: object) -> str:
+    """Any value, briefly."""
+    if isinstance(value, str):
+        return quoted(value)
+    if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**30):
+        return str(value)
+    return f"a value of type {type(value).__name__}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A clause to append to an error about an unknown word."""
+    close = difflib.get_close_matches(word[:100], [name for name in known if len(name) < 100], n=1)
+    return f"; did you mean {quoted(close[0])}?" if close else ""
