@@ -100,11 +100,12 @@ def _walk(costs: Costs, onward: Floats, spine: Ints, slack: float) -> Graph:
     live = within(costs.start + onward[0], slack).astype(np.int32)
     add_outer(0, live.nonzero()[0])
     block = min(kernel.block_length(costs), n_steps)
-    codes, marks = np.empty(n_states**2 + 16 * block, np.int32), np.empty((block, 2), np.int32)
+    codes, marks = np.empty(n_states**2 + (1 << 20), np.int32), np.empty((block, 2), np.int32)
     layer = 1
     while layer < n_steps:
         advance("discarding moves", layer, n_steps)
-        layer, marked = kernel.loops.walk(costs, onward, live, layer, min(layer + block, n_steps), slack, codes, marks)
+        stop = min(layer + block, n_steps)
+        layer, marked = kernel.loops.walk(costs, onward, spine, live, layer, stop, slack, codes, marks)
         if marked:
             contested.append(marks[:marked, 0].astype(np.int64))
             data = codes[: marks[marked - 1, 1]].tobytes()

@@ -1,4 +1,4 @@
-/* The three float loops of numpy_kernel.py, which describes them, with the same operations in the same order. */
+/* The three float loops of numpy_kernel.py, which describes them, with the same results. */
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <float.h>
@@ -44,28 +44,29 @@ INLINE double least(double a, double b) { return a < b ? a : b; }
 
 INLINE const double *matrix(const Model *m, Index layer) { return m->into + (layer - 1) * m->matrix_stride; }
 
-/* The least of sign * values. Four running minima, since one would wait on itself. */
+INLINE const double *likelihoods(const Model *m, Index t, Index K) { return m->logs + (m->rows ? m->rows[t] : t) * K; }
+
+/* The least of sign * values. Two running minima, since one would wait on itself. */
 INLINE double least_of(const double *values, Index K, double sign) {
-    double a = sign * values[0], b = a, c = a, d = a;
-    Index i = 1;
-    for (; i + 4 <= K; i += 4) {
-        a = least(a, sign * values[i]), b = least(b, sign * values[i + 1]);
-        c = least(c, sign * values[i + 2]), d = least(d, sign * values[i + 3]);
-    }
-    for (; i < K; i++) a = least(a, sign * values[i]);
-    return K < 5 ? a : least(least(a, b), least(c, d));
+    double a = sign * values[0], b = sign * values[K - 1];
+    for (Index i = 1; 2 * i < K; i++) a = least(a, sign * values[i]), b = least(b, sign * values[K - 1 - i]);
+    return least(a, b);
 }
 
-INLINE void dense_step(const double *restrict into, const double *restrict next, double *restrict best, Index K) {
-    Index j = K % 4;
+/* Four targets at a time. In a bounding sweep no cost is negative, so a target whose onward cost alone reaches the
+   worst entry so far can lower none of them, and is skipped. */
+INLINE void dense_step(const double *restrict into, const double *restrict next, double *restrict best, int bounding,
+                       Index K) {
+    double worst = INFINITY;
     for (Index i = 0; i < K; i++) best[i] = INFINITY;
-    for (Index k = 0; k < j; k++)
-        for (Index i = 0; i < K; i++) best[i] = least(best[i], into[k * K + i] + next[k]);
-    for (; j < K; j += 4) {
-        const double *a = into + j * K, *b = a + K, *c = b + K, *d = c + K;
+    for (Index j = 0, round = 1; j < K; round++) {
+        Index four[4] = {j, j, j, j};
+        for (Index n = 0; n < 4 && j < K; j++) four[n] = j, n += next[j] < worst;
+        const double *a = into + four[0] * K, *b = into + four[1] * K, *c = into + four[2] * K, *d = into + four[3] * K;
         for (Index i = 0; i < K; i++)
-            best[i] = least(best[i], least(least(a[i] + next[j], b[i] + next[j + 1]),
-                                           least(c[i] + next[j + 2], d[i] + next[j + 3])));
+            best[i] = least(best[i], least(least(a[i] + next[four[0]], b[i] + next[four[1]]),
+                                           least(c[i] + next[four[2]], d[i] + next[four[3]])));
+        if (bounding && (round == 4 || round == 16 || round == 64)) worst = -least_of(best, K, -1);
     }
 }
 
@@ -81,34 +82,54 @@ INLINE void sparse_step(const Model *m, const double *restrict next, double *res
     }
 }
 
+/* Adds the costs of a step's likelihoods to its column. Returns the floor taken off. */
+INLINE double finish_column(double *restrict column, const double *restrict logs, int bounding, Index K) {
+    if (!bounding) {
+        for (Index i = 0; i < K; i++) column[i] -= logs[i];
+        return 0;
+    }
+    double top = -least_of(logs, K, -1);
+    for (Index i = 0; i < K; i++) {
+        double cap = logs[i] == -INFINITY ? INFINITY : CAP;
+        column[i] = (column[i] + least(top - logs[i], cap)) * SHRINK;
+    }
+    double floor = least_of(column, K, 1);
+    if (floor == INFINITY) return 0;
+    for (Index i = 0; i < K; i++) column[i] -= floor;
+    return floor;
+}
+
 INLINE double sweep_steps(const Model *m, Index first, Index stop, int bounding, Index K) {
     double floors = 0;
     for (Index t = stop - 1; t >= first; t--) {
-        double *restrict column = m->onward + t * K;
-        const double *restrict logs = m->logs + (m->rows ? m->rows[t] : t) * K;
+        double *column = m->onward + t * K;
         if (t == m->T - 1) memcpy(column, m->end, K * sizeof(double));
         else if (m->row_starts) sparse_step(m, column + K, column, K);
-        else dense_step(matrix(m, t + 1), column + K, column, K);
-        if (!bounding) {
-            for (Index i = 0; i < K; i++) column[i] -= logs[i];
-            continue;
-        }
-        double top = -least_of(logs, K, -1);
+        else dense_step(matrix(m, t + 1), column + K, column, bounding, K);
+        floors += finish_column(column, likelihoods(m, t, K), bounding, K);
+    }
+    return floors;
+}
+
+/* With few states each step waits on the one before, so the column is kept in registers. */
+INLINE double sweep_small(const Model *m, Index first, Index stop, int bounding, Index K) {
+    double floors = 0, next[4], sums[4] = {0}, column[4] = {0};
+    if (stop == m->T && first < stop) floors = sweep_steps(m, --stop, m->T, bounding, K);
+    if (first == stop) return floors;
+    for (Index i = 0; i < K; i++) next[i] = m->onward[stop * K + i];
+    for (Index t = stop - 1; t >= first; t--) {
         for (Index i = 0; i < K; i++) {
-            double cap = logs[i] == -INFINITY ? INFINITY : CAP;
-            column[i] = (column[i] + least(top - logs[i], cap)) * SHRINK;
+            for (Index j = 0; j < K; j++) sums[j] = matrix(m, t + 1)[j * K + i] + next[j];
+            column[i] = least_of(sums, K, 1);
         }
-        double floor = least_of(column, K, 1);
-        if (floor < INFINITY) {
-            for (Index i = 0; i < K; i++) column[i] -= floor;
-            floors += floor;
-        }
+        floors += finish_column(column, likelihoods(m, t, K), bounding, K);
+        for (Index i = 0; i < K; i++) m->onward[t * K + i] = next[i] = column[i];
     }
     return floors;
 }
 
 VECTORISED static double sweep_any(const Model *m, Index first, Index stop, int bounding) {
-#define SWEEP(K) sweep_steps(m, first, stop, bounding, K)
+#define SWEEP(K) ((K) <= 4 ? sweep_small(m, first, stop, bounding, K) : sweep_steps(m, first, stop, bounding, K))
     return FOR_SIZE(m->K, SWEEP);
 }
 
@@ -132,10 +153,20 @@ INLINE double follow_steps(const Model *m, int32_t *path, Index first, Index sto
 }
 
 typedef struct {
+    const int32_t *spine;
     int32_t *live, *sources, *codes, *marks;
     Index capacity, marked;
     double slack;
 } Walk;
+
+/* The usual case. As the spine is known, these tests do not wait on one another. */
+INLINE int only_spine_is_kept(const Model *m, const Walk *w, Index t, Index K) {
+    const double *cost = matrix(m, t) + w->spine[t - 1], *column = m->onward + t * K;
+    double limit = (cost[w->spine[t] * K] + column[w->spine[t]] + w->slack) / SHRINK;
+    Index kept = 0;
+    for (Index j = 0; j < K; j++) kept += cost[j * K] + column[j] <= limit;
+    return kept == 1;
+}
 
 INLINE Index walk_layers(const Model *m, Walk *w, Index t, Index stop, Index K) {
     int32_t *restrict live = w->live, *restrict sources = w->sources, *restrict codes = w->codes;
@@ -143,6 +174,11 @@ INLINE Index walk_layers(const Model *m, Walk *w, Index t, Index stop, Index K) 
     for (Index i = 0; i < K; i++)
         if (live[i]) sources[n_sources++] = (int32_t)i, live[i] = 0;
     for (; t < stop && used + n_sources * K <= w->capacity; t++) {
+        if (n_sources == 1) {
+            while (t < stop && only_spine_is_kept(m, w, t, K)) t++;
+            sources[0] = w->spine[t - 1];
+            if (t == stop) break;
+        }
         const double *column = m->onward + t * K;
         Index end = used;
         for (Index s = 0; s < n_sources; s++) {
@@ -154,10 +190,6 @@ INLINE Index walk_layers(const Model *m, Walk *w, Index t, Index stop, Index K) 
                 codes[end] = (int32_t)(sources[s] * K + j);
                 end += cost[j * K] + column[j] <= limit;
             }
-        }
-        if (end == used + 1 && n_sources == 1) {
-            sources[0] = codes[used] - (int32_t)(sources[0] * K);
-            continue;
         }
         for (Index p = used; p < end; p++) live[(uint32_t)codes[p] % (uint32_t)K] = 1;
         n_sources = 0;
@@ -204,6 +236,12 @@ static PyObject *release(Buffers *b, PyObject *result) {
 static int all_below(const int64_t *indices, Index count, Index limit) {
     int fits = 1;
     for (Index p = 0; p < count; p++) fits &= (uint64_t)indices[p] < (uint64_t)limit;
+    return fits;
+}
+
+static int all_states(const int32_t *states, Index count, Index K) {
+    int fits = 1;
+    for (Index p = 0; p < count; p++) fits &= (uint32_t)states[p] < (uint32_t)K;
     return fits;
 }
 
@@ -262,7 +300,7 @@ static PyObject *follow(PyObject *module, PyObject *arguments) {
         !open_model(&b, &m, costs, onward, first, stop))
         return release(&b, NULL);
     int32_t *path = take(&b, path_array, 'i', PyBUF_WRITABLE, &length);
-    require(&b, length == m.T && first > 0 && 0 <= path[first - 1] && path[first - 1] < m.K, "path");
+    require(&b, length == m.T && first > 0 && all_states(path + first - 1, 1, m.K), "path");
     if (b.failed) return release(&b, NULL);
     Py_BEGIN_ALLOW_THREADS
 #define FOLLOW(K) (greatest ? follow_steps(&m, path, first, stop, 1, K) : follow_steps(&m, path, first, stop, 0, K))
@@ -272,19 +310,21 @@ static PyObject *follow(PyObject *module, PyObject *arguments) {
 }
 
 static PyObject *walk(PyObject *module, PyObject *arguments) {
-    PyObject *costs, *onward, *live, *codes, *marks;
-    Index first, stop, n_live, n_marks, reached;
+    PyObject *costs, *onward, *spine, *live, *codes, *marks;
+    Index first, stop, n_spine, n_live, n_marks, reached;
     Buffers b = {0};
     Model m;
     Walk w = {0};
-    if (!PyArg_ParseTuple(arguments, "O!OOnndOO", &PyTuple_Type, &costs, &onward, &live, &first, &stop, &w.slack,
-                          &codes, &marks) ||
+    if (!PyArg_ParseTuple(arguments, "O!OOOnndOO", &PyTuple_Type, &costs, &onward, &spine, &live, &first, &stop,
+                          &w.slack, &codes, &marks) ||
         !open_model(&b, &m, costs, onward, first, stop))
         return release(&b, NULL);
+    w.spine = take(&b, spine, 'i', 0, &n_spine);
     w.live = take(&b, live, 'i', PyBUF_WRITABLE, &n_live);
     w.codes = take(&b, codes, 'i', PyBUF_WRITABLE, &w.capacity);
     w.marks = take(&b, marks, 'i', PyBUF_WRITABLE, &n_marks);
     require(&b, first > 0 && n_live == m.K && n_marks >= 2 * (stop - first) && w.capacity <= INT32_MAX, "walk buffers");
+    require(&b, b.failed || (n_spine == m.T && all_states(w.spine + first - 1, stop - first + 1, m.K)), "spine");
     if (b.failed) return release(&b, NULL);
     if (!(w.sources = PyMem_Malloc(m.K * sizeof(int32_t)))) return release(&b, PyErr_NoMemory());
     Py_BEGIN_ALLOW_THREADS

@@ -112,15 +112,18 @@ class Factors:
         return Weight(Fraction(cast("Fraction", lowest)), self.exponent)
 
     @cached_property
+    @quiet_floats
     def log(self) -> Fraction:
         """The natural log, to about 12 digits. For display: no decision rests on it."""
-        total, size = self._float_log(self.parts)
-        return Fraction(total) if 1e-250 < size < 1e250 and size < 256 * abs(total) else self.precise_log
+        return (
+            _safe_sum(logs * part.powers for part, logs in zip(self.parts, self._logs, strict=True)) or self.precise_log
+        )
 
     @cached_property
     def rough_ratio_log(self) -> float:
         """The log of what comes from plain tables, to within a few roundings of each of its terms."""
-        return self._float_log(part for part in self.parts if not part.table.is_log)[0]
+        pairs = zip(self.parts, self._logs, strict=True)
+        return sum(float((logs * part.powers).sum()) for part, logs in pairs if not part.table.is_log)
 
     @cached_property
     def precise_log(self) -> Fraction:
@@ -131,17 +134,21 @@ class Factors:
         log = Fraction(rounded.ln(ratio)) + self.exponent
         return log if abs(log) * 10**25 > 1 else self.weight.log()
 
-    @staticmethod
-    @quiet_floats
-    def _float_log(parts: Iterable[Powers]) -> tuple[float, float]:
-        """The float sum of some parts' logs, and the sum of their sizes."""
-        total = size = 0.0
-        for part in parts:
-            terms = part.table.logs.take(part.indices)
-            terms *= part.powers
-            total += float(terms.sum())
-            size += float(np.abs(terms, out=terms).sum())
-        return total, size
+
+@quiet_floats
+def path_log(trellis: Trellis, path: Ints) -> Fraction:
+    """The same as `Factors.log` for a whole path, but usually without counting its factors."""
+    quick = _safe_sum(cells.logs for moves in Moves.in_blocks(path) for cells in trellis.cells(moves))
+    return quick or Factors.of(trellis, Moves.along(path)).precise_log
+
+
+def _safe_sum(blocks: Iterable[Floats]) -> Fraction | None:
+    """The float sum, unless cancellation, overflow or underflow could have cost it its digits."""
+    totals, size = [], 0.0
+    for terms in filter(len, blocks):
+        totals.append(float(terms.sum()))
+        size += float(np.abs(terms).sum())
+    return Fraction(total) if 1e-250 < size < 1e250 and size < 256 * abs(total := math.fsum(totals)) else None
 
 
 def product(factors: Iterable[int]) -> int:

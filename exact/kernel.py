@@ -43,7 +43,8 @@ def sweep(costs: Costs, bounding: bool) -> tuple[Floats, float]:
 
 def follow(costs: Costs, onward: Floats, first_state: int, greatest: bool) -> tuple[Ints, float]:
     """The path that takes the cheapest move from `first_state` on, and the sum of `onward` along it."""
-    path = np.full(costs.n_steps, first_state, np.int32)
+    path = np.empty(costs.n_steps, np.int32)
+    path[0] = first_state
     block = block_length(costs)
     total = float(onward[0, first_state])
     for first in counted("following the best moves", range(1, len(path), block)):

@@ -47,10 +47,11 @@ def follow(costs: Costs, onward: Floats, path: Ints, first: int, stop: int, grea
 
 
 def walk(
-    costs: Costs, onward: Floats, live: Ints, first: int, stop: int, slack: float, codes: Ints, marks: Ints
+    costs: Costs, onward: Floats, spine: Ints, live: Ints, first: int, stop: int, slack: float, codes: Ints, marks: Ints
 ) -> tuple[int, int]:
     """Keep, in layers first..stop-1, each move from a live state that is within `slack` of that state's cheapest.
 
+    `spine` is the path from `follow`, which is always kept.
     `live` holds a 0 or 1 for each state, and is updated. The moves of layers that keep several are appended to `codes`,
     and (layer, end of its codes) to `marks`. Stops early if `codes` might overflow.
     Returns the next layer to do and the number of marks.
@@ -58,15 +59,21 @@ def walk(
     n_states = len(live)
     sources = live.nonzero()[0]
     layer, used, marked = first, 0, 0
+    layers = np.arange(first, stop)
+    along_spine = costs.into[(layers - 1) % len(costs.into), :, spine[layers - 1]] + onward[first:stop]
+    forks = np.append(layers[within(along_spine, slack).sum(axis=1) > 1], stop)
     while layer < stop and used + len(sources) * n_states <= len(codes):
+        if len(sources) == 1:
+            layer = int(forks[forks.searchsorted(layer)])
+            sources = spine[layer - 1 : layer]
+            if layer == stop:
+                break
         rows, targets = within(costs.matrix(layer).T[sources] + onward[layer], slack).nonzero()
-        if len(targets) > 1:
-            codes[used : used + len(targets)] = sources[rows] * n_states + targets
-            used += len(targets)
-            marks[marked] = layer, used
-            marked += 1
-            targets = np.bincount(targets).nonzero()[0]
-        sources = targets
+        codes[used : used + len(targets)] = sources[rows] * n_states + targets
+        used += len(targets)
+        marks[marked] = layer, used
+        marked += 1
+        sources = np.bincount(targets).nonzero()[0]
         layer += 1
     live[:] = 0
     live[sources] = 1

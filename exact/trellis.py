@@ -6,7 +6,9 @@ Layer t, for t = 0..T, holds the moves into step t, and a move's weight includes
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,8 @@ import numpy as np
 from .arrays import Array, Floats, Ints
 from .table import Table
 from .weight import ONE, Weight
+
+_BLOCK = 1 << 13
 
 
 class Cells(NamedTuple):
@@ -45,6 +49,14 @@ class Moves(NamedTuple):
         inside = layers < len(path)
         return cls(layers, path[layers - 1] * (layers > 0), path[layers * inside] * inside)
 
+    @classmethod
+    def in_blocks(cls, path: Ints) -> Iterator[Moves]:
+        """All of a path's moves, in pieces that fit the processor's cache."""
+        padded = np.concatenate([[0], path, [0]], dtype=np.int32)
+        for first in range(0, len(path) + 1, _BLOCK):
+            states = padded[first : first + _BLOCK + 1].astype(np.intp)
+            yield cls(np.arange(first, first + len(states) - 1), states[:-1], states[1:])
+
 
 @dataclass(frozen=True, eq=False)
 class Trellis:
@@ -66,7 +78,7 @@ class Trellis:
     def per_move(self) -> bool:
         return self.transition.keys.ndim == 3
 
-    @property
+    @cached_property
     def tables(self) -> tuple[Table, Table, Table, Table]:
         """Start, transition, likelihood and end, the last all ones if there is none."""
         return self.start, self.transition, self.likelihood, self.end or Table(np.ones(self.n_states), is_log=False)

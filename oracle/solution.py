@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact import filtered, textbook
-from hmm_verify.exact.factors import Factors
+from hmm_verify.exact.factors import Factors, path_log
 from hmm_verify.exact.optima import AllPaths
 from hmm_verify.exact.table import nearest_float
 from hmm_verify.exact.ties import TIE_RULES
@@ -63,10 +63,10 @@ class Solution:
             raise InputError("this probability is irrational: use .weight (ratio × e^exponent) or .log_probability")
         return self.weight.ratio
 
-    @property
+    @cached_property
     def log_probability(self) -> float:
         """The natural log of the probability, to about 12 digits; infinite if no float holds it."""
-        return as_float(self._factors.log) if self._possible else float("-inf")
+        return as_float(path_log(self._problem._trellis, self._path)) if self._possible else float("-inf")
 
     def to_sympy(self) -> Any:
         """The exact probability as a sympy expression; a long one is a product of unevaluated powers."""

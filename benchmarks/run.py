@@ -1,0 +1,183 @@
+"""Measures every speed and memory target, and prints the table in docs/speed.md.
+
+    python benchmarks/run.py [SECTION...]
+
+Each answer is checked before its time is reported.
+"""
+
+import json
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import workloads
+from hmmlearn import _hmmc
+from hmmlearn.hmm import CategoricalHMM
+from measure import Row, best_times, duration, output_of, peak_bytes, ratio_row
+
+from hmm_verify import oracle
+from hmm_verify.oracle.render.summary import probability_line
+
+HMM_VERIFY = str(Path(sys.executable).with_name("hmm-verify"))
+
+
+def solved(arrays: workloads.Arrays) -> oracle.Solution:
+    solution = oracle.solve(oracle.Problem(**arrays))
+    assert solution.path and solution.count and solution.log_probability
+    return solution
+
+
+def against_hmmlearn(what: str, arrays: workloads.Arrays, target: float) -> Row:
+    if "emission" in arrays:
+        model = CategoricalHMM(len(arrays["start"]), n_features=arrays["emission"].shape[1])
+        model.startprob_, model.transmat_, model.emissionprob_ = (
+            arrays["start"],
+            arrays["transition"],
+            arrays["emission"],
+        )
+
+    def peer() -> tuple[float, np.ndarray]:
+        if "emission" in arrays:
+            return model.decode(arrays["observations"][:, None])
+        return _hmmc.viterbi(arrays["start"], arrays["transition"], arrays["log_likelihoods"])
+
+    score, path = peer()
+    oracle.assert_optimal(oracle.Problem(**arrays), path, log_probability=score)
+    assert abs(solved(arrays).log_probability / score - 1) < 1e-9
+    return ratio_row(what, *best_times(lambda: solved(arrays), peer), "hmmlearn", target)
+
+
+def library() -> Iterator[Row]:
+    yield against_hmmlearn("100 × 1,000, random floats", workloads.categorical(100, 1000), 0.5)
+    yield against_hmmlearn("360 × 2,000, dense", workloads.categorical(360, 2000), 0.25)
+    banded = workloads.categorical(360, 2000, band=11)
+    yield against_hmmlearn(f"360 × 2,000, banded ({np.count_nonzero(banded['transition']):,} moves)", banded, 0.1)
+    yield against_hmmlearn("4 × 1,000,000, Gaussian log likelihoods", workloads.gaussian(10**6), 2)
+    tenths = workloads.tenths(10**6)
+    problem = oracle.Problem(**tenths)
+    tied = np.mean(np.not_equal(oracle.solve(problem).path, oracle.solve(problem, "lex-max").path))
+    assert tied >= 0.1
+    yield against_hmmlearn(f"3 × 1,000,000, tenths, ties at {tied:.0%} of steps", tenths, 20)
+    chains = workloads.two_chains(10**5)
+    assert solved(chains).count == 2
+    yield against_hmmlearn("2 × 100,000, tied chains that never meet", chains, 100)
+
+
+def growth() -> Iterator[Row]:
+    short, long = workloads.gaussian(10**6), workloads.gaussian(10**7)
+    score, path = _hmmc.viterbi(*long.values())
+    oracle.assert_optimal(oracle.Problem(**long), path, log_probability=score)
+    times = best_times(lambda: solved(long), lambda: solved(short), rounds=5)
+    yield ratio_row("4 × 10,000,000", *times, "a tenth of the steps", 13)
+    tracemalloc.start()
+    solved(long)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    yield Row("peak memory of that", f"{peak / 1e6:.0f} MB", "8 bytes a step and state", peak / (8 * 4 * 10**7), 3)
+
+    exact = np.array(solved(short).path)
+    single = {key: value.astype(np.float32) for key, value in short.items()}
+    nudged = np.array(solved(single).path)
+    nudged[np.argmin(np.ptp(np.sort(short["log_likelihoods"])[:, 2:], axis=1))] ^= 1
+    for verdict, arrays, answer, tolerance in ("optimal", short, exact, None), ("near", single, nudged, "float16"):
+
+        def judged(arrays=arrays, answer=answer, tolerance=tolerance) -> str:
+            return oracle.diff(oracle.Problem(**arrays), answer, tolerance=tolerance).verdict
+
+        assert judged() == verdict
+        times = best_times(judged, lambda arrays=arrays: solved(arrays))
+        yield ratio_row(f"judging a million-step answer: `{verdict}`", *times, "solving", 2)
+
+    assert "exp(" in probability_line(solved(short))
+    fresh = [oracle.solve(oracle.Problem(**short)) for _ in range(5)]
+    times = best_times(lambda: probability_line(fresh.pop()), lambda: solved(short), rounds=5)
+    yield ratio_row("showing a million-step probability", *times, "solving", 2)
+
+
+def weather_file(folder: str, kind: str) -> Path:
+    path = Path(folder, f"{kind}.in")
+    path.write_text(workloads.weather(kind))
+    return path
+
+
+def command() -> Iterator[Row]:
+    solve = [HMM_VERIFY, "solve", "-q", "-"]
+    with tempfile.TemporaryDirectory() as folder:
+        files = {kind: weather_file(folder, kind) for kind in ("random", "all-tie", "many-ties", "all-near")}
+        for file in files.values():
+            certificate = oracle.certify(oracle.load(file))
+            oracle.check(certificate)
+            assert output_of(solve, file).split() == list(map(str, certificate["cases"][0]["path"]))
+        plain = [sys.executable, str(Path(__file__).with_name("plain_solver.py"))]
+        jobs = [lambda file=file: output_of(solve, file) for file in files.values()]
+        yardstick, usual, *hard = best_times(lambda: output_of(plain, files["random"]), *jobs, rounds=5)
+        yield ratio_row("`solve -q`, full-size Weather, random", usual, yardstick, "a plain NumPy script", 3)
+        peak = peak_bytes([*solve[:-1], str(files["random"])]) / 1e6
+        yield Row("peak memory of that, in MB", f"{peak:.0f} MB", "", peak, 200)
+        for kind, seconds, target in zip(list(files)[1:], hard, (5, 5, 20), strict=True):
+            yield ratio_row(f"`solve -q`, full-size Weather, {kind}", seconds, usual, "random", target)
+
+
+def fraction_engine_seconds() -> float:
+    """A step costs more as its numbers grow. So two steps are timed at five depths, and Simpson's rule adds them up.
+
+    The end weights stand in for the steps beyond: they are each state's exact best continuation over that many.
+    """
+    lines = workloads.weather("random").split("\n")
+    rows, observations = [line.split() for line in lines[3:203]], list(map(int, lines[2].split()))
+    tables = {"transition": rows[:100], "emission": rows[100:]}
+    per_step = []
+    for depth in 1, 250, 500, 750, 1000:
+        rest = (oracle.Problem(start=row, observations=observations[-depth:], **tables) for row in rows[:100])
+        end = [oracle.solve(problem).probability for problem in rest]
+        problem = oracle.Problem(start=rows[0], observations=observations[:3], end=end, **tables)
+        per_step.append(best_times(lambda problem=problem: oracle.solve(problem, engine="fraction"), rounds=1)[0] / 2)
+    return float(np.dot(per_step, [1, 4, 2, 4, 1])) * 250 / 3
+
+
+def certificates() -> Iterator[Row]:
+    yardstick = fraction_engine_seconds()
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in "random", "all-tie":
+            problems = oracle.load(weather_file(folder, kind))
+            began = time.perf_counter()
+            text = json.dumps(oracle.certify(problems), separators=(",", ":"))
+            oracle.check(text, problems)
+            seconds = time.perf_counter() - began
+            what = f"certify and check, full-size Weather, {kind}, in %"
+            yield Row(
+                what, duration(seconds), f"Fraction engine: {duration(yardstick)}", 100 * seconds / yardstick, 0.5
+            )
+            yield Row("that certificate, in MB", f"{len(text) / 1e6:.1f} MB", "", len(text) / 1e6, 10)
+
+
+def hunt() -> Iterator[Row]:
+    inside = [0.0]
+
+    def decode(case: oracle.Case) -> list[int]:
+        began = time.perf_counter()
+        scores, pointers = case.log_start + case.log_likelihoods[0], []
+        for row in case.log_likelihoods[1:]:
+            candidates = scores[:, None] + case.log_transition
+            pointers.append(candidates.argmax(axis=0))
+            scores = candidates.max(axis=0) + row
+        path = [scores.argmax()]
+        for pointer in reversed(pointers):
+            path.append(pointer[path[-1]])
+        inside[0] += time.perf_counter() - began
+        return path[::-1]
+
+    (seconds,) = best_times(lambda: oracle.assert_decoder(decode), rounds=3)
+    yield ratio_row("a default hunt of a NumPy decoder", seconds, 5 * inside[0] / 3 + 1, "5 × its own time + 1 s", 1)
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (library, growth, command, certificates, hunt)}
+    print("| what (states × steps) | hmm-verify | yardstick | figure | target | met |\n|---|---|---|---|---|---|")
+    for name in sys.argv[1:] or sections:
+        for row in sections[name]():
+            print(row.markdown(), flush=True)

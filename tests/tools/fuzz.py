@@ -1,0 +1,119 @@
+"""Fuzzes one kind of reader with atheris. Anything but a result or an InputError is a crash.
+
+pip install atheris
+python tests/tools/fuzz.py KIND SECONDS
+"""
+
+import contextlib
+import io
+import json
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["hmm_verify"]):
+    from hmm_verify import oracle
+    from hmm_verify.oracle.formats.loading import read_data
+    from hmm_verify.oracle.judging.contest import rule_on
+    from hmm_verify.oracle.judging.outputs import Jury
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+FILES = {
+    "weather": ["weather.in"],
+    "girlfriend": ["girlfriend.in"],
+    "forecast": ["forecast.in"],
+    "rosalind": ["rosalind.txt"],
+    "json": ["umbrella.json", "crf.json"],
+}
+KEYED = (
+    b'[{"symbols":["x","y"],"Start_Probability":{"a":"1/2","b":"50%"},"transmat_":{"a":{"a":1,"b":0},"b":[0.5,0.5]},'
+    b'"emission":{"a":{"x":"0x1p-1"},"b":{"y":1e-9}},"observations":"xy","tie":"any","tolerance":0.1}]'
+)
+ANSWERS = [b"Case #1: 1 2\nCase #2: [1, 2]", b"array([0, 1], dtype=uint16)", b'[1] "dry" "storm"\n[3] "dry"', b"AB\nBA"]
+WORDS = ["-inf", "NaN", "null", "true", "1e400", "0x1p-9", "1/3", "0,5", "%", "--------", "[]", "{}", "np.int64(", "->"]
+WORDS += ["Sample Input", "log_", "likelihoods", "end", "precision", "states", "symbols", "...", "\\u00a0", "\xa0", "−"]
+
+
+def example_problems():
+    return [problem for names in FILES.values() for name in names for problem in oracle.load(EXAMPLES / name)]
+
+
+def read(data, format_name):
+    for name in format_name, None:
+        with contextlib.suppress(oracle.InputError):
+            assert read_data(data, name).warning != ""
+
+
+def read_npz(data):
+    """Checksums stop most mutations of an archive, so the bytes are also tried as the members of a sound one."""
+    read(data, "npz")
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        names = [
+            "start",
+            "transition",
+            "emission",
+            "observations",
+            "states",
+            "symbols",
+            "tie",
+            "tolerance",
+            "precision",
+        ]
+        for name, content in zip(names, data.split(b"\x93NUMPY")[1:], strict=False):
+            members.writestr(name + ".npy", b"\x93NUMPY" + content)
+    read(archive.getvalue(), "npz")
+
+
+def npz_seeds(folder):
+    for problem in oracle.load(EXAMPLES / "umbrella.json") + oracle.load(EXAMPLES / "crf.json"):
+        oracle.save(problem, folder / "seed.npz")
+        yield (folder / "seed.npz").read_bytes()
+        with zipfile.ZipFile(folder / "seed.npz") as archive:
+            yield b"".join(
+                map(archive.read, sorted(archive.namelist(), key=lambda name: name.startswith(("states", "symbols"))))
+            )
+
+
+def target(kind, folder):
+    """The function to fuzz, and the inputs to begin from."""
+    if kind in FILES:
+        return lambda data: read(data, kind), [(EXAMPLES / name).read_bytes() for name in FILES[kind]] + [KEYED]
+    if kind == "npz":
+        return read_npz, list(npz_seeds(folder))
+    if kind == "answers":
+        names = "forecast.in", "umbrella.json", "rosalind.txt"
+        juries = [Jury.of(read_data((EXAMPLES / name).read_bytes(), None), None, None) for name in names]
+        return lambda data: [(jury.judge_output(data, None), rule_on(jury, data)) for jury in juries], ANSWERS
+
+    def check(data):
+        with contextlib.suppress(oracle.CertificateError):
+            oracle.check(data)
+
+    certificates = [oracle.certify(each, tie) for each in example_problems() for tie in ("lex-min", "hmmlearn")]
+    return check, [json.dumps(certificate, separators=(",", ":")).encode() for certificate in certificates]
+
+
+if __name__ == "__main__":
+    kind, seconds = sys.argv[1:]
+    assert kind in [*FILES, "npz", "answers", "certificate"]
+    folder = Path(tempfile.mkdtemp(prefix=f"fuzz-{kind}-"))
+    function, seeds = target(kind, folder)
+    (folder / "corpus").mkdir()
+    for number, seed in enumerate(seeds):
+        (folder / "corpus" / str(number)).write_bytes(seed)
+    (folder / "words").write_text(
+        "".join('"' + "".join(f"\\x{byte:02x}" for byte in word.encode()) + '"\n' for word in WORDS)
+    )
+    flags = [
+        f"-max_total_time={seconds}",
+        "-seed=1",
+        "-timeout=20",
+        f"-dict={folder}/words",
+        f"-artifact_prefix={folder}/",
+    ]
+    atheris.Setup([sys.argv[0], *flags, str(folder / "corpus")], function)
+    atheris.Fuzz()
