@@ -102,7 +102,11 @@ def read_observations(value: Any, symbols: Names, n_symbols: int) -> Ints:
         value = [letter for letter in value if letter in symbols.indices or not letter.isspace()]
     if isinstance(value, np.ndarray):
         value = value[:, 0] if value.shape[1:] == (1,) else value
-        if value.ndim == 1 and value.dtype.kind in "iu" and not symbols.names:
+        if (
+            value.ndim == 1
+            and value.dtype.kind in "iu"
+            and (not symbols.names or (symbols.declared and not symbols.numeric))
+        ):
             return _in_range(value, n_symbols)
         value = value.tolist()
     if not isinstance(value, list | tuple):

@@ -23,7 +23,7 @@ _WRAPPER = re.compile(
     r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[Aa]rray|tensor|u?int(?:8|16|32|64|p)|float(?:16|32|64)|str_)(?=\()"
     r"|,\s*(?:dtype|device)=[\w.'\"<>:|]+(?=[,)])"
 )
-_SEPARATOR = r"(?:[\s,;\[\]()]|-+>|=>|→)"
+_SEPARATOR = r"(?:[\s,;\[\]()]|--?>|=>|→)"
 _QUOTED = r"""  "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+'  """
 _ELLIPSIS = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
 

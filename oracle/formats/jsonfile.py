@@ -17,6 +17,12 @@ from .keys import canonical_keys
 from .model import Model, Row
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
+_LOOSE = re.compile(
+    r"(?P<space>[^\S \t\n])|(?P<infinity>[-−]inf\b)|(?P<minus>−)"
+    r"|(?P<no_whole>\.(?<![0-9]\.)(?=[0-9]))|(?P<no_places>\.(?<=[0-9]\.)(?![0-9]))"
+)
+_MENDED = {"space": " ", "infinity": "-Infinity", "minus": "-", "no_whole": "0.", "no_places": ".0"}
+_STRING_OR_LOOSE = re.compile(f"(?P<string>{_STRING.pattern})|{_LOOSE.pattern}", re.S)
 _SPACE = re.compile(r"[ \t\n]*")
 _SEPARATOR = re.compile(r"[ \t\n]*[,:]?[ \t\n]*")
 
@@ -36,7 +42,7 @@ _DECODER = json.JSONDecoder(
 
 
 def read(text: str) -> list[Problem]:
-    text = _plain_punctuation(text)
+    text = _as_strict_json(text)
     _check_nesting(text)
     problems = []
     for number, (offset, case) in enumerate(_cases(text), 1):
@@ -55,12 +61,11 @@ def read(text: str) -> list[Problem]:
     return problems
 
 
-def _plain_punctuation(text: str) -> str:
-    """Undo what pasting does outside strings: non-breaking spaces and the Unicode minus."""
-    if text.isascii():
+def _as_strict_json(text: str) -> str:
+    """Mend, outside strings, what pasting and other languages do to spaces and numbers. Lines keep their numbers."""
+    if not _LOOSE.search(text):
         return text
-    pieces = re.compile(rf"({_STRING.pattern})|[^\S\n]|(\N{{MINUS SIGN}})", re.S)
-    return pieces.sub(lambda match: match[1] or ("-" if match[2] else " "), text)
+    return _STRING_OR_LOOSE.sub(lambda match: match["string"] or _MENDED[str(match.lastgroup)], text)
 
 
 def _check_nesting(text: str) -> None:
@@ -78,7 +83,9 @@ def _cases(text: str) -> Iterator[tuple[int, Any]]:
             value, stop = _DECODER.raw_decode(text, offset)
         except json.JSONDecodeError as error:
             reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-            raise InputError(f"line {error.lineno}, column {error.colno}: invalid JSON: {reason}") from None
+            rest = text[error.pos : error.pos + 20].partition("\n")[0]
+            place = f"line {error.lineno}, column {error.colno}"
+            raise InputError(f"{place}: invalid JSON: {reason}{f', at {quoted(rest)}' if rest else ''}") from None
         except InputError:
             with located(f"in the value that starts on line {_line(text, offset)}"):
                 raise

@@ -1,6 +1,7 @@
 """From a file to problems, recognising the format from the content if none is named."""
 
 import os
+import re
 import warnings
 from dataclasses import dataclass, field
 
@@ -17,6 +18,8 @@ from .row_sums import row_sum_warning
 from .text import decode, without_title
 from .tokens import Tokens, Words
 from .weather import WEATHER
+
+_JSON_LINE = re.compile(r"^[^\S\n]*+[{\[]", re.M)
 
 FORMATS = {each.name: each for each in (WEATHER, GIRLFRIEND, FORECAST, rosalind.ROSALIND, jsonfile.JSON, npz.NPZ)}
 
@@ -60,7 +63,7 @@ def read_data(data: bytes, format_name: str | None) -> Document:
     text = without_title(decode(data))
     if not text.strip():
         raise InputError("it is empty")
-    if name == "json" or (name is None and text.lstrip()[0] in "{["):
+    if name == "json" or (name is None and _JSON_LINE.search(text)):
         return Document(jsonfile.JSON, jsonfile.read(text))
     if name == "rosalind" or (name is None and rosalind.RULE.search(text)):
         return Document(rosalind.ROSALIND, [rosalind.read(text)])

@@ -47,8 +47,9 @@ def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
             kind = "Python objects, which are never unpickled" if dtype.hasobject else f"values of type {dtype}"
             raise InputError(f"holds {shortened(kind, 60)}; save numbers or strings")
         size = math.prod(shape) * dtype.itemsize
-        # Once read, each number takes 8 bytes, and an empty row is not free either.
-        limits.NPZ_BYTES.check(math.prod(max(length, 1) for length in shape) * max(dtype.itemsize, 8))
+        limits.NPZ_BYTES.check(math.prod(shape) * max(dtype.itemsize, 8))  # once read, each number takes 8 bytes
+        if 0 in shape[1:]:
+            raise InputError("has rows with nothing in them")
         content = file.read(max(size, 0) + 1)
     if len(content) != size:
         raise InputError(f"its header declares {size:,} bytes of data, which is not what follows")

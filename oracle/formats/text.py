@@ -11,9 +11,8 @@ _MARKS = [
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
-_TITLE = re.compile(
-    r"\A(\s*)(?:(?:sample|example)[ _-]?)?(?:input|dataset|样例输入|输入样例)(?: #?\d)?[ \t]*[:：]?[ \t]*$", re.I | re.M
-)
+_TITLE_WORDS = r"(?:(?:sample|example)[ \xa0\t_-]*+)?(?:input|dataset|样例输入|输入样例)(?: #?\d)?"
+_TITLE = re.compile(rf"\A(\s*+){_TITLE_WORDS}[^\S\n]*+[:：]?[^\S\n]*+$", re.I | re.M)
 
 
 def decode(data: bytes) -> str:
@@ -22,7 +21,8 @@ def decode(data: bytes) -> str:
     if encoding == "utf-8" and data[:2].count(0) == 1:
         encoding = "utf-16-le" if data[0] else "utf-16-be"
     try:
-        text = data.decode(encoding)
+        # A Ctrl-Z appended to UTF-16 is a single byte.
+        text = (data.removesuffix(b"\x1a") if len(data) % 2 else data).decode(encoding)
     except UnicodeDecodeError as error:
         # Windows code pages agree on the non-breaking space. Any other byte could be misread.
         if encoding != "utf-8" or not data.replace(b"\xa0", b" ").isascii():
