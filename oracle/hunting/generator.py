@@ -14,6 +14,7 @@ from .dice import Dice
 from .families import FAMILIES, Size
 from .space import Space
 
+TINY = 3, 4  # states, steps
 _ATTEMPTS = 200
 
 
@@ -80,23 +81,35 @@ def generate(name: str, rules: Rules, seed: int, cases: int, states: int | None,
 
 def schedule(space: Space, seed: int, cases: int) -> Iterator[Model]:
     """A hunt's problems: most are tiny, then they grow, and each large family comes once at the end."""
-    usable = [name for name in FAMILIES if not obstacle(name, space.rules)]
-    large = [name for name in usable if FAMILIES[name].large and cases >= 20]
-    small = [name for name in usable if not FAMILIES[name].large and name != "unique"]
-    once = [name for name in small if name == "one-state"]
-    cycle = [name for name in small if name not in once] + ["random"] * 3
+    large = [name for name, family in FAMILIES.items() if family.large and not obstacle(name, space.rules)]
+    large, cycle = large if cases >= 20 else [], _cycle(space)
     n_small = cases - len(large)
-    for case in range(cases):
-        dice = Dice("hunt", seed, case)
-        if case >= n_small:
-            name, most = large[case - n_small], (3, 3)
-        else:
-            name = once[0] if once and case == len(cycle) else cycle[case % len(cycle)]
-            most = (3, 4) if 10 * case < 7 * n_small else (5, 10) if 10 * case < 9 * n_small else (10, 40)
-        size = sized(name, space.rules, dice.between(2, most[0]), dice.between(2, most[1]))
-        model = draw(name, space, dice, *size) or draw("random", space, dice, *size)
-        assert model is not None
-        yield model
+    for case in range(n_small):
+        name = "one-state" if case == len(cycle) else cycle[case % len(cycle)]
+        most = TINY if 10 * case < 7 * n_small else (5, 10) if 10 * case < 9 * n_small else (10, 40)
+        yield _up_to(most, name, space, Dice("hunt", seed, case))
+    for name in large:
+        yield _up_to((3, 3), name, space, Dice("hunt", seed, name))
+
+
+def tiny_problems(space: Space, seed: int, cases: int) -> Iterator[Model]:
+    """More of a hunt's first problems."""
+    cycle = _cycle(space)
+    models = (_up_to(TINY, cycle[case % len(cycle)], space, Dice("tiny", seed, case)) for case in range(cases))
+    return (model for model in models if model.n_steps <= TINY[1])
+
+
+def _cycle(space: Space) -> list[str]:
+    """The small families in turn, with more of those whose faults show only now and then."""
+    small = [name for name, family in FAMILIES.items() if not family.large and name not in ("unique", "one-state")]
+    return [name for name in [*small, "random", "split-ties", "random"] if not obstacle(name, space.rules)]
+
+
+def _up_to(most: tuple[int, int], name: str, space: Space, dice: Dice) -> Model:
+    size = sized(name, space.rules, dice.between(2, most[0]), dice.between(2, most[1]))
+    model = draw(name, space, dice, *size) or draw("random", space, dice, *size)
+    assert model is not None
+    return model
 
 
 def _extended(model: Model, space: Space, dice: Dice) -> Model:

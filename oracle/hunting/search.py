@@ -1,6 +1,7 @@
 """The hunt itself, for any way of running a solver."""
 
 import copy
+import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,12 +17,13 @@ from ..policy import Policy
 from ..problem import Problem
 from ..report import Report
 from ..wording import counted
-from .generator import schedule
+from .generator import TINY, schedule, tiny_problems
 from .shrink import complexity, shrink
 from .space import Space
 
 DEFAULT_CASES = 300
 DEFAULT_SECONDS = 300.0
+_SECOND_LOOK = 200  # problems
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,9 @@ def search(
         if finding.verdict == "timeout" or time.monotonic() - began > seconds / 2:
             break
 
+    def in_time() -> bool:
+        return time.monotonic() - began < seconds
+
     for done, verdict in enumerate(smallest):
 
         def still_fails(model: Model, verdict: str = verdict, done: int = done) -> bool:
@@ -111,7 +116,12 @@ def search(
                 smallest[verdict] = model, finding
             return finding.verdict == verdict
 
-        shrink(smallest[verdict][0], space, still_fails, lambda: time.monotonic() - began < seconds)
+        least = shrink(smallest[verdict][0], space, still_fails, in_time)
+        # A failure that hangs on rounding rarely survives a change, so fresh tiny problems get a turn too.
+        if least.n_states > TINY[0] or least.n_steps > TINY[1]:
+            fresh = itertools.takewhile(lambda _: in_time(), tiny_problems(space, seed, _SECOND_LOOK))
+            if tiny := next(filter(still_fails, fresh), None):
+                shrink(tiny, space, still_fails, in_time)
     return tried, sorted(smallest.values(), key=lambda pair: complexity(pair[0]))
 
 

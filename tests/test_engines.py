@@ -1,0 +1,178 @@
+"""The default engine, the Fraction engine and brute force must agree."""
+
+import itertools
+import math
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import reference
+from problems import NO_PATH, TIED, hard_problem, two_chains
+
+from hmm_verify import oracle
+from hmm_verify.exact import bound, filtered, floats, wide
+from hmm_verify.exact.optima import Optima
+from hmm_verify.exact.ties import TIE_RULES
+
+pytestmark = pytest.mark.filterwarnings("ignore:no path is possible")
+
+
+def summary(solution):
+    return solution.path, solution.count, solution.weight
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_engines_match_brute_force(kernel, batch):
+    kinds = set()
+    for seed in range(100 * batch, 100 * batch + 100):
+        tables = hard_problem(seed)
+        problem, (best, paths) = oracle.Problem(**tables), reference.brute_force(tables)
+        kinds.add("no path" if not best[0] else "tie" if len(paths) > 1 else "unique")
+        for (tie, order), engine in itertools.product(reference.ORDERS.items(), ["filtered", "fraction"]):
+            solution = oracle.solve(problem, tie, engine)
+            assert list(solution.paths()) == sorted(paths, key=order), seed
+            assert (solution.path, solution.count) == (min(paths, key=order), len(paths)), seed
+            assert (solution.weight.ratio, solution.weight.exponent) == best, seed
+        if best[0] and abs(log := reference.log_ratio(best, (1, 0), 900)) < 1e308:
+            assert solution.log_probability == pytest.approx(float(log), rel=1e-12, abs=1e-320), seed
+    assert kinds == {"no path", "tie", "unique"}
+
+
+def test_membership_and_closest_path_match_brute_force():
+    for seed in range(150):
+        tables = hard_problem(seed, most_steps=5)
+        (best, paths), solution = reference.brute_force(tables), oracle.solve(oracle.Problem(**tables))
+        n_states, n_steps = reference.size(tables)
+        others = [list(path) for path in itertools.product(range(n_states), repeat=n_steps)]
+        for path in random.Random(seed).choices(others, k=10):
+            assert (path in solution) == (path in paths), seed
+            if best[0]:
+                closest = min(paths, key=lambda each, path=path: (np.not_equal(each, path).sum(), each))
+                assert solution._optima.closest(np.array(path)).tolist() == closest, seed
+
+
+def test_longer_and_wider_problems_match_the_fraction_engine(kernel):
+    for seed in range(60):
+        problem = oracle.Problem(**hard_problem(seed, most_states=7, most_steps=14))
+        tie = list(TIE_RULES)[seed % 5]
+        assert summary(oracle.solve(problem, tie)) == summary(oracle.solve(problem, tie, "fraction")), seed
+
+
+def test_each_tier_keeps_exactly_the_optimal_paths(monkeypatch):
+    """With one decimal place the integer logs are as coarse as they can be, so their slack is all needed."""
+    monkeypatch.setattr(filtered, "LONG_CHAIN", 1)
+    for seed in range(400):
+        trellis = oracle.Problem(**(tables := hard_problem(seed, most_steps=5)))._trellis
+        monkeypatch.setattr(wide, "digits_for", lambda _, seed=seed: [0, 1, 30][seed % 3])
+        monkeypatch.setattr(bound, "slack", lambda *_: bound.KEEP_ALL)
+        if graph := bound.candidates(trellis):
+            graph = filtered.decide(trellis, wide.narrow(trellis, graph), math.inf)
+            assert [path.tolist() for path in Optima(graph).paths(TIE_RULES["lex-min"])] == reference.brute_force(
+                tables
+            )[1]
+
+
+def test_wide_integers_take_over_when_floats_discard_nothing(monkeypatch):
+    dice = random.Random(0)
+
+    def rows(count):
+        return [[f"0.{10**19 + dice.randrange(10**4)}" for _ in range(20)] for _ in range(count)]
+
+    problem = oracle.Problem(start=rows(1)[0], transition=rows(20), likelihoods=rows(12))
+    narrowed, narrow = [], wide.narrow
+    monkeypatch.setattr(wide, "narrow", lambda *arguments: narrowed.append(narrow(*arguments)) or narrowed[-1])
+    assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction"))
+    assert [graph.shapes for graph in narrowed] == [[]]
+
+
+@pytest.mark.parametrize("tie", TIE_RULES)
+def test_a_tie_between_chains_that_drift_apart(kernel, tie):
+    """A fixed error bound on normalised columns discards one of these."""
+    solution = oracle.solve(oracle.Problem(**two_chains()), tie)
+    assert solution.path == [int("max" in tie)] * 3000
+    assert (solution.count, solution.probability) == (2, Fraction(18, 1000) ** 1000 / 2)
+
+
+def test_the_fraction_engine_sees_that_tie_too():
+    assert oracle.solve(oracle.Problem(**two_chains()), engine="fraction").count == 2
+
+
+@pytest.mark.parametrize("winner", [0, 1])
+@pytest.mark.parametrize("is_log", [False, True])
+def test_a_planted_difference_of_1e_30_decides_long_chains(kernel, winner, is_log):
+    values = np.random.default_rng(0).random(20_000)
+    table = {"log_" * is_log + "likelihoods": np.column_stack([values, values[::-1]])}
+    start = [1 + Fraction(state == winner, 10**30) for state in range(2)]
+    solution = oracle.solve(oracle.Problem(start=start, transition=np.eye(2), **table), ["lex-max", "lex-min"][winner])
+    assert (solution.path, solution.count) == ([winner] * 20_000, 1)
+
+
+def test_a_planted_difference_of_1e_30_among_many_ties(kernel):
+    observations = [0] * 20_000
+    observations[12_345] = 1
+    emission = [["0.1", "0.1"], ["0.1", Fraction(1, 10) + Fraction(1, 10**30)]]
+    problem = oracle.Problem(start=[1, 1], transition=[[1, 1], [1, 1]], emission=emission, observations=observations)
+    solution = oracle.solve(problem)
+    assert (solution.path, solution.count) == (observations, 2**19_999)
+
+
+def test_chains_with_choices_between_them(kernel):
+    """Long runs with no choice, which swap states, between moves that merge and fork."""
+    dice = random.Random(1)
+    for _ in range(4):
+        swap, stay, mix = [[0, 1], [1, 0]], [[1, 0], [0, 1]], [[1, 1], [1, dice.choice([0, 1])]]
+        moves = [*[swap, stay] * 40, mix, *[stay] * 70, mix, stay]
+        near = ["0.3", "0.300000000000000000000001"]
+        rows = [[dice.choice(near), dice.choice(near)] for _ in range(len(moves) + 1)]
+        problem = oracle.Problem(start=[1, 1], transition=moves, likelihoods=rows)
+        assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction"))
+
+
+def test_counts_that_share_no_factor():
+    """Sequences of n bits with no two ones together number Fibonacci(n + 2)."""
+    before, now = 1, 2
+    for _ in range(299):
+        before, now = now, before + now
+    assert (
+        oracle.solve(oracle.Problem(start=[1, 1], transition=[[1, 1], [1, 0]], likelihoods=np.ones((300, 2)))).count
+        == now
+    )
+
+
+def test_sparse_transitions(kernel):
+    dice = np.random.default_rng(0)
+    for _ in range(6):
+        transition = dice.integers(1, 4, (24, 24)) * (dice.random((24, 24)) < 0.12)
+        problem = oracle.Problem(start=np.ones(24), transition=transition, likelihoods=dice.integers(1, 4, (6, 24)))
+        assert len(bound.bounding_costs(problem._trellis)[0].row_starts) == 25
+        assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction"))
+
+
+def test_everything_ties_at_full_contest_size(kernel):
+    table = [["0.01"] * 100] * 100
+    problem = oracle.Problem(start=table[0], transition=table, emission=table, observations=[7] * 1000)
+    solution = oracle.solve(problem, "hmmlearn")
+    assert (solution.path, solution.count) == ([99] * 999 + [0], 100**1000)
+    assert solution.probability == Fraction(1, 100**2000)
+    assert list(itertools.islice(solution.paths(), 2))[1] == [98] + [99] * 998 + [0]
+
+
+def test_no_path_warns_and_everything_ties():
+    with pytest.warns(UserWarning, match="no path is possible"):
+        solution = oracle.solve(oracle.Problem(**NO_PATH))
+    assert (solution.count, solution.probability, solution.log_probability) == (4, 0, -math.inf)
+
+
+def test_the_float_solver_follows_each_rule_where_floats_are_exact(kernel):
+    dice = np.random.default_rng(0)
+    for _ in range(40):
+        shapes = {"log_start": 3, "log_transition": (3, 3), "log_likelihoods": (4, 3), "log_end": 3}
+        tables = {name: dice.integers(-1, 2, shape).tolist() for name, shape in shapes.items()}
+        paths, trellis = reference.brute_force(tables)[1], oracle.Problem(**tables)._trellis
+        for tie, order in reference.ORDERS.items():
+            assert floats.solve(trellis, TIE_RULES[tie]).tolist() == min(paths, key=order)
+
+
+def test_the_float_solver_rounds_like_any_other(kernel):
+    assert floats.solve(oracle.Problem(**TIED)._trellis, TIE_RULES["lex-min"]).tolist() == [1, 1]

@@ -1,0 +1,113 @@
+"""Generated problems are valid, repeatable, and what their family says."""
+
+import hashlib
+import math
+
+import pytest
+import reference
+
+from hmm_verify import oracle
+from hmm_verify.exact import floats
+from hmm_verify.exact.certificate import describe
+from hmm_verify.exact.ties import TIE_RULES
+from hmm_verify.oracle.formats.loading import read_data
+from hmm_verify.oracle.hunting.families import FAMILIES
+
+CANNOT = {
+    "weather": {"many-states"},
+    "girlfriend": {"near-float32", "near-float64", "forbidden", "underflow", "many-states"},
+    "forecast": {"zeros", "left-to-right", "forbidden", "many-states"},
+    "rosalind": {"many-states"},
+    "json": set(),
+}
+
+
+@pytest.fixture
+def generated(cli):
+    def problems(family, *flags, format_name="json", cases=20):
+        result = cli("generate", "--format", format_name, "--family", family, "--cases", cases, *flags)
+        assert result.status == 0, result.err
+        return read_data(result.out.encode(), format_name).problems
+
+    return problems
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("format_name", CANNOT)
+def test_output_is_valid_or_the_family_says_why_not(cli, format_name, family):
+    sizes = (
+        [[]] if FAMILIES[family].large else [[], ["--states", 26 if format_name == "rosalind" else 50, "--steps", 20]]
+    )
+    for seed, size in enumerate(sizes * (1 if FAMILIES[family].large else 2)):
+        size = size[2:] if family == "one-state" else size[:2] if family == "one-step" else size
+        result = cli("generate", "--format", format_name, "--family", family, "--seed", seed, *size)
+        if family in CANNOT[format_name]:
+            assert (result.status, result.out, "cannot be generated" in result.err) == (2, "", True)
+        else:
+            check = cli("validate", "-", stdin=result.out)
+            assert (check.status, check.err, f"valid {format_name}" in check.out) == (0, "", True), result.err
+
+
+def test_the_same_seed_gives_the_same_file_everywhere(cli):
+    """The digest pins a promise, not a result: it may not change between platforms, Python versions or releases."""
+    texts = [cli("generate", "--format", "json", "--family", name, "--seed", 7).out for name in FAMILIES]
+    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "04447cba6c551b43"
+    assert cli("generate", "--format", "json", "--seed", 8).out != texts[0]
+
+
+def optimal_paths(problem):
+    return reference.brute_force(describe(problem._trellis))[1]
+
+
+@pytest.mark.parametrize("format_name", ["json", "weather", "girlfriend", "forecast"])
+def test_ties_and_unique_optima(generated, format_name):
+    for family in "ties", "split-ties", "unique":
+        problems = generated(family, "--states", 3, "--steps", 4, format_name=format_name, cases=8)
+        assert all((len(optimal_paths(problem)) == 1) == (family == "unique") for problem in problems)
+
+
+def float_verdicts(problems):
+    return {
+        oracle.diff(each, floats.solve(each._trellis, TIE_RULES["lex-min"]), "lex-min").verdict for each in problems
+    }
+
+
+def test_what_floats_make_of_each_family(generated):
+    assert float_verdicts(generated("ties")) == {"optimal"}
+    assert "suboptimal" not in float_verdicts(generated("near-float32"))
+    assert "wrong-tie" in float_verdicts(generated("split-ties"))
+    assert "suboptimal" in float_verdicts(generated("near-float64"))
+
+
+def test_extreme_families(generated):
+    assert all(oracle.solve(problem).log_probability < -400 * math.log(10) for problem in generated("underflow"))
+    for problem in generated("forbidden", "--steps", 3):
+        tables = describe(problem._trellis)
+        (barred,) = [state for state, weight in enumerate(tables["start"]) if weight == "0"]
+        assert (tables["emission"][barred][0], oracle.solve(problem).log_probability < -710) == ("1", True)
+    assert oracle.solve(generated("many-states", cases=1)[0]).path[0] == 256
+    (largest,) = generated("largest", format_name="weather", cases=1)
+    assert (largest.n_states, largest.n_steps) == (100, 1000)
+
+
+@pytest.mark.parametrize("format_name", ["json", "weather", "girlfriend"])
+def test_late_evidence_changes_the_whole_path(generated, format_name):
+    for problem in generated("late-evidence", "--steps", 50, format_name=format_name, cases=5):
+        tables = describe(problem._trellis)
+        before = oracle.solve(oracle.Problem(**{**tables, "observations": tables["observations"][:-1]})).path
+        assert not set(before) & set(oracle.solve(problem).path)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--format weather --states 101",
+        "--format json --family ties --states 1",
+        "--format json --family one-step --steps 2",
+        "--format json --states 20000",
+        "--format rosalind --cases 2",
+        "--format npz",
+    ],
+)
+def test_impossible_requests(cli, flags):
+    assert cli("generate", *flags.split())[:2] == (2, "")

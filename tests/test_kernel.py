@@ -1,0 +1,95 @@
+import sys
+import threading
+
+import numpy as np
+import pytest
+from problems import TIED, hard_problem
+
+from hmm_verify import oracle
+from hmm_verify.exact import bound, numpy_kernel, progress
+from hmm_verify.exact import kernel as kernels
+
+
+@pytest.fixture
+def c_kernel():
+    return pytest.importorskip("hmm_verify.exact.c_kernel")
+
+
+def test_both_kernels_give_the_same_floats(c_kernel):
+    dice = np.random.default_rng(0)
+    wide = {"start": np.ones(300), "transition": dice.random((300, 300)), "likelihoods": dice.random((4, 300))}
+    for tables in [wide, *(hard_problem(seed, most_states=9, most_steps=9) for seed in range(200))]:
+        with np.errstate(all="ignore"):
+            costs = bound.bounding_costs(oracle.Problem(**tables)._trellis)[0]
+            ours, theirs = np.empty((2, costs.n_steps, len(costs.start)))
+            c_kernel.sweep(costs, ours, 0, costs.n_steps, True)
+            numpy_kernel.sweep(costs, theirs, 0, costs.n_steps, True)
+        assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"rows": np.array([0, 2])},
+        {"rows": np.array([-1, 0])},
+        {"rows": np.array([0, 1], np.int32)},
+        {"rows": np.array([0, 1, 1])},
+        {"into": np.zeros(3)},
+        {"into": np.zeros((2, 2), np.float32)},
+        {"into": np.zeros((2, 4))[:, ::2]},
+        {"end": np.zeros(0)},
+        {"logs": np.zeros(1)},
+        {"row_starts": np.array([0, 1, 9])},
+        {"row_starts": np.array([0, 1, 1]), "sparse_targets": np.array([5]), "sparse_costs": np.zeros(1)},
+    ],
+)
+def test_the_c_kernel_checks_its_buffers(c_kernel, damage):
+    costs = bound.bounding_costs(oracle.Problem(**TIED)._trellis)[0]
+    with pytest.raises(ValueError, match=r"kernel: bad|contiguous"):
+        c_kernel.sweep(costs._replace(**damage), np.empty((2, 2)), 0, 2, True)
+
+
+def test_the_c_kernel_checks_ranges_and_states(c_kernel):
+    costs, onward = bound.bounding_costs(oracle.Problem(**TIED)._trellis)[0], np.zeros((2, 2))
+    good, bad, room = np.array([0, 1], np.int32), np.array([2, 0], np.int32), np.zeros(8, np.int32)
+    for call in (
+        lambda: c_kernel.sweep(costs, onward, 0, 3, True),
+        lambda: c_kernel.follow(costs, onward, bad, 1, 2, False),
+        lambda: c_kernel.follow(costs, onward, good, 0, 2, False),
+        lambda: c_kernel.walk(costs, onward, bad, good.copy(), 1, 2, 0.0, room, room.copy()),
+        lambda: c_kernel.walk(costs, onward, good, good.copy(), 1, 2, 0.0, room, room[:1]),
+    ):
+        with pytest.raises(ValueError, match="kernel: bad"):
+            call()
+
+
+def test_choosing_a_kernel(monkeypatch, c_kernel):
+    monkeypatch.delenv("HMM_VERIFY_KERNEL", raising=False)
+    assert kernels.choose() is c_kernel
+    monkeypatch.setenv("HMM_VERIFY_KERNEL", "numpy")
+    assert kernels.choose() is numpy_kernel
+
+
+def test_numpy_is_used_where_the_c_kernel_was_not_built(monkeypatch):
+    monkeypatch.delenv("HMM_VERIFY_KERNEL", raising=False)
+    monkeypatch.setitem(sys.modules, "hmm_verify.exact.c_kernel", None)
+    assert kernels.choose() is numpy_kernel
+
+
+def test_version_names_the_kernel(cli, kernel):
+    assert cli("--version").out.endswith(f"({'NumPy' if kernel is numpy_kernel else 'C'} kernel)\n")
+
+
+def test_progress_goes_only_to_its_own_thread(monkeypatch):
+    monkeypatch.setattr(kernels, "block_length", lambda _: 1)
+    heard, problem = [], oracle.Problem(**TIED)
+    token = progress.listener.set(lambda *report: heard.append(report))
+    try:
+        other = threading.Thread(target=oracle.solve, args=[problem])
+        other.start()
+        other.join()
+        assert heard == []
+        oracle.solve(problem)
+    finally:
+        progress.listener.reset(token)
+    assert heard[:2] == [("sweeping in floats", 0, 2), ("sweeping in floats", 1, 2)]

@@ -1,0 +1,248 @@
+import itertools
+import math
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import reference
+from problems import NO_PATH, STEPS, TIED, hard_problem
+
+from hmm_verify import oracle
+from hmm_verify.oracle.judging.loss import Loss
+
+U64, U32 = Fraction(1, 2**53), Fraction(1, 2**24)
+
+
+def facts(tables, path, **keywords):
+    report = oracle.diff(oracle.Problem(**tables), path, **keywords)
+    assert str(report).startswith(report.verdict)
+    assert bool(report) == report.accepted == (report.verdict in ("optimal", "near", "no-path"))
+    return report.verdict, report.gap, report.first_difference
+
+
+@pytest.mark.parametrize(
+    ("tables", "path", "keywords", "expected"),
+    [
+        (STEPS, [0, 0, 0], {}, ("optimal", 0, None)),
+        (STEPS, [0, 1, 1], {}, ("suboptimal", 2, 1)),
+        (STEPS, [0, 1, 1], {"tolerance": 2}, ("near", 2, 1)),
+        (STEPS, [1, 0, 1], {"tolerance": 1.5}, ("suboptimal", 2, 0)),
+        (STEPS, [0, 1, 1], {"tolerance": 2 - Fraction(1, 10**40)}, ("suboptimal", 2, 1)),
+        (STEPS, [0, 1, 2], {"tolerance": 1e300}, ("impossible", None, 1)),
+        (STEPS, [0, 0], {}, ("malformed", None, None)),
+        (STEPS, [0, 0, 3], {}, ("malformed", None, None)),
+        (STEPS, [], {}, ("malformed", None, None)),
+        (STEPS, [0, 0, 0], {"log_probability": -0.1}, ("wrong-score", 0, None)),
+        (STEPS, [0, 1, 0], {"log_probability": 0, "tolerance": 5}, ("wrong-score", 1, 1)),
+        (STEPS, [0, 1, 0], {"log_probability": -1, "tolerance": 5}, ("near", 1, 1)),
+        (STEPS, [0, 1, 0], {"log_probability": 7}, ("suboptimal", 1, 1)),
+        (TIED, [1, 1], {}, ("optimal", 0, None)),
+        (TIED, [1, 1], {"tie": "lex-max"}, ("optimal", 0, None)),
+        (TIED, [1, 1], {"tie": "lex-min"}, ("wrong-tie", 0, 0)),
+        (TIED, [1, 0], {}, ("suboptimal", pytest.approx(math.log(27 / 14)), 1)),
+        (NO_PATH, [1, 0], {}, ("no-path", None, None)),
+        (NO_PATH, [], {}, ("no-path", None, None)),
+        (NO_PATH, [1], {}, ("malformed", None, None)),
+        (NO_PATH, "junk", {}, ("malformed", None, None)),
+        (NO_PATH, [0, 0], {"tie": "lex-min"}, ("no-path", None, None)),
+        (NO_PATH, [0, 1], {"tie": "lex-min"}, ("wrong-tie", None, 1)),
+        (NO_PATH, [], {"tie": "lex-min"}, ("malformed", None, None)),
+        (NO_PATH, [0, 0], {"log_probability": -math.inf}, ("no-path", None, None)),
+        (NO_PATH, [], {"log_probability": "-inf"}, ("no-path", None, None)),
+        (NO_PATH, [0, 0], {"log_probability": -708.0}, ("wrong-score", None, None)),
+    ],
+)
+def test_verdicts(tables, path, keywords, expected):
+    assert facts(tables, path, **keywords) == expected
+
+
+def test_exact_verdicts_match_brute_force():
+    for seed in range(200):
+        tables, dice = hard_problem(seed), random.Random(seed)
+        (best, _), problem = reference.brute_force(tables), oracle.Problem(**tables)
+        path = [dice.randrange(problem.n_states) for _ in range(problem.n_steps)]
+        own, tolerance = reference.weight(tables, path), dice.choice([0, Fraction(1, 10**24), Fraction(1, 2), 1, 1000])
+        near = own[0] and reference.compare((own[0], own[1] + tolerance), best) >= 0
+        expected = "optimal" if own == best else "near" if near else "suboptimal" if own[0] else "impossible"
+        assert facts(tables, path, tolerance=tolerance)[0] == (expected if best[0] else "no-path"), seed
+
+
+NEAR = {"log_start": [0, "-1e-20"], "transition": [[1, 1], [1, 1]], "likelihoods": [[1, 1]] * 2}
+
+
+@pytest.mark.parametrize(
+    ("own", "asked", "verdicts"),
+    [
+        ({}, {}, ["optimal", "near"]),
+        ({}, {"tolerance": 0}, ["optimal", "suboptimal"]),
+        ({"tolerance": 0}, {}, ["optimal", "suboptimal"]),
+        ({"tolerance": 1}, {"tie": "lex-min"}, ["wrong-tie", "suboptimal"]),
+        ({"tie": "lex-min"}, {}, ["wrong-tie", "suboptimal"]),
+        ({"tie": "lex-min"}, {"tolerance": 0}, ["wrong-tie", "suboptimal"]),
+        ({"tie": "lex-min"}, {"tolerance": "auto"}, ["optimal", "near"]),
+        ({"tie": "lex-min"}, {"tolerance": 1e-9}, ["optimal", "near"]),
+        ({"tie": "lex-min"}, {"tie": "any"}, ["optimal", "near"]),
+    ],
+)
+def test_what_is_asked_overrides_the_problems_own(own, asked, verdicts):
+    assert [facts({**NEAR, **own}, path, **asked)[0] for path in ([0, 1], [1, 0])] == verdicts
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"tie": "lex-min", "tolerance": 0.1},
+        {"tie": "lex-min", "tolerance": "float32"},
+        {"tolerance": "-inf"},
+        {"tolerance": -1e-9},
+        {"tolerance": math.nan},
+        {"tolerance": "float8"},
+        {"tie": 1},
+        {"log_probability": "high"},
+        {"log_probability": np.zeros(2)},
+    ],
+)
+def test_bad_requests(keywords):
+    with pytest.raises(oracle.InputError):
+        facts(TIED, [0, 1], **keywords)
+
+
+def stretch_problem(losses, size, **others):
+    """State 1 loses this much at each step. The best path's terms have sizes that add up to `size`."""
+    rows = [[0, -Fraction(loss)] for loss in losses]
+    return {"log_start": [-size, -size], "log_transition": [[0, 0], [0, 0]], "log_likelihoods": rows, **others}
+
+
+@pytest.mark.parametrize(("tolerance", "bits"), [("float64", 53), ("float32", 24), ("float16", 11), ("bfloat16", 8)])
+@pytest.mark.parametrize("length", [1, 3])
+def test_the_allowance_of_a_stretch(tolerance, bits, length):
+    """loss = 4(L+2)u(M+1), where M = 10 + loss is the answer's size."""
+    rate = Fraction(4 * (length + 2), 2**bits)
+    limit = 11 * rate / (1 - rate)
+    for factor, verdict in (1 - Fraction(1, 10**13), "near"), (1 + Fraction(1, 10**13), "suboptimal"):
+        tables = stretch_problem([1, *[limit * factor / length] * length, 1], 10)
+        assert facts(tables, [0, *[1] * length, 0], tolerance=tolerance)[0] == verdict
+        if limit < 0.1:
+            assert facts({**tables, "precision": tolerance}, [0, *[1] * length, 0])[0] == verdict
+
+
+def test_each_stretch_is_judged_alone():
+    allowance = 12 * U32 * 1001
+    tables = stretch_problem(
+        [allowance * Fraction(9, 10), 1, allowance * Fraction(9, 10), 1, allowance * Fraction(11, 10)], 1000
+    )
+    assert facts(tables, [1, 0, 1, 0, 0], tolerance="float32")[0] == "near"
+    report = oracle.diff(oracle.Problem(**tables), [1, 0, 1, 0, 1], tolerance="float32")
+    assert (report.verdict, "step 4 (stretch 3 of 3)" in str(report)) == ("suboptimal", True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "size"),
+    [
+        ({}, 2 + 1),
+        ({"log_likelihoods": [[7, 6], [-1, -2]]}, 2 + 7 + 1 + 7),
+        ({"log_likelihoods": None, "log_emission": [[7, 50], [6, 50]], "observations": [0, 0]}, 2 + 14 + 14),
+        ({"log_start": [3, 2], "log_end": [0, 0.5]}, 3 + 3 + 0.5),
+        ({"log_transition": [[0, -1], [0, 0.25]]}, 2 + 1 + 0.25),
+        ({"log_start": [-1.7e308] * 2, "log_end": [-1.7e308] * 2}, 2 * Fraction(1.7e308)),
+        ({"log_likelihoods": [[0, -1], [-1.7e308] * 2, [-1.7e308] * 2]}, 2 * Fraction(1.7e308)),
+    ],
+)
+def test_size_is_the_larger_path_plus_positive_peaks(changes, size):
+    problem = oracle.Problem(**{**stretch_problem([1, 1], 2), **changes})
+    report = oracle.diff(problem, [1] + [0] * (problem.n_steps - 1), tolerance=0)
+    assert abs(report._finding.loss.allowance("float64", 0) / (12 * U64 * (Fraction(size) + 1)) - 1) < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("loss", "verdict"), [("0.1", "near"), ("0.1000000000000000000001", "suboptimal"), ("9", "suboptimal")]
+)
+@pytest.mark.parametrize("size", [10**15, Fraction("3.14e100"), 10**400])
+def test_auto_is_capped(loss, verdict, size):
+    tables = stretch_problem([1, loss], size * 100)
+    assert facts(tables, [0, 1], tolerance="float64")[0] == "near"
+    report = oracle.diff(oracle.Problem(**tables), [0, 1])
+    assert (report.verdict, "the cap of auto is what binds" in str(report)) == (verdict, True)
+    assert report.accepted or "would pass with tolerance float64" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("row", "gap"),
+    [(["1e17", "99999999999999999"], 1), (["-1e400", "-2e400"], math.inf), (["-3.14e100", f"-{314 * 10**98 + 5}"], 5)],
+)
+def test_floats_never_decide_a_loss_that_they_cannot_see(row, gap):
+    tables = {**stretch_problem([0], 0), "log_likelihoods": [row]}
+    assert facts(tables, [1], tolerance=0.5) == facts(tables, [1]) == ("suboptimal", gap, 0)
+
+
+def test_the_estimate_of_a_loss_is_within_its_bound():
+    dice = np.random.default_rng(0)
+    tables = {
+        "start": [1, 1],
+        "transition": [[1, 1], [1, 1]],
+        "likelihoods": np.sort(dice.random((30, 2)))[:, ::-1].tolist(),
+    }
+    best, answer = np.zeros(30, np.int32), np.ones(30, np.int32)
+    (estimate,), (error,), _ = Loss(oracle.Problem(**tables)._trellis, best, answer, "float64")._estimates
+    sizes = sum(abs(math.log(weight)) for row in tables["likelihoods"] for weight in row) + 2 * 62
+    assert error >= (2.0**-49 + 124 * 2.0**-52) * sizes
+    truth = reference.log_ratio(reference.weight(tables, [0] * 30), reference.weight(tables, [1] * 30))
+    assert abs(Fraction(estimate) - truth) < error < 1e-10
+    with pytest.raises(RuntimeError, match="beats the path"):
+        Loss(oracle.Problem(**tables)._trellis, answer, best, "float64").passes(Fraction(1))
+
+
+@pytest.mark.parametrize(("keywords", "unit"), [({}, U64), ({"tolerance": 5}, U64), ({"tolerance": "float32"}, U32)])
+def test_the_allowance_of_a_claimed_score(keywords, unit):
+    tables, allowance = stretch_problem([1, 1, 1], 10), 8 * unit * 11
+    for sign, (excess, verdict) in itertools.product((1, -1), ((0, "optimal"), (Fraction(1, 10**30), "wrong-score"))):
+        assert facts(tables, [0, 0, 0], log_probability=-10 + sign * (allowance + excess), **keywords)[0] == verdict
+
+
+def test_claims_of_every_kind():
+    for claim in math.nan, math.inf, -math.inf, np.float32("nan"):
+        assert facts(TIED, [0, 1], log_probability=claim)[0] == "wrong-score"
+    for claim in math.log(27 / 625), np.array([math.log(27 / 625)]), "-3.141914783732072":
+        assert facts(TIED, [0, 1], log_probability=claim)[0] == "optimal"
+    report = oracle.diff(oracle.Problem(**TIED), [0, 1], log_probability=np.float32(math.log(27 / 625)))
+    assert "would pass with tolerance float32" in str(report)
+    for size in 10**400, -(10**400):
+        verdicts = [facts(stretch_problem([1], size), [0], log_probability=claim)[0] for claim in (-math.inf, math.inf)]
+        assert verdicts == ["optimal", "wrong-score"][:: 1 if size > 0 else -1]
+    assert facts(stretch_problem([1] * 10_001, 3), [0] * 10_001, log_probability=-3)[0] == "optimal"
+
+
+def test_a_report_shows_factors_ratio_allowance_and_remedy():
+    lines = str(oracle.diff(oracle.Problem(**TIED, states=["rain", "sun"]), [1, 0])).split("\n")
+    assert lines[0] == "suboptimal: 0.6568 nats worse than the best path, first differing at step 1"
+    assert lines[3].split() == ["1", "sun", "3/5", "·", "9/10", "rain", "2/5", "·", "7/10"]
+    assert lines[4] == "best / answer = 27/14"
+    assert lines[5].startswith("allowance: 6.39")  # 12 × 2^-53 × (ln(625/14) + 1)
+    assert lines[6] == "it would pass with tolerance 0.657"
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"start": [1, 0]}, "state 1 has start weight 0"),
+        ({"transition": [[1, 1], [0, 1]]}, "the move from 1 to 0 at step 1 has weight 0"),
+        ({"emission": [[1, 0], [1, 1]]}, "state 0 has likelihood 0 at step 1"),
+        ({"end": [0, 1]}, "state 0 has end weight 0"),
+    ],
+)
+def test_an_impossible_path_is_shown_its_zero(changes, reason):
+    assert reason in str(oracle.diff(oracle.Problem(**{**TIED, **changes}), [1, 0]))
+
+
+def test_a_long_report_is_cut_and_its_numbers_are_short():
+    logs = np.sort(np.random.default_rng(0).random((5000, 2)))
+    problem = oracle.Problem(start=[1, 1], transition=np.ones((2, 2)), likelihoods=logs)
+    with pytest.raises(AssertionError, match="steps 0 to 4999") as error:
+        oracle.assert_optimal(problem, [0] * 5000)
+    assert len(str(error.value)) < 2000
+
+
+def test_assert_optimal_warns_where_it_proves_nothing():
+    with pytest.warns(UserWarning, match="proves nothing"):
+        oracle.assert_optimal(oracle.Problem(**NO_PATH), [0, 0])
