@@ -20,8 +20,6 @@ def solve(trellis: Trellis) -> Optima | AllPaths:
     graph = bound.candidates(trellis)
     if graph is None:
         return AllPaths(trellis.n_states, trellis.n_steps)
-    if not graph.shapes:
-        return Optima(graph)
     # Wide integers cannot settle true ties, so they wait until Fractions have cost about as much as they would.
     n_moves = int(np.array([len(layer.codes) for layer in graph.layers])[graph.shape_array].sum())
     decided = decide(trellis, graph, budget=2000 + len(graph.shapes) + n_moves // 1000)
@@ -33,6 +31,8 @@ def solve(trellis: Trellis) -> Optima | AllPaths:
 
 def decide(trellis: Trellis, graph: Graph, budget: float) -> Graph | None:
     """The exactly best paths of a graph, or None if that takes more than `budget` exact products."""
+    if not graph.shapes:
+        return graph
     columns, known = Columns(trellis), Shapes(trellis.n_states)
     situations = _situations(trellis, graph)
     chains = _long_chains(graph)
@@ -68,11 +68,11 @@ def _long_chains(graph: Graph) -> list[tuple[int, int]]:
 
 
 def _situations(trellis: Trellis, graph: Graph) -> list[int]:
-    """A number for each contested layer, equal only where both the moves and their weights are."""
+    """A number for each contested layer, equal only where the moves are, and their weights up to a common factor."""
     inner = (graph.contested > 0) & (graph.contested < trellis.n_steps)
     layers = graph.contested[inner]
     if trellis.observations is None:
-        evidence = _number_rows(trellis.likelihood.keys[layers])
+        evidence = _number_rows(_deciding(trellis.likelihood.keys[layers], graph, graph.shape_array[inner]))
     else:
         evidence = trellis.observations[layers].astype(np.int64)
     if trellis.per_move:
@@ -82,6 +82,15 @@ def _situations(trellis: Trellis, graph: Graph) -> list[int]:
     situations[inner] = evidence * len(graph.layers) + graph.shape_array[inner]
     numbers: list[int] = situations.tolist()
     return numbers
+
+
+def _deciding(rows: Array, graph: Graph, shapes: Ints) -> Array:
+    """Rows of likelihoods, blanked where they decide nothing: off the layer's targets, or equal on all of them."""
+    is_target = np.array([np.bincount(each.targets.states, minlength=each.n_states) > 0 for each in graph.layers])[
+        shapes
+    ]
+    first = np.take_along_axis(rows, is_target.argmax(axis=1, keepdims=True), axis=1)
+    return np.where(is_target & (is_target & (rows != first)).any(axis=1, keepdims=True), rows, 0)
 
 
 def _number_rows(rows: Array) -> Ints:

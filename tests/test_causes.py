@@ -7,6 +7,7 @@ from problems import STEPS
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.format import Rules
+from hmm_verify.oracle.formats.model import Model
 from hmm_verify.oracle.hunting.decoders import as_case
 from hmm_verify.oracle.hunting.generator import schedule
 from hmm_verify.oracle.hunting.space import Space
@@ -51,8 +52,8 @@ def test_a_passing_answer_replays_nothing(monkeypatch):
 
 def test_posterior_decoding_is_recognised_in_a_long_problem(monkeypatch):
     monkeypatch.setattr(causes, "_POSTERIOR_REACH", 30)
-    case, problem = as_case(list(schedule(Space(Rules()), 0, 20))[-3], "float64")
-    assert problem.n_steps == 1000
+    symbols = tuple(np.random.default_rng(0).integers(2, size=1000).tolist())
+    case, problem = as_case(Model(1, (5, 5), ((9, 1), (2, 8)), ((7, 3), (3, 7)), (0,) * 500 + symbols), "float64")
     assert "posterior" in oracle.diff(problem, decoders.posterior(case)).causes
 
 

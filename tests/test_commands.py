@@ -142,7 +142,12 @@ def test_running_a_solver(cli, code, verdict, shown):
 @linux_only
 @pytest.mark.parametrize("escape", ["pass", "os.setsid()"])
 def test_children_left_behind_are_killed(cli, escape):
-    code = f"import os, time\nif os.fork():\n time.sleep(0.3); print(0, 1)\nelse:\n {escape}; open('pid', 'w').write(str(os.getpid())); time.sleep(99)"
+    code = f"""import os, time
+if os.fork():
+    while not os.path.exists('pid'): time.sleep(0.01)
+    print(0, 1)
+else:
+    {escape}; open('draft', 'w').write(str(os.getpid())); os.rename('draft', 'pid'); time.sleep(99)"""
     assert cli("diff", WEATHER, "--run", python(code)).status == 0
     assert not Path("/proc", Path("pid").read_text()).exists()
 
@@ -289,5 +294,6 @@ def test_termination_kills_the_solver(tmp_path):
 
 
 def test_quiet_solving_never_imports_sympy():
-    code = f"import sys; from hmm_verify.oracle.cli.main import run; run({json.dumps(['solve', '-q', str(WEATHER)])}); print('sympy' in sys.modules)"
+    solve = f"from hmm_verify.oracle.cli.main import run; run({json.dumps(['solve', '-q', str(WEATHER)])})"
+    code = f"import sys; {solve}; print('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0 1\nFalse\n"

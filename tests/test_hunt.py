@@ -144,7 +144,7 @@ def test_hunting_a_careful_float_solution_to_weather(cli, write):
     assert (result.status, result.json["accepted"], result.json["tried"], precious.read_text()) == (
         1,
         False,
-        45,
+        90,
         "precious",
     )
     (failure,) = [failure for failure in result.json["failures"] if failure["verdict"] == "wrong-tie"]

@@ -183,8 +183,10 @@ def causes(finding: Finding) -> list[str]:
     noise = 16 * UNIT_ROUNDOFF[problem.precision] * (size_of_terms(problem._trellis, best) + 1)
     model = Replay.of(problem._trellis, max(min(nearest_float(noise), 0.01), 1e-11))
     found = set()
-    for shifted in (replace(answer, states=answer.states + shift).path(problem) for shift in (-1, 1)):
-        if shifted is not None and model.could_return(shifted, best):
+    # The other base of 0 and 1; and a shift the other way too, if the states are out of range as they stand.
+    for shift in [1, -1] if finding.path is None else [1 if answer.base else -1]:
+        recounted = replace(answer, states=answer.states + shift).path(problem)
+        if recounted is not None and model.could_return(recounted, best):
             found.add("off-by-one")
     if finding.path is not None:
         suspect = Suspect(model, finding.path, best if finding.reference is None else finding.reference)

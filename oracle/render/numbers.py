@@ -23,14 +23,13 @@ def rounded_text(number: Fraction, digits: int = 4, up: bool = False) -> str:
 def decimal_text(number: Fraction) -> str:
     """As a decimal if one is exact and short; a float as Python prints it; else a short fraction, or rounded."""
     exact = context(32)
-    value = exact.divide(to_decimal(number.numerator), to_decimal(number.denominator))
-    if Fraction(value) == number:
-        return rounded_text(number, 32 if abs(number) < 10**16 else len(exact.normalize(value).as_tuple().digits))
-    if _bits(number) <= _SHORT_BITS:
-        return str(number)
-    if abs(number) < 2**1023 and Fraction(float(number)) == number:
+    value = exact.normalize(exact.divide(to_decimal(number.numerator), to_decimal(number.denominator)))
+    n_digits = len(value.as_tuple().digits)
+    if n_digits > 17 and abs(number) < 2**1023 and Fraction(float(number)) == number:
         return repr(float(number))
-    return "≈" + rounded_text(number, 8)
+    if Fraction(value) == number:
+        return rounded_text(number, n_digits)
+    return str(number) if _bits(number) <= _SHORT_BITS else "≈" + rounded_text(number, 8)
 
 
 def weight_text(weight: Weight) -> str:
