@@ -16,7 +16,7 @@ from hmm_verify.exact.trellis import Moves, Trellis
 
 from .errors import InputError
 from .judging.verdict import Finding
-from .problem import state_labels
+from .problem import short_labels
 from .solution import Solution
 from .wording import shortened
 
@@ -108,7 +108,7 @@ def explain(solution: Solution, finding: Finding | None = None, step: int | None
         for target in optima.successors(t + 1, source)
         if target in states
     }
-    labels = [shortened(label, 24) for label in state_labels(problem, base)]
+    labels = short_labels(problem, base)
     return Explanation(solution, finding, labels, steps, sorted(states), ties, moves, tied)
 
 

@@ -115,6 +115,12 @@ def state_labels(problem: Problem, base: int = 0) -> list[str]:
     return [printable(name) for name in problem._states or map(str, range(base, base + problem.n_states))]
 
 
+def short_labels(problem: Problem, base: int = 0) -> list[str]:
+    """For tables and pictures. A name that is cut gets its number, so that it cannot be mistaken for another."""
+    labels = enumerate(state_labels(problem, base), base)
+    return [label if len(label) <= 32 else f"{label[:24]}… ({number})" for number, label in labels]
+
+
 class _Given:
     """The tables as they were passed, on their way to a Trellis."""
 

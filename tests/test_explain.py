@@ -60,7 +60,7 @@ def test_the_window_follows_the_answer_and_the_flag(cli, write):
 
 
 def test_the_picture(cli, write):
-    names = ["<script>alert(1)</script>"[:22], "晴\x00天"]
+    names = ["<script>alert(1)</script>", "晴\x00天"]
     assert cli("explain", write({**TIED, "states": names}), "-", "--svg", "why.svg", stdin="1 0").status == 0
     elements = list(ElementTree.parse("why.svg").iter())
     assert {element.tag.partition("}")[2] for element in elements} == {

@@ -14,8 +14,8 @@ from ..judging.causes import FAULTS
 from ..judging.loss import AUTO_CAP, Loss, score_allowance
 from ..judging.verdict import Finding, judge
 from ..policy import UNIT_ROUNDOFF
-from ..problem import state_labels
-from ..wording import counted, shortened
+from ..problem import short_labels
+from ..wording import counted
 from .layout import columns
 from .numbers import count_text, decimal_text, ratio_text, rounded_text, weight_text
 
@@ -55,7 +55,11 @@ def report_text(finding: Finding, causes: list[str]) -> str:
     if warning := cap_warning(finding):
         lines.append(f"warning: {warning}")
     if causes:
-        lines += ["possible causes:", *columns([[name, FAULTS[name].meaning] for name in causes])]
+        # Nearly any fault can land on the wrong side of a close call, so there the others get one line.
+        main = ["rounding"] if "rounding" in causes and len(causes) > 3 else causes
+        lines += ["possible causes:", *columns([[name, FAULTS[name].meaning] for name in main])]
+        if others := [name for name in causes if name not in main]:
+            lines.append(f"  on so close a call these fit too: {', '.join(others)}")
     if finding.error_tail and not finding.accepted:
         lines += ["the solver's last error output:", *(f"  | {line}" for line in finding.error_tail.split("\n"))]
     return "\n".join(lines)
@@ -80,9 +84,7 @@ def factors_text(trellis: Trellis, layer: int, source: int, target: int, with_li
 
 
 def _labels(finding: Finding) -> list[str]:
-    return [
-        shortened(label, 24) for label in state_labels(finding.problem, finding.answer.base if finding.answer else 0)
-    ]
+    return short_labels(finding.problem, finding.answer.base if finding.answer else 0)
 
 
 def _first_zero(finding: Finding) -> tuple[int, str]:

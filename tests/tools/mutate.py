@@ -2,8 +2,8 @@
 
     python tests/tools/mutate.py RESULTS.json [PART-OF-A-MUTANT'S-NAME]
 
-Each mutant changes one operator or constant, and meets the tests that run its line, quickest first. Mutants that
-RESULTS.json already has as killed are not run again, so an interrupted run can be resumed.
+Each mutant changes one operator or constant, and meets the tests that run its line. The first run gives it a few
+seconds. Run again with the same RESULTS.json, and each unexplained survivor meets those tests in full.
 """
 
 import ast
@@ -14,12 +14,15 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import click  # noqa: F401
 import coverage
 import hypothesis.strategies  # noqa: F401  Imported once, before forking.
+import numpy  # noqa: F401
 import pytest
 import sympy  # noqa: F401
 
@@ -113,7 +116,9 @@ def in_child(job):
     os.dup2(1, 2)
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
     with tempfile.TemporaryDirectory() as folder:
-        status = job(["-x", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", f"--basetemp={folder}"])
+        status = job(
+            ["-x", "--assert=plain", "--tb=no", "-p", "no:xdist", "-p", "no:cacheprovider", f"--basetemp={folder}"]
+        )
     os._exit(int(status))
 
 
@@ -137,20 +142,37 @@ def survey(notes, flags):
     return status
 
 
-def attack(path, code, tests, seconds, flags):
+def attack(path, code, tests, seconds, thorough, flags):
     original = importlib.machinery.SourceFileLoader.get_code
-    importlib.machinery.SourceFileLoader.get_code = lambda self, name: (
-        code if path.samefile(self.path) else original(self, name)
-    )
+
+    def get_code(loader, name):
+        return code if path.samefile(loader.path) else original(loader, name)
+
+    importlib.machinery.SourceFileLoader.get_code = get_code
+    turns = Counter()
+
+    def order(item):
+        """One case of each test before the second of any."""
+        turns[item.originalname] += 1
+        return turns[item.originalname], seconds[item.nodeid]
 
     class Chooser:
         def pytest_collection_modifyitems(self, items):
-            items[:] = sorted((item for item in items if item.nodeid in tests), key=lambda item: seconds[item.nodeid])
+            items[:] = sorted((item for item in items if item.nodeid in tests), key=order)
 
-        def pytest_runtest_setup(self, item):
-            signal.alarm(5 + int(3 * seconds[item.nodeid]))  # a mutant that hangs is killed
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtest_call(self, item):
+            if not thorough and time.process_time() > 3:
+                os._exit(0)
+            # A thorough run counts a hang as a kill. A quick one just moves on.
+            signal.signal(signal.SIGPROF, signal.SIG_DFL if thorough else lambda *_: pytest.skip())
+            signal.setitimer(signal.ITIMER_PROF, 5 + 3 * seconds[item.nodeid] if thorough else 0.15)
+            try:
+                return (yield)
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
 
-    signal.alarm(60)
+    resource.setrlimit(resource.RLIMIT_CPU, (120, 120) if thorough else (15, 15))
     return pytest.main([*flags, *sorted({test.partition("::")[0] for test in tests})], [Chooser()])
 
 
@@ -178,7 +200,9 @@ def main(results_file, wanted=""):
                 continue
             tests = {test for line in span for test in covering[str(path)].get(str(line), [])}
             tests = set(seconds) if "" in tests or not tests else tests  # run on import, or never
-            running[in_child(lambda flags, job=(path, code, tests, seconds): attack(*job, flags))] = name
+            running[in_child(lambda flags, job=(path, code, tests, seconds, name in results): attack(*job, flags))] = (
+                name
+            )
             if len(running) == os.cpu_count():
                 collect()
     while running:

@@ -1,0 +1,76 @@
+"""The examples in the README and docs/ are run. In expected output, `...` stands for any text."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from problems import ROOT
+
+from hmm_verify.oracle.hunting.families import FAMILIES
+from hmm_verify.oracle.judging.causes import FAULTS
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+OPTIONAL = {"librosa", "nltk", "torch", "torchcrf"}
+
+
+def blocks(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[name].read_text(), re.M | re.S)
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "exact").mkdir()
+    shutil.copy(ROOT / "exact/checker.py", tmp_path / "exact")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console")])
+def test_commands(clone, name):
+    for session in re.split(r"^\$ ", "".join(blocks(name, "console")), flags=re.M)[1:]:
+        command, _, expected = session.partition("\n")
+        output = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+        assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), f"{command}\n{output}"
+
+
+@pytest.mark.parametrize(("name", "index"), [(name, i) for name in PAGES for i in range(len(blocks(name, "python")))])
+def test_python(clone, name, index):
+    code, namespace = blocks(name, "python")[index], {}
+    for library in OPTIONAL.intersection(re.findall(r"^(?:from|import) (\w+)", code, re.M)):
+        pytest.importorskip(library)
+    assert "assert" in code
+    exec(code, namespace)
+    for test in [function for key, function in namespace.items() if key.startswith("test_")]:
+        test()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links(name):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", PAGES[name].read_text()):
+        headings = re.findall(r"^#+ (.*)", (PAGES[name].parent / file).read_text(), re.M)
+        assert not anchor or anchor in [heading.strip("`").lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_family_and_cause_is_documented():
+    for page, names in ("hunting.md", FAMILIES), ("verdicts.md", FAULTS):
+        assert [name for name in names if f"`{name}`" not in PAGES[page].read_text()] == []
+
+
+def test_the_picture_in_the_readme_is_current(cli):
+    answer = "dry drizzle drizzle storm storm dry"
+    cli("explain", ROOT / "examples/umbrella.json", "-", "--svg", "trellis.svg", stdin=answer)
+    assert Path("trellis.svg").read_text() == (ROOT / "docs/trellis.svg").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("verifyproblem"), reason="needs problemtools")
+def test_problemtools_accepts_the_package(clone, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", os.path.abspath("examples"))
+    command = ["verifyproblem", "examples/weather", "-p", "config", "validators", "data", "submissions"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, "0 errors" in run.stdout) == (0, True), run.stdout
