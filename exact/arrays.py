@@ -1,6 +1,7 @@
 """Array types, and the few NumPy idioms that several modules share."""
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -16,12 +17,22 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
+def floats_are_standard(tiny: float = sys.float_info.min, ulp: float = sys.float_info.epsilon) -> bool:
+    """Whether subnormals survive and sums round to nearest. As arguments, these are not worked out at compile time."""
+    return tiny / 2 * 2 == tiny and 1 + ulp / 4 == 1 and 1 + ulp * 0.75 > 1
+
+
 def quiet_floats(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Let log(0) and overflow pass in silence, whatever error state the caller has set."""
+    """Let log(0) and overflow pass in silence, whatever error state the caller has set. Refuse unsound floats."""
 
     # np.errstate is itself a decorator, but before NumPy 2 not one that threads can share.
     @functools.wraps(function)
     def quiet(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        if not floats_are_standard():
+            raise FloatingPointError(
+                "this thread flushes tiny floats to zero or does not round to nearest, so no answer could be trusted; "
+                "torch.set_flush_denormal(True) and libraries built with -ffast-math do that"
+            )
         with np.errstate(all="ignore"):
             return function(*arguments, **keywords)
 

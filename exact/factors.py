@@ -28,6 +28,7 @@ class Powers(NamedTuple):
     indices: Ints
     powers: Ints
 
+    @quiet_floats
     def merged(self) -> tuple[Array, Ints]:
         """Distinct keys and their total powers, without those that cancel."""
         keys, kinds = np.unique(self.table.keys.take(self.indices), return_inverse=True)
@@ -159,6 +160,7 @@ def product(factors: Iterable[int]) -> int:
     return math.prod(level)
 
 
+@quiet_floats
 def exact_sum(values: Floats, multiples: Ints) -> Fraction:
     """Σ value × multiple for finite floats, by adding the mantissas that share a binary exponent as integers."""
     lowest = -1073  # of np.frexp's exponents

@@ -120,7 +120,9 @@ class Optima:
             return np.ones(0, np.bool_)
         _, sources, targets = Moves.along(path, graph.contested)
         width = graph.layers[0].n_states
-        listed = np.concatenate([layer.codes + np.int64(shape * width**2) for shape, layer in enumerate(graph.layers)])
+        listed = np.concatenate(
+            [layer.codes.astype(np.int64) + shape * width**2 for shape, layer in enumerate(graph.layers)]
+        )
         taken = (graph.shape_array * width + sources) * width + targets
         found: Flags = listed.take(listed.searchsorted(taken), mode="clip") == taken
         return found

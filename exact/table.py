@@ -41,10 +41,7 @@ class Table:
             return ZERO
         return Weight(Fraction(1), entry) if self.is_log else Weight(entry)
 
-    def weights(self) -> Array:
-        """Every entry, as an array of Weight objects."""
-        return self.mapped(self.weight)
-
+    @quiet_floats
     def mapped(self, function: Callable[[float], object]) -> Array:
         """An object array of `function(key)`, called once for each distinct key."""
         distinct, kinds = np.unique(self.keys.ravel(), return_inverse=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .arrays import quiet_floats
 from .graph import Graph
 from .optima import AllPaths, Optima
 from .progress import counted
@@ -9,6 +10,7 @@ from .trellis import Trellis
 from .weight import ONE, Weight
 
 
+@quiet_floats
 def solve(trellis: Trellis) -> tuple[Weight, Optima | AllPaths]:
     """The best weight, and the paths that have it."""
     n_states, n_steps = trellis.n_states, trellis.n_steps

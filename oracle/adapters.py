@@ -56,8 +56,8 @@ def from_batch(*, lengths: Any = None, **tables: Any) -> list[Problem]:
     if shape is not None and len(shape) != (2 if key == "observations" else 3):
         raise InputError(f"{key}: expected shape batch × T{' × K' * (key != 'observations')}, found {tuple(shape)}")
     try:
-        padded = [len(row) for row in batch]
-    except TypeError:
+        padded = [len(batch[number]) for number in range(len(batch))]
+    except (TypeError, KeyError):
         raise InputError(f"{key}: expected a batch of sequences, found {described(batch)}") from None
     if not padded:
         raise InputError(f"{key}: the batch is empty")

@@ -10,13 +10,18 @@ from typing import BinaryIO
 
 from . import limits
 from .errors import InputError, located
-from .wording import printable
+from .wording import described, printable
 
 Location = str | os.PathLike[str]
 
 
 def display_name(path: Location) -> str:
     return "standard input" if path == "-" else printable(os.fspath(path))
+
+
+def require_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"expected the path of a file, found {described(path)}")
 
 
 def read_bytes(path: Location) -> bytes:

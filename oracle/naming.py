@@ -121,7 +121,9 @@ def read_observations(value: Any, symbols: Names, n_symbols: int) -> Ints:
     reading = as_names if _are_names(items, symbols, as_names, as_indices, n_symbols) else as_indices
     for text, index in reading.items():
         if index is None:
-            reason = f"expected an index from 0, found {quoted(text)}" + "; names need `symbols`" * (not symbols.names)
+            item = items[texts.index(text)]
+            hint = "; names need `symbols`" * (not symbols.names and not _is_number(item))
+            reason = f"expected an index from 0, found {described(item)}{hint}"
             raise EntryError((*where, texts.index(text)), symbols.unknown(text) if reading is as_names else reason)
     return _in_range(np.array([reading[text] for text in texts], np.int64), n_symbols)
 

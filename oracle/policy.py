@@ -46,6 +46,12 @@ def read_choice(what: str, value: Any, choices: list[str]) -> str:
     return str(value)
 
 
+def type_name(dtype: Any) -> str:
+    """ "float32" for that string, and for NumPy's, torch's or JAX's type of that name."""
+    name = getattr(dtype, "__name__", None) or (str(dtype) if hasattr(dtype, "itemsize") else dtype)
+    return "float64" if name == "float" else name.removeprefix("torch.") if isinstance(name, str) else described(dtype)
+
+
 def read_tolerance(value: Any) -> Tolerance:
     names = ["auto", *UNIT_ROUNDOFF]
     if isinstance(value, str) and value in names:

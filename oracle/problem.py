@@ -10,7 +10,7 @@ from hmm_verify.exact.trellis import Trellis
 from . import limits
 from .errors import EntryError, InputError
 from .naming import Names, arrange, first_row, is_list_of_matrices, read_observations
-from .policy import UNIT_ROUNDOFF, Policy, Tolerance, read_choice
+from .policy import UNIT_ROUNDOFF, Policy, Tolerance, read_choice, type_name
 from .tables import read_table
 from .wording import counted, described, printable
 
@@ -61,7 +61,7 @@ class Problem:
         self._policy = Policy().asked(tie, tolerance)
         if precision is None:
             precision = "float32" if given.float_types - {"float64", "float96", "float128"} else "float64"
-        self._precision = read_choice("precision", precision, [*UNIT_ROUNDOFF])
+        self._precision = read_choice("precision", type_name(precision), [*UNIT_ROUNDOFF])
 
     @property
     def n_states(self) -> int:

@@ -3,6 +3,7 @@
 import math
 import numbers
 import sys
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -26,7 +27,7 @@ def plain_array(value: Any, float_types: set[str] | None = None) -> Any:
     """
     if isinstance(value, list | tuple | str | int | Fraction | Decimal | dict) or type(value) is float:
         return value
-    if isinstance(value, range):
+    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
         return list(value)
     if hasattr(value, "detach"):  # torch
         value = value.detach().cpu().to_dense()

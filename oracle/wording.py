@@ -22,7 +22,7 @@ def described(value: object) -> str:
         return quoted(value)
     if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**30):
         return str(value)
-    return f"a value of type {type(value).__name__}"
+    return "a huge integer" if isinstance(value, int) else f"a value of type {type(value).__name__}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,7 +1,9 @@
 """Answers as solvers print them, and junk."""
 
+import array
 import json
 import random
+from collections import deque
 
 import numpy as np
 import pytest
@@ -85,6 +87,15 @@ def test_names_come_before_indices_unless_a_base_is_given(verdicts):
     assert verdicts(problem, "0 1 0 1", "--base", "0") == ["optimal"]
 
 
+def test_a_float_may_name_a_state_whose_name_is_a_number(verdicts):
+    assert verdicts({**FORCED, "states": [1, 0]}, "[1. 0. 1. 0.]") == ["optimal"]
+
+
+def test_words_are_not_joined_into_longer_names(verdicts):
+    problem = {**FORCED, "states": ["H", "AH"]}
+    assert verdicts([problem] * 2, "HAHHAH\nH A H H AH") == ["optimal", "malformed"]
+
+
 def test_the_base_is_never_guessed(cli, write):
     result = cli("diff", write(FORCED), "-", stdin="1 2 1 2")
     assert (result.status, "--base 1" in result.out, "off-by-one" in result.out) == (1, True, True)
@@ -127,7 +138,18 @@ def test_junk_never_passes(cli, write, junk):
 
 @pytest.mark.parametrize(
     "path",
-    [(0, 1), range(2), iter([0, 1]), np.uint8([0, 1]), np.array([0.0, 1.0]), [np.int64(0), np.array(1)], ["a", "b"]],
+    [
+        (0, 1),
+        range(2),
+        deque([0, 1]),
+        array.array("i", [0, 1]),
+        "Case #1: 0 1",
+        iter([0, 1]),
+        np.uint8([0, 1]),
+        np.array([0.0, 1.0]),
+        [np.int64(0), np.array(1)],
+        ["a", "b"],
+    ],
 )
 def test_python_paths(path):
     assert oracle.diff(oracle.Problem(**TIED, states=["a", "b"]), path).verdict == "optimal"

@@ -1,7 +1,10 @@
 """The steps of the proof in bound.py, each checked in Fractions. Tightening any constant fails one of these."""
 
+import ctypes
 import itertools
 import math
+import platform
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -121,6 +124,29 @@ def test_the_walk_keeps_a_move_exactly_at_the_slack(kernel, monkeypatch):
     assert Optima(bound.candidates(problem._trellis)).count == 8
     # 2^53 + 1 rounds down, so only the allowance for that rounding keeps the sum 2^53 + 2.
     assert numpy_kernel.within(np.array([2.0**53, 2.0**53 + 2]), 1.0).all()
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="sets x86 control bits")
+@pytest.mark.parametrize(
+    "bits", [0x8000, 0x40, 0x2000, 0x4000], ids=["flush", "read as zero", "round down", "round up"]
+)
+def test_floats_that_break_the_proof_are_refused(bits):
+    libm, usual = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    tables = {"start": [1.0, 1.0], "transition": np.eye(2), "likelihoods": [[1e-310, 1e-200], [1.0, 1e-200]]}
+    problem = oracle.Problem(**tables)
+    libm.fegetenv(usual)
+    libm.fesetenv((ctypes.c_uint32 * 8)(*usual[:7], usual[7] | bits))
+    try:
+        for call in (
+            lambda: oracle.Problem(**tables),
+            lambda: oracle.solve(problem),
+            lambda: oracle.solve(problem, engine="fraction"),
+        ):
+            with pytest.raises(FloatingPointError, match="no answer could be trusted"):
+                call()
+    finally:
+        libm.fesetenv(usual)
+    assert oracle.solve(problem).path == [0, 0]
 
 
 def test_the_wide_slack_is_what_its_proof_needs():

@@ -3,7 +3,7 @@
 import decoders
 import numpy as np
 import pytest
-from problems import STEPS
+from problems import NO_PATH, STEPS
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.format import Rules
@@ -43,6 +43,10 @@ def test_a_stray_label_has_no_known_cause():
     path[200] = (path[200] + 1) % 4
     report = oracle.diff(problem, path)
     assert (report.verdict, report.causes) == ("suboptimal", [])
+
+
+def test_the_wrong_base_where_no_path_is_possible():
+    assert oracle.diff(oracle.Problem(**NO_PATH), [1, 2]).causes == ["off-by-one"]
 
 
 def test_a_passing_answer_replays_nothing(monkeypatch):

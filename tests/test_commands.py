@@ -245,6 +245,14 @@ def test_a_full_disk_and_a_closed_pipe(tmp_path):
     assert (subprocess.run(capped, capture_output=True).returncode, os.listdir(tmp_path)) == (2, [])
 
 
+@linux_only
+@pytest.mark.parametrize(("redirection", "message"), [("> cut.json", "File too large"), (">&-", "output is closed")])
+def test_unbuffered_output_is_not_cut_in_silence(tmp_path, redirection, message):
+    script = f'ulimit -f 8; PYTHONUNBUFFERED=1 exec "$@" generate --format json --cases 300 {redirection}'
+    ended = subprocess.run(["bash", "-c", script, "-", *COMMAND], cwd=tmp_path, capture_output=True, text=True)
+    assert (ended.returncode, message in ended.stderr) == (2, True)
+
+
 def on_a_terminal(arguments, until=None, **environment):
     """What a command shows, and its status. It is sent Ctrl-C once it has shown `until`."""
     ours, theirs = pty.openpty()

@@ -12,6 +12,7 @@ from problems import NO_PATH, TIED, hard_problem, two_chains
 
 from hmm_verify import oracle
 from hmm_verify.exact import bound, filtered, floats, wide
+from hmm_verify.exact.graph import Graph
 from hmm_verify.exact.optima import Optima
 from hmm_verify.exact.ties import TIE_RULES
 
@@ -156,6 +157,17 @@ def test_everything_ties_at_full_contest_size(kernel):
     assert (solution.path, solution.count) == ([99] * 999 + [0], 100**1000)
     assert solution.probability == Fraction(1, 100**2000)
     assert list(itertools.islice(solution.paths(), 2))[1] == [98] + [99] * 998 + [0]
+
+
+def test_membership_where_numbered_moves_pass_2_to_the_31():
+    """Each layer has its own two moves, so with 10,000 states the 22nd layer's codes are past an int32."""
+    width, n_steps = 10_000, 60
+    pairs = [[step, width - 1 - step] if step % 2 else [width - 1] for step in range(n_steps)]
+    moves = [
+        sorted(i * width + j for i in before for j in after) for before, after in itertools.pairwise([[0], *pairs, [0]])
+    ]
+    optima = Optima(Graph.of_moves(width, map(np.array, moves)))
+    assert all(optima.path(rule) in optima for rule in TIE_RULES.values())
 
 
 def test_no_path_warns_and_everything_ties():

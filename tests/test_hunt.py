@@ -107,6 +107,10 @@ def test_assert_decoder_shows_a_problem_to_paste():
     assert eval(code).n_steps == 1
 
 
+def test_a_decoder_that_exits_has_crashed():
+    assert oracle.hunt(lambda case: sys.exit(1), cases=1).failures[0].report.verdict == "crashed"
+
+
 def test_time_bounds_a_hunt():
     assert oracle.hunt(decoders.correct, seconds=1e-9).tried == 1
 

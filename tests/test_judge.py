@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from problems import EXAMPLES, TIED
+from problems import EXAMPLES, NO_PATH, TIED
 
 WEATHER = EXAMPLES / "weather.in"
 PREFIXES = ["ok ", "wrong answer ", "wrong output format ", "FAIL "]
@@ -107,6 +107,25 @@ def test_validate(cli, format_name, text, violation):
     result = cli("validate", "-", "--format", format_name, stdin=text)
     assert (result.status, (violation or "valid") in result.out) == (bool(violation), True)
     assert cli("validate", "--kattis", "--format", format_name, stdin=text).status == (43 if violation else 42)
+
+
+def test_validate_warns_of_what_scanf_cannot_read(cli):
+    for text in (
+        WEATHER.read_text().replace("0.2", "1/5"),
+        WEATHER.read_text().encode("utf-16"),
+        "1\n1.0\n1.0\n1.0\n1 1",
+    ):
+        result = cli("validate", stdin=text)
+        assert (result.status, "contestants' programs" in result.err) == (0, True)
+
+
+def test_an_impossible_case_is_accepted_with_a_warning(cli, write):
+    answer = write("0 0", "answer")
+    assert cli("judge", "testlib", write(NO_PATH), answer, answer) == (
+        0,
+        "",
+        "ok 1 case (warning: case 1 has no possible path)\n",
+    )
 
 
 def test_validate_what_cannot_be_read(cli):

@@ -123,6 +123,13 @@ def test_floats_become_fractions_only_when_needed(monkeypatch):
 
 def test_precision_follows_the_coarsest_table():
     assert oracle.Problem(**TIED).precision == "float64"
+    for named, name in (
+        (np.float32, "float32"),
+        (np.dtype("float16"), "float16"),
+        (float, "float64"),
+        ("bfloat16", "bfloat16"),
+    ):
+        assert oracle.Problem(**TIED, precision=named).precision == name
     for end in np.ones(2, np.float32), np.ones(2, np.float16), [np.float32(1), 1.0]:
         assert oracle.Problem(**TIED, end=end).precision == "float32"
     assert oracle.Problem(**{**TIED, "transition": [np.ones(2, np.float32)] * 2}).precision == "float32"
@@ -141,6 +148,8 @@ def test_arguments_of_the_wrong_kind():
         lambda: oracle.solve(problem, engine="float"),
         lambda: oracle.save([], "unused.json"),
         lambda: oracle.load(None),
+        lambda: oracle.save(problem, "a\0"),
+        lambda: oracle.from_batch(start=[1], transition=[[1]], likelihoods={"a": [1]}),
     ):
         with pytest.raises(oracle.InputError):
             call()
@@ -171,6 +180,16 @@ def test_a_saved_problem_replays_with_the_same_verdict(cli, suffix, keywords, an
     oracle.save([problem], f"saved.{suffix}")
     replayed = cli("diff", f"saved.{suffix}", "-", "--json", stdin=answer).json["cases"][0]["verdict"]
     assert replayed == oracle.diff(problem, answer).verdict == verdict
+
+
+def test_a_file_saved_by_the_first_release_still_loads(write):
+    saved = """{"states": ["a", "b"], "start": ["0x1.999999999999ap-4", "1/3"],
+        "log_transition": [["0", "-inf"], ["-0.5", "0"]],
+        "likelihoods": [["1", "0.25"]], "tie": "any", "tolerance": "0.000001", "precision": "float32"}"""
+    with pytest.warns(UserWarning, match="start sums to"):
+        (problem,) = oracle.load(write(saved))
+    assert (problem.states, problem.tolerance, problem.precision) == (["a", "b"], Fraction(1, 10**6), "float32")
+    assert oracle.solve(problem).probability == Fraction(0.1)
 
 
 def test_what_cannot_be_saved_leaves_the_file_alone(write):

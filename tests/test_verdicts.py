@@ -213,6 +213,27 @@ def test_claims_of_every_kind():
     assert facts(stretch_problem([1] * 10_001, 3), [0] * 10_001, log_probability=-3)[0] == "optimal"
 
 
+@pytest.mark.parametrize(("name", "largest"), [("float32", 3.4e38), ("float16", 65_000), ("bfloat16", 3.38e38)])
+def test_a_sum_may_overflow_the_solvers_own_type(name, largest):
+    for size, verdict in (largest, "wrong-score"), (largest * 1.01, "optimal"):
+        assert facts(stretch_problem([1], size), [0], tolerance=name, log_probability=-math.inf)[0] == verdict
+
+
+def test_losses_that_overflow_a_float():
+    with np.errstate(all="raise"):
+        assert facts(stretch_problem([1.7e308, 0, 1.7e308], 0), [1, 0, 1], tolerance=1) == ("suboptimal", math.inf, 0)
+
+
+@pytest.mark.parametrize(("length", "warned"), [(61, False), (62, True)])
+def test_a_tolerance_that_passes_anything_says_so(length, warned):
+    report = oracle.diff(
+        oracle.Problem(**stretch_problem([1] * 70, 0)),
+        [1, 0] + [1] * length + [0] * (68 - length),
+        tolerance="bfloat16",
+    )
+    assert ("proves little" in str(report)) == warned
+
+
 def test_a_report_shows_factors_ratio_allowance_and_remedy():
     lines = str(oracle.diff(oracle.Problem(**TIED, states=["rain", "sun"]), [1, 0])).split("\n")
     assert lines[0] == "suboptimal: 0.6568 nats worse than the best path, first differing at step 1"

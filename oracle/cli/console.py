@@ -18,7 +18,11 @@ from ..formats.loading import Document
 def result(text: str) -> None:
     """Results are always UTF-8, so that names survive any locale."""
     _bar.clear()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    if sys.stdout is None:
+        raise OSError("standard output is closed")
+    unwritten = memoryview(text.encode(errors="backslashreplace"))
+    while unwritten:  # an unbuffered stream may take only a part
+        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
     sys.stdout.buffer.flush()
 
 
@@ -34,7 +38,7 @@ def warn_about(path: Location, document: Document) -> None:
 
 def verdict_styled(text: str, accepted: bool) -> str:
     """With the first word coloured, on a terminal only. click itself ignores NO_COLOR."""
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+    if not (sys.stdout and sys.stdout.isatty()) or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     word, colon, rest = text.partition(":")
     return click.style(word, fg="green" if accepted else "red", bold=True) + colon + rest

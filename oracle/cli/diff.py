@@ -13,7 +13,7 @@ from ..judging.outputs import Jury
 from ..judging.runner import Solver
 from ..policy import Policy
 from ..render.machine import JudgedCase, json_text, judged_cases, junit
-from ..render.report import cap_warning
+from ..render.report import tolerance_warning
 from ..report import Report
 from ..wording import counted
 from . import console, options, status
@@ -122,7 +122,7 @@ def _reports(cases: list[JudgedCase], with_files: bool) -> str:
 
 def _summarise(cases: list[JudgedCase], as_json: bool) -> None:
     for case in cases:
-        warning = NO_PATH if case.report.verdict == "no-path" else as_json and cap_warning(case.report._finding)
+        warning = NO_PATH if case.report.verdict == "no-path" else as_json and tolerance_warning(case.report._finding)
         if warning:
             console.remark(f"warning: {case.name}: {warning}")
     verdicts = Counter(case.report.verdict for case in cases)

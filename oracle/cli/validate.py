@@ -5,7 +5,7 @@ import click
 from ..errors import InputError, located
 from ..files import display_name, read_bytes
 from ..formats.loading import read_data
-from ..judging.validation import violations
+from ..judging.validation import spelling_warning, violations
 from ..wording import counted
 from . import console, options, status
 
@@ -42,4 +42,6 @@ def validate(problem: str, format_name: str | None, kattis: bool, quiet: bool) -
     console.result(f"{name}: valid {document.format.name}, {counted(len(document.problems), 'case')}\n")
     if not quiet:
         console.warn_about(problem, document)
+        if warning := spelling_warning(document, content):
+            console.remark(f"warning: {name}: {warning}")
     return status.KATTIS_ACCEPTED if kattis else status.WELL

@@ -20,8 +20,8 @@ from .text import decode
 _CASE_PREFIX = re.compile(r"^[^\S\n]*case[^\S\n]*#?[0-9]+[^\S\n]*:", re.I | re.M)
 _R_INDEX = re.compile(r"\s*\[([0-9]{1,9})\]\s+(?=[^\s\[\],][^\[\]]*$)")
 _WRAPPER = re.compile(
-    r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[Aa]rray|tensor|u?int(?:8|16|32|64|p)|float(?:16|32|64)|str_)(?=\()"
-    r"|,\s*(?:dtype|device)=[\w.'\"<>:|]+(?=[,)])"
+    r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[Aa]rray|tensor|u?int(?:8|16|32|64|p)|float(?:16|32|64)|str_|deque)(?=\()"
+    r"|,\s*(?:dtype|device|weak_type)=[\w.'\"<>:|]+(?=[,)])"
 )
 _SEPARATOR = r"(?:[\s,;\[\]()]|--?>|=>|→)"
 _QUOTED = r"""  "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+'  """
@@ -73,7 +73,7 @@ def write_answers(format: Format, problems: list[Problem], paths: list[list[Ints
 def answer_from_value(value: Any, problem: Problem) -> Answer:
     """From a Python caller: numbers are states from 0, and strings are names."""
     if isinstance(value, str):
-        return answer_from_text(value, problem, base=0, force_indices=False)
+        return answer_from_text(_CASE_PREFIX.sub("", value, count=1), problem, base=0, force_indices=False)
     try:
         items = [] if value is None else plain_array(list(value) if hasattr(value, "__next__") else value)
         if isinstance(items, list | tuple):
@@ -152,7 +152,8 @@ def answer_from_text(text: str, problem: Problem, base: int, force_indices: bool
     names = "".join(rf"{re.escape(label)}(?={_SEPARATOR}|$)|" for label in odd)
     pattern = rf"""({names}(?x:{_QUOTED}))|{_WRAPPER.pattern}|{_SEPARATOR}|((?:(?!{_SEPARATOR}).)++)"""
     tokens = [_unquoted(name, known) if name else word for name, word in re.findall(pattern, text) if name or word]
-    if labels and not known.issuperset(tokens):
+    # Longer names may be split only in one word; across words, "H A H" would turn into "H AH".
+    if labels and not known.issuperset(tokens) and (len(tokens) == 1 or max(map(len, labels)) == 1):
         tokens = split_joined_names("".join(tokens), labels, problem.n_steps) or tokens
     return _from_tokens(tokens, problem, base, force_indices)
 
@@ -176,13 +177,19 @@ def _unquoted(token: str, labels: set[str]) -> str:
         return token
 
 
+def _as_integer(token: str) -> str:
+    """1.0 as 1, for states whose names are numbers."""
+    number = whole_number(token) if "." in token else None
+    return token if number is None else str(number)
+
+
 def _from_tokens(tokens: list[str], problem: Problem, base: int, force_indices: bool) -> Answer:
     """Tokens are names if every one is a name, else indices."""
     distinct = dict.fromkeys(tokens)
     states: dict[str, int | None] = {}
     if problem._states and not force_indices:
         indices = {label.strip(): index for index, label in enumerate(state_labels(problem))}
-        states = {token: indices.get(printable(token).strip()) for token in distinct}
+        states = {token: indices.get(printable(token).strip(), indices.get(_as_integer(token))) for token in distinct}
         if None not in states.values():
             return Answer(np.array([states[token] for token in tokens], np.int64), base, named=True)
     if "..." in distinct or "…" in distinct:

@@ -1,15 +1,13 @@
 """From a file to problems, recognising the format from the content if none is named."""
 
-import os
 import re
 import warnings
 from dataclasses import dataclass, field
 
 from ..errors import InputError, ProblemWarning, located
-from ..files import Location, display_name, read_bytes
+from ..files import Location, display_name, read_bytes, require_path
 from ..policy import read_choice
 from ..problem import Problem
-from ..wording import described
 from . import jsonfile, npz, rosalind
 from .forecast import FORECAST
 from .format import Format
@@ -42,8 +40,7 @@ class Document:
 
 def load(path: Location, format: str | None = None) -> list[Problem]:
     """The problems in a file. `format` is weather, girlfriend, forecast, rosalind, json or npz; None recognises it."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, found {described(path)}")
+    require_path(path)
     document = read_file(path, format)
     if warning := document.warning:
         warnings.warn(f"{display_name(path)}: {warning}", ProblemWarning, stacklevel=2)

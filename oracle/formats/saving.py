@@ -13,16 +13,14 @@ from hmm_verify.exact.table import Entry, Table
 
 from .. import limits
 from ..errors import InputError, located
-from ..files import Location, write_whole
+from ..files import Location, require_path, write_whole
 from ..problem import Problem, require_problems
-from ..wording import described
 from . import npz
 
 
 def save(problems: Problem | list[Problem], path: Location) -> None:
     """Write one or more problems exactly, with their judging defaults: as npz if the name ends so, else as JSON."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, found {described(path)}")
+    require_path(path)
     with located("cannot be saved so as to load again"):
         cases = [_members(problem) for problem in require_problems(problems)]
         content = _npz(cases) if os.fspath(path).lower().endswith(".npz") else _json(cases)

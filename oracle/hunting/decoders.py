@@ -17,7 +17,7 @@ from ..formats.format import Rules
 from ..formats.model import Matrix, Model, Row
 from ..formats.saving import python_text
 from ..judging.verdict import Finding, judge
-from ..policy import Policy, read_choice
+from ..policy import Policy, read_choice, type_name
 from ..problem import Problem
 from ..solution import solve_as_judged
 from ..wording import counted, described, printable, shortened
@@ -68,8 +68,7 @@ def as_case(model: Model, dtype: str) -> tuple[Case, Problem]:
 
 
 def read_dtype(dtype: Any) -> str:
-    name = getattr(dtype, "__name__", None) or str(dtype).removeprefix("torch.")
-    return read_choice("dtype", "float64" if name == "float" else name, [*_MOST_DIGITS])
+    return read_choice("dtype", type_name(dtype), [*_MOST_DIGITS])
 
 
 def require_decoder(decode: Any) -> None:
@@ -109,7 +108,7 @@ def hunt(
         solution = solve_as_judged(problem, demand.policy.tie)
         try:
             answer = answer_from_value(decode(case), problem)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             lines = "".join(traceback.format_tb(error.__traceback__)[1:][-3:]).splitlines()
             detail = f"the decoder raised {type(error).__name__}: {shortened(str(error), 300)}"
             return Finding(

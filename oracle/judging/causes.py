@@ -178,16 +178,16 @@ def causes(finding: Finding) -> list[str]:
     if finding.accepted or finding.verdict == "wrong-score" or answer is None or answer.states is None:
         return []
     problem, best = finding.problem, solution._path
-    if len(answer.states) != problem.n_steps or not solution._possible:
+    if len(answer.states) != problem.n_steps:
         return []
+    # The other base of 0 and 1; and a shift the other way too, if the states are out of range as they stand.
+    shifts = [1, -1] if finding.path is None else [1 if answer.base else -1]
+    recounted = [replace(answer, states=answer.states + shift).path(problem) for shift in shifts]
+    if not solution._possible:
+        return ["off-by-one"] if finding.path is None and any(path is not None for path in recounted) else []
     noise = 16 * UNIT_ROUNDOFF[problem.precision] * (size_of_terms(problem._trellis, best) + 1)
     model = Replay.of(problem._trellis, max(min(nearest_float(noise), 0.01), 1e-11))
-    found = set()
-    # The other base of 0 and 1; and a shift the other way too, if the states are out of range as they stand.
-    for shift in [1, -1] if finding.path is None else [1 if answer.base else -1]:
-        recounted = replace(answer, states=answer.states + shift).path(problem)
-        if recounted is not None and model.could_return(recounted, best):
-            found.add("off-by-one")
+    found = {"off-by-one" for path in recounted if path is not None and model.could_return(path, best)}
     if finding.path is not None:
         suspect = Suspect(model, finding.path, best if finding.reference is None else finding.reference)
         found |= {name for name, fault in FAULTS.items() if fault.fits and fault.fits(suspect)}

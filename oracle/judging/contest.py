@@ -54,7 +54,9 @@ def rule_on(jury: Jury, output: bytes) -> Ruling:
             hints = causes(finding)
             hint = f" (possible causes: {', '.join(hints)})" if hints else ""
             return Ruling("wrong-answer", f"case {number}: {headline(finding)}{hint}")
-    return Ruling("accepted", counted(len(problems), "case"))
+    impossible = [number for number, solution in enumerate(jury.solutions, 1) if not solution._possible]
+    warning = f" (warning: case {impossible[0]} has no possible path)" if impossible else ""
+    return Ruling("accepted", counted(len(problems), "case") + warning)
 
 
 def _join_spaced_names(tokens: list[str], problem: Problem) -> list[str]:

@@ -51,6 +51,7 @@ class Loss:
     def largest_stretch(self) -> int:
         return int(np.nan_to_num(self._estimates[0], nan=np.inf).argmax())
 
+    @quiet_floats
     def passes(self, tolerance: Tolerance) -> bool:
         losses, errors, _ = self._estimates
         if (losses < -errors).any():
@@ -62,12 +63,12 @@ class Loss:
         over = _clearly_over(losses.sum(keepdims=True), errors.sum(keepdims=True), nearest_float(tolerance))[0]
         return not _is_over(self.ratio, tolerance) if np.isnan(over) else not over
 
+    @quiet_floats
     def first_excess(self, tolerance: str) -> int | None:
         """A stretch that loses more than a named tolerance allows, if there is one."""
         firsts, stops = self.stretches
         unit = self._unit(tolerance)
-        with np.errstate(all="ignore"):
-            allowances = (stops - firsts + 2) * nearest_float(unit)
+        allowances = (stops - firsts + 2) * nearest_float(unit)
         over = _clearly_over(
             *self._estimates[:2], np.minimum(allowances, float(AUTO_CAP) if tolerance == "auto" else np.inf)
         )
@@ -80,6 +81,11 @@ class Loss:
         firsts, stops = self.stretches
         nats = (int(stops[stretch] - firsts[stretch]) + 2) * self._unit(tolerance)
         return min(nats, AUTO_CAP) if tolerance == "auto" else nats
+
+    def is_beyond_judging(self, float_type: str) -> bool:
+        """Whether some stretch is so long that its allowance exceeds the whole path's size."""
+        firsts, stops = self.stretches
+        return 4 * (int((stops - firsts).max()) + 2) * UNIT_ROUNDOFF[float_type] >= 1
 
     def _unit(self, tolerance: str) -> Fraction:
         return 4 * UNIT_ROUNDOFF[self.precision if tolerance == "auto" else tolerance] * (self._magnitude + 1)

@@ -1,5 +1,6 @@
 """Holds a file to what its contest promises."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,6 +18,15 @@ def violations(document: Document) -> Iterator[str]:
     for index, problem in enumerate(document.problems):
         place = f"case {index + 1}" + "".join(f" (from line {line})" for line in document.case_lines[index : index + 1])
         yield from (f"{place}: {violation}" for violation in _violations(problem, document.format.rules))
+
+
+def spelling_warning(document: Document, content: bytes) -> str | None:
+    """Our readers take much that a contestant's scanf does not."""
+    if document.format.read_tokens and re.search(rb"[^0-9.eE+\-\s]", content):
+        return "it has more than plain ASCII decimals in it, so contestants' programs may fail to read it"
+    if document.format.name == "forecast" and content.split()[-1] != b"0":
+        return "it lacks the final 0 that contestants' programs expect"
+    return None
 
 
 def _violations(problem: Problem, rules: Rules) -> Iterator[str]:

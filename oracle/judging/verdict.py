@@ -12,7 +12,6 @@ from hmm_verify.exact import floats
 from hmm_verify.exact.arrays import Ints
 from hmm_verify.exact.factors import Factors
 from hmm_verify.exact.optima import Optima
-from hmm_verify.exact.table import LARGEST_FLOAT
 from hmm_verify.exact.ties import TIE_RULES
 from hmm_verify.exact.trellis import Moves
 
@@ -25,6 +24,7 @@ from ..tables import exact_number, plain_array
 from .loss import Loss, score_allowance
 
 PASSING = ("optimal", "near", "no-path")
+OVERFLOW = {"float64": 1.797e308, "float32": 3.402e38, "float16": 65504.0, "bfloat16": 3.389e38}
 
 Claim = Fraction | float  # a float only if it is infinite or NaN
 
@@ -80,9 +80,12 @@ class Finding:
     def claim_passes(self, float_type: str) -> bool:
         if self.path is None or self.score is None:
             return self.claim == -math.inf
-        if not isinstance(self.claim, Fraction):  # a correct sum overflows where no float holds it
-            return abs(self.score) > LARGEST_FLOAT and self.claim == (math.inf if self.score > 0 else -math.inf)
-        return abs(self.claim - self.score) <= score_allowance(self.problem._trellis, self.path, float_type)
+        allowance = score_allowance(self.problem._trellis, self.path, float_type)
+        if isinstance(self.claim, Fraction):
+            return abs(self.claim - self.score) <= allowance
+        # A correct sum overflows where its type cannot hold it.
+        overflowed = math.inf if self.score > 0 else -math.inf
+        return self.claim == overflowed and abs(self.score) >= OVERFLOW[float_type]
 
 
 def judge(solution: Solution, answer: Answer, policy: Policy, log_probability: Any = None) -> Finding:

@@ -52,7 +52,7 @@ def report_text(finding: Finding, causes: list[str]) -> str:
         lines += _comparison(finding) + _remedies(finding)
     elif finding.loss:
         lines += _allowance(finding, finding.loss)
-    if warning := cap_warning(finding):
+    if warning := tolerance_warning(finding):
         lines.append(f"warning: {warning}")
     if causes:
         # Nearly any fault can land on the wrong side of a close call, so there the others get one line.
@@ -65,9 +65,11 @@ def report_text(finding: Finding, causes: list[str]) -> str:
     return "\n".join(lines)
 
 
-def cap_warning(finding: Finding) -> str | None:
-    loss, precision = finding.loss, finding.problem.precision
-    if not loss or finding.policy.allowed != "auto" or loss.allowance(precision, _stretch(finding, loss)) <= AUTO_CAP:
+def tolerance_warning(finding: Finding) -> str | None:
+    loss, precision, tolerance = finding.loss, finding.problem.precision, finding.policy.allowed
+    if loss and isinstance(tolerance, str) and tolerance != "auto" and loss.is_beyond_judging(tolerance):
+        return f"over so long a stretch {tolerance} rounding could lose anything, so this tolerance proves little"
+    if not loss or tolerance != "auto" or loss.allowance(precision, _stretch(finding, loss)) <= AUTO_CAP:
         return None
     return (
         f"the sums are so large that {precision} rounding could lose over {float(AUTO_CAP)} nats in a stretch, "
