@@ -79,3 +79,9 @@ def brute_force(tables):
     weights = {path: weight(tables, path) for path in itertools.product(range(n_states), repeat=n_steps)}
     best = max(set(weights.values()), key=functools.cmp_to_key(compare))
     return best, [list(path) for path, own in weights.items() if own == best]
+
+
+def worst_scaled_log(ratio, exponent, digits):
+    """Of the integers within 1 of 10^digits × the log, the farthest."""
+    log = log_ratio((ratio, exponent), (1, 0), digits + 40) * 10**digits
+    return max(math.floor(log), math.ceil(log), key=lambda whole: abs(whole - log))

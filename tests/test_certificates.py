@@ -10,6 +10,7 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 import reference
 from problems import EXAMPLES, NO_PATH, STEPS, TIED, hard_problem, two_chains
@@ -17,6 +18,7 @@ from problems import EXAMPLES, NO_PATH, STEPS, TIED, hard_problem, two_chains
 from hmm_verify import oracle
 from hmm_verify.exact import certificate as proofs
 from hmm_verify.exact import checker, wide
+from hmm_verify.exact.weight import Weight
 
 RULES = list(reference.ORDERS)
 # Written by hand from the documented format. It must be accepted for as long as the product exists.
@@ -65,10 +67,11 @@ def test_every_certificate_is_true_and_accepted(tie, monkeypatch):
 @pytest.mark.parametrize("digits", [0, 1, 2])
 def test_coarse_bounds_hold_over_many_steps(monkeypatch, digits):
     monkeypatch.setattr(wide, "digits_for", lambda _: digits)
+    monkeypatch.setattr(Weight, "scaled_log", lambda w, digits: reference.worst_scaled_log(w.ratio, w.exponent, digits))
     dice = random.Random(digits)
     for _ in range(25):
         rows = [
-            [Fraction(dice.randint(-60, 60) * 100 + dice.choice([-49, 49]), 100 * 10**digits) for _ in range(3)]
+            [Fraction(dice.randint(-60, 60) * 100 + dice.choice([-1, 1]), 100 * 10**digits) for _ in range(3)]
             for _ in range(12)
         ]
         moves = [
@@ -78,6 +81,26 @@ def test_coarse_bounds_hold_over_many_steps(monkeypatch, digits):
         assert is_accepted(
             oracle.certify(oracle.Problem(log_start=rows[3], log_transition=moves, log_likelihoods=rows[4:]))
         )
+
+
+def test_moves_within_ten_units_a_layer_get_exact_bounds():
+    tables = {"log_start": [0, -40, -41], "transition": np.eye(3), "likelihoods": np.ones((3, 3))}
+    sweep = proofs._IntegerSweep(oracle.Problem(**tables)._trellis, [0, 0, 0], digits=0)
+    assert [bounds.tolist() for bounds in sweep.bounds[:3]] == [[15] * 3, [10] * 3, [5] * 3]
+    assert [moves.targets.states.tolist() for moves in sweep.close_moves()] == [[0, 1]] * 3 + [[0]]
+
+
+@pytest.mark.parametrize("n_steps", [1, 2, 9])
+@pytest.mark.parametrize("size", [0, 1, 1000])
+def test_the_lightest_path_is_not_taken_for_zero_nor_zero_for_a_path(n_steps, size):
+    """The best path is 0 0 ..., and 1 1 ... is as light as can be. 2 2 ... and 3 3 ... are as heavy but for a zero."""
+    row = [size, -size, size, size]
+    tables = {"log_start": [*row[:3], "-inf"], "log_likelihoods": [row] * n_steps, "log_end": [*row[:2], "-inf", size]}
+    tables["log_transition"] = [[row[i] if i == j else "-inf" for j in range(4)] for i in range(4)]
+    certificate = oracle.certify(oracle.Problem(**tables))
+    oracle.check(certificate)
+    for bounds in certificate["cases"][0]["bounds"]:
+        assert [bound == ["0", "0"] for bound in bounds] == [False, False, True, False]
 
 
 def forgeries(case, dice):
@@ -144,6 +167,42 @@ def test_rounded_logs_never_pass_a_close_call(digits):
     assert not is_accepted(changed(problem=problem, path=[0], bounds=bounds, digits=digits))
 
 
+def test_the_lead_allows_each_of_six_logs_an_error_of_1(monkeypatch):
+    """The three logs on the right round up, and the three on the left, which are truly greater, round down."""
+    monkeypatch.setattr(checker, "scaled_log", reference.worst_scaled_log)
+    weights = checker.Weights()
+    up, down, heavy = (weights.read("1", text, 100) for text in ("101", "99", "199"))
+    one, zero = checker.ONE, checker.ZERO
+    moves = [((one, zero),), ((up, zero), (zero, down)), ((one,), (one,))]
+    problem = moves, [(one, one), (up, down)]
+    bounds = [(one,), (one, up), (one, heavy), (one,)]
+    with pytest.raises(checker.Rejected, match="from state 1 at b to state 1 at c"):
+        checker.check_bounds(weights, problem, [0] * 4, bounds, [0] * 3, 0, list("abcd"))
+
+
+def test_the_checker_orders_weights_exactly():
+    e, tiny = Fraction("2.718281828459045235360287471352"), Fraction(1, 10**30)
+    ratios = [Fraction(1, 2), 1, Fraction(3, 2), e, e + tiny, *(1 + Fraction(n, 10**20) for n in (-2, 1, 2))]
+    values = [reference.NOTHING, *itertools.product(map(Fraction, ratios), [-1, 0, tiny, Fraction(1, 2), 1])]
+    weights = checker.Weights()
+    for left, right in itertools.product(values, repeat=2):
+        rows = [(weights.read(*map(str, value)),) for value in (left, right)]
+        assert weights.compare(*rows) == reference.compare(left, right)
+
+
+def test_no_bounds_are_accepted_just_where_no_path_is_possible():
+    for bits in itertools.product("01", repeat=9):
+        a, b, c, d, e, f, g, h, i = bits
+        problem = {
+            "start": [a, b],
+            "transition": [[c, d], [e, "0"]],
+            "likelihoods": [[f, g], ["1", h]],
+            "end": [i, "1"],
+        }
+        case = {"tie": "lex-min", "path": [0, 0], "problem": problem}
+        assert is_accepted({"schema": 1, "cases": [case]}) == (not reference.brute_force(problem)[0][0])
+
+
 @pytest.mark.parametrize(("last_digit", "winner"), [("5", 1), ("6", 0)])
 def test_mixed_weights_are_compared_exactly(last_digit, winner):
     nearly_e = Fraction("2.7182818284590452353602874713526624977572470936999" + last_digit)
@@ -156,6 +215,7 @@ def test_mixed_weights_are_compared_exactly(last_digit, winner):
 def test_schema_1_is_accepted():
     oracle.check(SCHEMA_1, oracle.Problem(**TIED))
     oracle.check(json.dumps(SCHEMA_1))
+    oracle.check(changed(digits=1000))
 
 
 def test_a_false_claim_names_the_step_and_inequality():
@@ -257,7 +317,9 @@ def test_the_checkers_exit_statuses(write, capsys):
     assert checker.main([str(write(SCHEMA_1))]) == 0
     assert checker.main([str(write(changed(tie="lex-max")))]) == 1
     assert [checker.main(arguments) for arguments in ([], ["no-such-file"])] == [2, 2]
-    assert [line[:8] for line in capsys.readouterr().out.splitlines()] == ["VERIFIED", "REJECTED"]
+    out, err = capsys.readouterr()
+    assert [line[:8] for line in out.splitlines()] == ["VERIFIED", "REJECTED"]
+    assert ("could not check: usage" in err, "no-such-file" in err) == (True, True)
 
 
 def test_certify_and_check_commands(cli, write):

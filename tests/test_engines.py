@@ -53,6 +53,30 @@ def test_membership_and_closest_path_match_brute_force():
                 assert solution._optima.closest(np.array(path)).tolist() == closest, seed
 
 
+def test_states_and_successors_match_brute_force():
+    for seed in range(100):
+        tables = hard_problem(seed, most_steps=5)
+        (best, paths), optima = reference.brute_force(tables), oracle.solve(oracle.Problem(**tables))._optima
+        padded = [[0, *path, 0] for path in paths]
+        for layer in range(len(paths[0]) + 1) if best[0] else []:
+            moves = {(path[layer], path[layer + 1]) for path in padded}
+            assert optima.states(layer) == sorted({target for _, target in moves})
+            for state, _ in moves:
+                assert optima.successors(layer, state) == sorted(j for i, j in moves if i == state)
+
+
+@pytest.mark.parametrize("per_move", [False, True])
+def test_steps_that_floats_cannot_tell_apart_are_not_confused(per_move):
+    """Every move is kept, so only the exact weights say which layers may share their work."""
+    near = ["0.3", "0.300000000000000000000001"]
+    for seed in range(40):
+        dice = np.random.default_rng(seed)
+        transition = np.tile(dice.choice(near, (7, 1, 3) if per_move else (1, 3)), (3, 1))
+        rows = [dice.choice(near, 3) if dice.random() < 0.6 else near[:1] * 3 for _ in range(8)]
+        problem = oracle.Problem(start=[1] * 3, transition=transition.tolist(), likelihoods=np.array(rows).tolist())
+        assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction")), seed
+
+
 def test_longer_and_wider_problems_match_the_fraction_engine(kernel):
     for seed in range(60):
         problem = oracle.Problem(**hard_problem(seed, most_states=7, most_steps=14))
@@ -139,6 +163,20 @@ def test_counts_that_share_no_factor():
         oracle.solve(oracle.Problem(start=[1, 1], transition=[[1, 1], [1, 0]], likelihoods=np.ones((300, 2)))).count
         == now
     )
+
+
+@pytest.mark.parametrize("n_steps", [1, 2, 63, 64, 65, 130])
+def test_counts_match_a_matrix_power(n_steps):
+    for seed in range(20):
+        allowed = np.maximum(np.random.default_rng(seed).integers(0, 2, (5, 5)), np.eye(5, dtype=int))
+        problem = oracle.Problem(start=np.ones(5), transition=allowed, likelihoods=np.ones((n_steps, 5)))
+        assert oracle.solve(problem).count == np.linalg.matrix_power(allowed.astype(object), n_steps - 1).sum()
+
+
+def test_a_sparse_matrix_for_each_move(kernel):
+    shifts = [np.roll(np.eye(9), shift, axis=1) for shift in (1, 3, 2)]
+    problem = oracle.Problem(start=np.ones(9), transition=shifts, likelihoods=np.ones((4, 9)), end=np.arange(9))
+    assert oracle.solve(problem).path == [2, 3, 6, 8]
 
 
 def test_sparse_transitions(kernel):

@@ -1,5 +1,6 @@
 """Weights, their products, and long numbers as text."""
 
+import itertools
 import math
 import sys
 from fractions import Fraction
@@ -13,8 +14,11 @@ from hypothesis import strategies as st
 
 from hmm_verify import oracle
 from hmm_verify.exact import checker
+from hmm_verify.exact import trellis as trellises
+from hmm_verify.exact.arrays import row_max
 from hmm_verify.exact.digits import fraction_text, integer_text, parse_digits
 from hmm_verify.exact.factors import exact_sum, product
+from hmm_verify.exact.table import nearest_float
 from hmm_verify.exact.weight import ONE, ZERO, Weight
 
 E_DIGITS = "2.71828182845904523536028747135266249775724709369995"  # then 957...
@@ -28,6 +32,7 @@ def test_weights_obey_the_laws_that_viterbi_needs(a, b, c):
     assert (a * b, a * ONE, a * ZERO) == (b * a, a, ZERO)
     assert max(a, b) * c == max(a * c, b * c)
     assert not c or a * c / c == a
+    assert (a < a, a <= a) == (False, True)
     assert (a > b) - (a < b) == reference.compare((a.ratio, a.exponent), (b.ratio, b.exponent))
 
 
@@ -91,6 +96,25 @@ def test_product_tree(count):
     assert product(range(1, count + 1)) == math.factorial(count)
 
 
+@pytest.mark.parametrize("width", [1, 2, 15, 16, 40])
+def test_row_max(width):
+    rows = np.random.default_rng(0).normal(size=(7, width))
+    assert row_max(rows).tolist() == list(map(max, rows.tolist()))
+
+
+def test_floats_past_the_largest_keep_their_sign():
+    huge, largest = Fraction(10**400), sys.float_info.max
+    assert list(map(nearest_float, [huge, -huge, None, 1 / huge])) == [largest, -largest, -math.inf, 0]
+
+
+@pytest.mark.parametrize("length", range(1, 10))
+def test_blocks_hold_each_move_once(monkeypatch, length):
+    monkeypatch.setattr(trellises, "_BLOCK", 4)
+    path = list(range(1, length + 1))
+    moves = [move for block in trellises.Moves.in_blocks(np.array(path)) for move in zip(*block, strict=True)]
+    assert moves == list(zip(range(length + 1), [0, *path], [*path, 0], strict=True))
+
+
 def only_path(**table):
     return oracle.solve(oracle.Problem(start=[1], transition=[[1]], **{k: [[x] for x in v] for k, v in table.items()}))
 
@@ -100,6 +124,27 @@ def test_products_are_in_lowest_terms(factors):
     probability = only_path(likelihoods=factors).probability
     assert type(probability) is Fraction
     assert probability.as_integer_ratio() == math.prod(map(Fraction, factors)).as_integer_ratio()
+
+
+def test_twos_and_fives_are_counted_apart():
+    for twos, fives in itertools.product(range(1, 4), range(1, 20)):
+        factors = only_path(likelihoods=[Fraction(21 * 2**twos, 5**fives)] * 3)._factors
+        assert factors.bases == {2: 3 * twos, 5: -3 * fives, 21: 3}
+
+
+def test_the_rough_and_the_precise_log():
+    tables = {"log_start": [7], "transition": [["1/3"]], "likelihoods": [["0.7"]] * 5}
+    factors, ratio = oracle.solve(oracle.Problem(**tables))._factors, Fraction(7, 10) ** 5 / 81
+    assert factors.rough_ratio_log == pytest.approx(math.log(ratio), rel=1e-14)
+    assert abs(factors.precise_log - reference.log_ratio((ratio, 7), (1, 0))) < 1e-40
+
+
+@pytest.mark.parametrize("places", [10, 24, 26, 45, 58, 68, 80])
+def test_a_precise_log_next_to_0_keeps_its_digits(places):
+    ratio = 1 + Fraction(1, 7 * 10**places)
+    truth = reference.log_ratio((ratio, 0), (1, 0), 200)
+    error = abs(only_path(likelihoods=[ratio])._factors.precise_log - truth)
+    assert error < min(truth / 10**15, Fraction(1, 10**40))
 
 
 @pytest.mark.parametrize(

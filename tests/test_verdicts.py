@@ -27,6 +27,7 @@ def facts(tables, path, **keywords):
         (STEPS, [0, 0, 0], {}, ("optimal", 0, None)),
         (STEPS, [0, 1, 1], {}, ("suboptimal", 2, 1)),
         (STEPS, [0, 1, 1], {"tolerance": 2}, ("near", 2, 1)),
+        (STEPS, [0, 1, 0], {"tolerance": 1}, ("near", 1, 1)),
         (STEPS, [1, 0, 1], {"tolerance": 1.5}, ("suboptimal", 2, 0)),
         (STEPS, [0, 1, 1], {"tolerance": 2 - Fraction(1, 10**40)}, ("suboptimal", 2, 1)),
         (STEPS, [0, 1, 2], {"tolerance": 1e300}, ("impossible", None, 1)),
@@ -55,6 +56,10 @@ def facts(tables, path, **keywords):
 )
 def test_verdicts(tables, path, keywords, expected):
     assert facts(tables, path, **keywords) == expected
+
+
+def test_a_malformed_answer_is_told_why():
+    assert "expected 3 states, found 2" in str(oracle.diff(oracle.Problem(**STEPS), [0, 0]))
 
 
 def test_exact_verdicts_match_brute_force():

@@ -67,12 +67,12 @@ def changes(node):
 
 
 def places(node, scope, statement=None):
-    """(parent, field, index, child, scope, statement) for all code but annotations and `strict=` of zip."""
+    """(parent, field, index, child, scope, statement) for all code but annotations, decorators and `strict=`."""
     for field, value in ast.iter_fields(node):
         for index, child in enumerate(value) if isinstance(value, list) else [(None, value)]:
             if (
                 isinstance(child, ast.AST)
-                and field not in ("annotation", "returns")
+                and field not in ("annotation", "returns", "decorator_list")
                 and getattr(child, "arg", "") != "strict"
             ):
                 own = child if isinstance(child, ast.stmt) else statement
