@@ -124,6 +124,12 @@ def test_the_walk_keeps_a_move_exactly_at_the_slack(kernel, monkeypatch):
     assert Optima(bound.candidates(problem._trellis)).count == 8
     # 2^53 + 1 rounds down, so only the allowance for that rounding keeps the sum 2^53 + 2.
     assert numpy_kernel.within(np.array([2.0**53, 2.0**53 + 2]), 1.0).all()
+    assert numpy_kernel.within(np.zeros(2), 0.0).all()
+
+
+def test_a_layer_may_keep_over_a_million_moves(kernel):
+    problem = oracle.Problem(start=np.ones(1030), transition=np.ones((1030, 1030)), likelihoods=np.ones((2, 1030)))
+    assert [len(layer.codes) for layer in bound.candidates(problem._trellis).layers] == [1030, 1030**2, 1030]
 
 
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="sets x86 control bits")
@@ -149,8 +155,11 @@ def test_floats_that_break_the_proof_are_refused(bits):
     assert oracle.solve(problem).path == [0, 0]
 
 
-def test_the_wide_slack_is_what_its_proof_needs():
-    assert wide.slack(1000) >= 4000
+def test_the_wide_filter_keeps_four_units_for_each_layer(monkeypatch):
+    monkeypatch.setattr(bound, "slack", lambda *_: bound.KEEP_ALL)
+    monkeypatch.setattr(wide, "digits_for", lambda _: 0)
+    trellis = oracle.Problem(log_start=[0, -16, -17], transition=np.eye(3), likelihoods=np.ones((3, 3)))._trellis
+    assert Optima(wide.narrow(trellis, bound.candidates(trellis))).states(0) == [0, 1]
 
 
 def test_no_optimal_path_is_discarded(kernel):

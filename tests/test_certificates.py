@@ -180,6 +180,15 @@ def test_the_lead_allows_each_of_six_logs_an_error_of_1(monkeypatch):
         checker.check_bounds(weights, problem, [0] * 4, bounds, [0] * 3, 0, list("abcd"))
 
 
+def test_the_lightest_move_is_not_taken_for_zero():
+    """State 1 has the bound 0, yet can go on by three weights that are each the least in the certificate."""
+    problem = {"log_start": ["0", "0"], "log_transition": [["9", "-inf"], ["-inf", "-9"]]}
+    problem |= {"log_likelihoods": [["0", "0"], ["9", "-9"]], "end": ["1", "0"]}
+    bounds = [["0", ["0", "0"]], ["0", "-9"]]
+    with pytest.raises(oracle.CertificateError, match=r"from state 1 at step 0 .* \* 0 is false"):
+        oracle.check(changed(problem=problem, path=[0, 0], bounds=bounds, digits=0))
+
+
 def test_the_checker_orders_weights_exactly():
     e, tiny = Fraction("2.718281828459045235360287471352"), Fraction(1, 10**30)
     ratios = [Fraction(1, 2), 1, Fraction(3, 2), e, e + tiny, *(1 + Fraction(n, 10**20) for n in (-2, 1, 2))]
@@ -299,6 +308,13 @@ def test_long_numbers_and_the_size_limit(monkeypatch):
     monkeypatch.setattr(proofs, "MOST_CHARACTERS", 10_000)
     with pytest.raises(oracle.InputError, match="limit of 10,000 characters"):
         oracle.certify(oracle.Problem(**tables))
+
+
+def test_the_size_limit_is_inclusive(monkeypatch):
+    """One step and one state have the one bound ["1", "0"], of two characters."""
+    problem = oracle.Problem(start=[1], transition=[[1]], likelihoods=[[1]])
+    monkeypatch.setattr(proofs, "MOST_CHARACTERS", 2)
+    assert is_accepted(oracle.certify(problem))
 
 
 def test_the_checker_stands_alone(tmp_path, write):

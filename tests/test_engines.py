@@ -77,6 +77,12 @@ def test_steps_that_floats_cannot_tell_apart_are_not_confused(per_move):
         assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction")), seed
 
 
+def test_the_start_is_not_confused_with_a_move_from_state_0():
+    low, high = "0.3", "0.300000000000000000000001"
+    problem = oracle.Problem(start=[low, high], transition=[[high, low]] * 2, likelihoods=[[1, 1], [1, 0], [1, 1]])
+    assert list(oracle.solve(problem).paths()) == [[1, 0, 0]]
+
+
 def test_longer_and_wider_problems_match_the_fraction_engine(kernel):
     for seed in range(60):
         problem = oracle.Problem(**hard_problem(seed, most_states=7, most_steps=14))

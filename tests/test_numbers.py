@@ -19,7 +19,7 @@ from hmm_verify.exact.arrays import row_max
 from hmm_verify.exact.digits import fraction_text, integer_text, parse_digits
 from hmm_verify.exact.factors import exact_sum, product
 from hmm_verify.exact.table import nearest_float
-from hmm_verify.exact.weight import ONE, ZERO, Weight
+from hmm_verify.exact.weight import ONE, ZERO, Weight, _ln
 
 E_DIGITS = "2.71828182845904523536028747135266249775724709369995"  # then 957...
 fractions = st.fractions(max_denominator=10**30)
@@ -63,6 +63,26 @@ def test_logs_next_to_1_keep_their_digits(places):
     for exponent in Fraction(0), 1 - ratio + Fraction(1, 10 ** (places + 3)):
         truth = reference.log_ratio((ratio, exponent), (1, 0), 150)
         assert abs(Weight(ratio, exponent).log() - truth) <= abs(truth) / 10**15
+
+
+@pytest.mark.parametrize("places", range(0, 70, 3))
+def test_logs_that_nearly_cancel_keep_their_digits(places):
+    log = Fraction(1, 7 * 10**places)
+    weight = Weight(Fraction(2), log - reference.log_ratio((Fraction(2), 0), (1, 0), 150))
+    assert abs(weight.log() - log) <= log / 10**15
+
+
+def test_ln_is_as_close_as_its_proof_says():
+    """With a one-digit shift p is digits + 3, and the errors add up to 3 × 10^(1-p) + 9 × 10^-p."""
+    for numerator, digits in itertools.product(range(1025, 9000, 97), (1, 20)):
+        ratio = Fraction(numerator, 17)
+        assert abs(_ln(ratio, digits) - reference.log_ratio((ratio, 0), (1, 0))) < Fraction(39, 10 ** (digits + 3))
+
+
+def test_a_scaled_log_allows_for_the_error_of_ln(monkeypatch):
+    truth = reference.log_ratio((Fraction(3), 0), (1, 0))
+    monkeypatch.setattr("hmm_verify.exact.weight._ln", lambda _, digits: truth + Fraction(1, 10**digits))
+    assert all(abs(Weight(Fraction(3)).scaled_log(digits) - truth * 10**digits) < 1 for digits in range(30))
 
 
 def test_a_long_weight_can_be_printed():
@@ -111,7 +131,9 @@ def test_floats_past_the_largest_keep_their_sign():
 def test_blocks_hold_each_move_once(monkeypatch, length):
     monkeypatch.setattr(trellises, "_BLOCK", 4)
     path = list(range(1, length + 1))
-    moves = [move for block in trellises.Moves.in_blocks(np.array(path)) for move in zip(*block, strict=True)]
+    blocks = list(trellises.Moves.in_blocks(np.array(path)))
+    assert len(blocks) == length // 4 + 1
+    moves = [move for block in blocks for move in zip(*block, strict=True)]
     assert moves == list(zip(range(length + 1), [0, *path], [*path, 0], strict=True))
 
 
@@ -139,7 +161,7 @@ def test_the_rough_and_the_precise_log():
     assert abs(factors.precise_log - reference.log_ratio((ratio, 7), (1, 0))) < 1e-40
 
 
-@pytest.mark.parametrize("places", [10, 24, 26, 45, 58, 68, 80])
+@pytest.mark.parametrize("places", range(10, 80, 4))
 def test_a_precise_log_next_to_0_keeps_its_digits(places):
     ratio = 1 + Fraction(1, 7 * 10**places)
     truth = reference.log_ratio((ratio, 0), (1, 0), 200)
@@ -158,6 +180,7 @@ def test_a_precise_log_next_to_0_keeps_its_digits(places):
         ({"likelihoods": ["1e300", "1e-300", "1.000000000001"]}, 1e-12 - 0.5e-24),
         ({"likelihoods": ["1e5", "1e-5", "1.001"]}, math.log1p(1e-3)),
         ({"likelihoods": ["3", "1/3", f"1.{'0' * 59}1"]}, 1e-60),
+        ({"likelihoods": ["7e20", "1/7", "1e-20", "1.000001"]}, math.log1p(1e-6)),
         ({"likelihoods": ["3", "1/3"]}, 0.0),
         ({"likelihoods": [0.5] * 20_000}, -20_000 * math.log(2)),
     ],

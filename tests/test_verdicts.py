@@ -9,7 +9,7 @@ import reference
 from problems import NO_PATH, STEPS, TIED, hard_problem
 
 from hmm_verify import oracle
-from hmm_verify.oracle.judging.loss import Loss
+from hmm_verify.oracle.judging.loss import Loss, _clearly_over
 
 U64, U32 = Fraction(1, 2**53), Fraction(1, 2**24)
 
@@ -148,6 +148,8 @@ def test_each_stretch_is_judged_alone():
         ({}, 2 + 1),
         ({"log_likelihoods": [[7, 6], [-1, -2]]}, 2 + 7 + 1 + 7),
         ({"log_likelihoods": None, "log_emission": [[7, 50], [6, 50]], "observations": [0, 0]}, 2 + 14 + 14),
+        ({"log_likelihoods": [[0.5, 0], [0, -1]]}, 2 + 0.5 + 0.5),
+        ({"log_start": [-1e308, -1.7e308], "log_likelihoods": [[-1e308, -1.7e308]]}, 2 * Fraction(1.7e308)),
         ({"log_start": [3, 2], "log_end": [0, 0.5]}, 3 + 3 + 0.5),
         ({"log_transition": [[0, -1], [0, 0.25]]}, 2 + 1 + 0.25),
         ({"log_start": [-1.7e308] * 2, "log_end": [-1.7e308] * 2}, 2 * Fraction(1.7e308)),
@@ -194,8 +196,22 @@ def test_the_estimate_of_a_loss_is_within_its_bound():
     assert error >= (2.0**-49 + 124 * 2.0**-52) * sizes
     truth = reference.log_ratio(reference.weight(tables, [0] * 30), reference.weight(tables, [1] * 30))
     assert abs(Fraction(estimate) - truth) < error < 1e-10
+
+
+def test_an_answer_that_beats_ours_in_one_stretch_is_our_fault():
+    loss = Loss(oracle.Problem(**STEPS)._trellis, np.array([0, 0, 1]), np.array([2, 0, 0]), "float64")
     with pytest.raises(RuntimeError, match="beats the path"):
-        Loss(oracle.Problem(**tables)._trellis, answer, best, "float64").passes(Fraction(1))
+        loss.passes(Fraction(1))
+
+
+def test_floats_leave_alone_what_is_within_their_margin():
+    losses, errors, allowances = np.array([[1 + 0.9e-12, 2, 3, 0], [0, 2, 1, 1], [1, 0, 1, 2]])
+    assert np.array_equal(_clearly_over(losses, errors, allowances), [np.nan, np.nan, 1, 0], equal_nan=True)
+
+
+def test_a_report_shows_the_stretch_that_loses_most():
+    problem = oracle.Problem(**stretch_problem([0.1, 1, 0.5, 1, 0.01, 0.01, 0.01], 0))
+    assert "step 2 (stretch 2 of 3)" in str(oracle.diff(problem, [1, 0, 1, 0, 1, 1, 1], tolerance=0))
 
 
 @pytest.mark.parametrize(("keywords", "unit"), [({}, U64), ({"tolerance": 5}, U64), ({"tolerance": "float32"}, U32)])
@@ -222,6 +238,10 @@ def test_claims_of_every_kind():
 def test_a_sum_may_overflow_the_solvers_own_type(name, largest):
     for size, verdict in (largest, "wrong-score"), (largest * 1.01, "optimal"):
         assert facts(stretch_problem([1], size), [0], tolerance=name, log_probability=-math.inf)[0] == verdict
+
+
+def test_a_sum_at_the_largest_float16_may_have_been_rounded_past_it():
+    assert facts(stretch_problem([1], 65504), [0], tolerance="float16", log_probability=-math.inf)[0] == "optimal"
 
 
 def test_losses_that_overflow_a_float():
