@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -329,8 +330,10 @@ def test_the_checker_stands_alone(tmp_path, write):
         assert (run.returncode, run.stdout[:9]) == (0, "VERIFIED:")
 
 
-def test_the_checkers_exit_statuses(write, capsys):
-    assert checker.main([str(write(SCHEMA_1))]) == 0
+def test_the_checkers_exit_statuses(write, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["checker.py", str(write(SCHEMA_1))])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        runpy.run_path(checker.__file__, run_name="__main__")
     assert checker.main([str(write(changed(tie="lex-max")))]) == 1
     assert [checker.main(arguments) for arguments in ([], ["no-such-file"])] == [2, 2]
     out, err = capsys.readouterr()

@@ -180,7 +180,7 @@ def test_a_precise_log_next_to_0_keeps_its_digits(places):
         ({"likelihoods": ["1e300", "1e-300", "1.000000000001"]}, 1e-12 - 0.5e-24),
         ({"likelihoods": ["1e5", "1e-5", "1.001"]}, math.log1p(1e-3)),
         ({"likelihoods": ["3", "1/3", f"1.{'0' * 59}1"]}, 1e-60),
-        ({"likelihoods": ["7e20", "1/7", "1e-20", "1.000001"]}, math.log1p(1e-6)),
+        ({"likelihoods": ["1.000001", "7e20", "1/7", "1e-20"]}, math.log1p(1e-6)),
         ({"likelihoods": ["3", "1/3"]}, 0.0),
         ({"likelihoods": [0.5] * 20_000}, -20_000 * math.log(2)),
     ],

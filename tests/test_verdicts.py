@@ -150,6 +150,7 @@ def test_each_stretch_is_judged_alone():
         ({"log_likelihoods": None, "log_emission": [[7, 50], [6, 50]], "observations": [0, 0]}, 2 + 14 + 14),
         ({"log_likelihoods": [[0.5, 0], [0, -1]]}, 2 + 0.5 + 0.5),
         ({"log_start": [-1e308, -1.7e308], "log_likelihoods": [[-1e308, -1.7e308]]}, 2 * Fraction(1.7e308)),
+        ({"log_start": [1.7e308, 1e308]}, 2 * Fraction(1.7e308)),
         ({"log_start": [3, 2], "log_end": [0, 0.5]}, 3 + 3 + 0.5),
         ({"log_transition": [[0, -1], [0, 0.25]]}, 2 + 1 + 0.25),
         ({"log_start": [-1.7e308] * 2, "log_end": [-1.7e308] * 2}, 2 * Fraction(1.7e308)),
