@@ -144,8 +144,8 @@ def test_shrinking_reaches_the_least_and_keeps_the_rules():
 def test_hunting_a_careful_float_solution_to_weather(cli, write):
     precious = write("precious", "found $(x)/weather-wrong-tie.in")
     command = shlex.join([sys.executable, "-S", str(FLOAT_SOLUTION)])
-    result = cli("hunt", "--format", "weather", "--run", command, "--cases", 45, "--out", precious.parent, "--json")
-    assert (result.status, result.json["accepted"], result.json["tried"]) == (1, False, 45)
+    result = cli("hunt", "--format", "weather", "--run", command, "--cases", 90, "--out", precious.parent, "--json")
+    assert (result.status, result.json["accepted"], result.json["tried"]) == (1, False, 90)
     assert precious.read_text() == "precious"
     (failure,) = [failure for failure in result.json["failures"] if failure["verdict"] == "wrong-tie"]
     assert failure["states"] <= 3
