@@ -35,6 +35,13 @@ def test_every_fault_is_caught_and_shrunk(name, seed):
         assert oracle.diff(failure.problem, failure.report._finding.answer.states).verdict == failure.report.verdict
 
 
+@pytest.mark.parametrize("seed", [1, 14, 17, 18])
+def test_a_failure_that_will_not_shrink_gives_way_to_a_tiny_one(seed):
+    """On these seeds the first `impossible` path has four or five states, and needs them all."""
+    result = oracle.hunt(decoders.BROKEN["posterior"][1], seed)
+    assert [failure.problem.n_states for failure in result.failures if failure.report.verdict == "impossible"] == [3]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_eight_bit_pointers(seed):
     assert sizes(oracle.hunt(decoders.eight_bit_pointers, seed)) == [(257, 2)]

@@ -1,5 +1,6 @@
 """Draws problems from the families, within a format's rules."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -92,11 +93,13 @@ def schedule(space: Space, seed: int, cases: int) -> Iterator[Model]:
         yield _up_to((3, 3), name, space, Dice("hunt", seed, name))
 
 
-def tiny_problems(space: Space, seed: int, cases: int) -> Iterator[Model]:
-    """More of a hunt's first problems."""
-    cycle = _cycle(space)
-    models = (_up_to(TINY, cycle[case % len(cycle)], space, Dice("tiny", seed, case)) for case in range(cases))
-    return (model for model in models if model.n_steps <= TINY[1])
+def tiny_problems(space: Space, seed: int, cases: int, with_zeros: bool) -> Iterator[Model]:
+    """More problems like a hunt's first, but all of the largest tiny size, where rare faults show most often."""
+    names = [name for name in _cycle(space) if FAMILIES[name].has_zeros or not with_zeros]
+    names = [name for name in names if sized(name, space.rules, *TINY) == TINY]
+    for case, name in zip(range(cases), itertools.cycle(names)):
+        if model := draw(name, space, Dice("tiny", seed, case), *TINY):
+            yield model
 
 
 def _cycle(space: Space) -> list[str]:

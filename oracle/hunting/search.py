@@ -119,7 +119,8 @@ def search(
         least = shrink(smallest[verdict][0], space, still_fails, in_time)
         # A failure that hangs on rounding rarely survives a change, so fresh tiny problems get a turn too.
         if least.n_states > TINY[0] or least.n_steps > TINY[1]:
-            fresh = itertools.takewhile(lambda _: in_time(), tiny_problems(space, seed, _SECOND_LOOK))
+            fresh = tiny_problems(space, seed, _SECOND_LOOK, with_zeros=verdict == "impossible")
+            fresh = itertools.takewhile(lambda _: in_time(), fresh)
             if tiny := next(filter(still_fails, fresh), None):
                 shrink(tiny, space, still_fails, in_time)
     return tried, sorted(smallest.values(), key=lambda pair: complexity(pair[0]))
