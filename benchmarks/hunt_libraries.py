@@ -24,15 +24,14 @@ TARGETS = [
 ]
 
 warnings.simplefilter("ignore")
-print("| library | decoder | type | tried | tie rule | smallest failures (states × steps): possible causes |")
+print("| library | decoder | type | tried | tie rule | smallest failures (states × steps) |")
 print("|---|---|---|---|---|---|")
 for package, name, decode, keywords in TARGETS:
     result, rule = oracle.hunt(decode, **keywords), oracle.infer_tie_rule(decode, dtype=keywords["dtype"])
     failures = [
-        f"`{each.report.verdict}` ({each.problem.n_states} × {each.problem.n_steps}): {', '.join(each.report.causes)}"
-        for each in result.failures
+        f"`{each.report.verdict}` ({each.problem.n_states} × {each.problem.n_steps})" for each in result.failures
     ]
     cells = f"{package} {version(package)}", f"`{name}`", keywords["dtype"], result.tried, rule or "none"
-    print("|", " | ".join(map(str, cells)), "|", "; ".join(failures) or "none", "|", flush=True)
+    print("|", " | ".join(map(str, cells)), "|", ", ".join(failures) or "none", "|", flush=True)
     for failure in result.failures if "-v" in sys.argv else []:
         print(python_text(failure.problem)[:2000], failure.report, sep="\n", file=sys.stderr)
