@@ -60,7 +60,9 @@ def explain(
     with console.progress_shown(quiet, only=("filling the trellis",)):
         solution, finding = solve_as_judged(problems[number - 1], policy.tie), None
         if answer is not None:
-            possible = [solve_as_judged(each)._possible for each in problems]
+            possible = [
+                (solution if each is solution._problem else solve_as_judged(each))._possible for each in problems
+            ]
             finding = judge(
                 solution, read_answers(read_bytes(answer), problems, possible, format, base)[number - 1], policy
             )

@@ -89,5 +89,5 @@ def _replay(target: CommandTarget, finding: Finding, file: Path) -> str:
     words += ["--tie", finding.policy.tie] * (target.tie is not None)
     words += ["--tolerance", str(target.tolerance)] * (target.tolerance is not None)
     words += ["--base", str(target.base)] * (target.base is not None)
-    words += ["--timeout", f"{target.solver.timeout:g}"] * (target.solver.timeout != 60)
+    words += ["--timeout", f"{target.solver.timeout:g}"] * (target.solver.timeout != options.DEFAULT_TIMEOUT)
     return shlex.join(words)

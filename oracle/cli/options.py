@@ -9,6 +9,8 @@ from hmm_verify.exact.ties import TIE_RULES
 
 from ..formats.loading import FORMATS
 
+DEFAULT_TIMEOUT = 60
+
 
 class Seconds(click.FloatRange):
     name = "seconds"
@@ -45,7 +47,9 @@ tolerance = click.option(
 base = click.option(
     "--base", type=click.IntRange(0, 1), metavar="0|1", help="Read states as numbers counted from this."
 )
-timeout = click.option("--timeout", type=Seconds(), default=60, show_default=True, help="For one run of the solver.")
+timeout = click.option(
+    "--timeout", type=Seconds(), default=DEFAULT_TIMEOUT, show_default=True, help="For one run of the solver."
+)
 seed = click.option("--seed", type=int, default=0, show_default=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 quiet = click.option("-q", "--quiet", is_flag=True, help="No summaries, warnings or progress.")

@@ -34,8 +34,7 @@ def read(tokens: Tokens) -> list[Problem]:
 def write(models: list[Model]) -> str:
     cases = []
     for model in models:
-        rows = (model.start, *model.transition, *model.emission)
-        percents = "".join(" ".join(str(weight * 100 // model.scale) for weight in row) + "\n" for row in rows)
+        percents = "".join(" ".join(str(weight * 100 // model.scale) for weight in row) + "\n" for row in model.rows)
         cases.append(f"{model.n_states} {model.n_symbols}\n{percents}{model.n_steps} {model.observation_line(base=1)}")
     return "\n".join(cases)
 

@@ -1,6 +1,7 @@
 """A categorical HMM in decimal numbers: what is generated and shrunk, and what every text format can write."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 Row = tuple[int, ...]
 Matrix = tuple[Row, ...]
@@ -33,6 +34,16 @@ class Model:
     @property
     def n_steps(self) -> int:
         return len(self.observations)
+
+    @property
+    def rows(self) -> Matrix:
+        """The start, then the rows of transition and of emission."""
+        return self.start, *self.transition, *self.emission
+
+    def with_rows(self, rows: Iterable[Row]) -> "Model":
+        start, *others = rows
+        transition, emission = tuple(others[: self.n_states]), tuple(others[self.n_states :])
+        return replace(self, start=start, transition=transition, emission=emission)
 
     def numerals(self, row: Row) -> list[str]:
         scale = self.scale

@@ -12,7 +12,7 @@ _BUDGET = 1500
 
 def complexity(model: Model) -> tuple[int, ...]:
     """Fewer steps, then states, then symbols, then decimal places, then digits written."""
-    rows = {model.start, *model.transition, *model.emission, model.end or ()}
+    rows = {*model.rows, model.end or ()}
     written = sum(len(str(weight).rstrip("0")) for row in rows for weight in row)
     return model.n_steps, model.n_states, model.n_symbols, model.digits, written
 
@@ -119,21 +119,15 @@ def _fewer_digits(model: Model, space: Space) -> Iterator[Model]:
     least = len(str(max(model.n_states, model.n_symbols) - 1))
     for places in sorted({1, 2, 3, model.digits // 2, model.digits * 7 // 8, model.digits - 1}):
         if least <= places < model.digits:
-            rows = model.start, *model.transition, *model.emission
-            rounded = {row: _rounded(row, places, model, space.normalized) for row in set(rows)}
-            start, *others = (rounded[row] for row in rows)
+            rounded = {row: _rounded(row, places, model, space.normalized) for row in set(model.rows)}
             end = model.end and _rounded(model.end, places, model, summing_to_one=False)
-            transition, emission = tuple(others[: model.n_states]), tuple(others[model.n_states :])
-            yield Model(places, start, transition, emission, model.observations, end)
+            yield replace(model.with_rows(rounded[row] for row in model.rows), digits=places, end=end)
 
 
 def _rounder_rows(model: Model, space: Space) -> Iterator[Model]:
     """One row at a time, to one or two decimal places."""
-    rows = [model.start, *model.transition, *model.emission]
-    for index, row in enumerate(rows if model.n_states <= 10 else []):
+    for index, row in enumerate(model.rows if model.n_states <= 10 else []):
         for places in range(len(str(len(row) - 1)), min(3, model.digits)):
             rounder = tuple(w * 10 ** (model.digits - places) for w in _rounded(row, places, model, space.normalized))
-            start, *others = (rounder if place == index else old for place, old in enumerate(rows))
-            transition, emission = tuple(others[: model.n_states]), tuple(others[model.n_states :])
             if rounder != row:
-                yield replace(model, start=start, transition=transition, emission=emission)
+                yield model.with_rows(rounder if place == index else old for place, old in enumerate(model.rows))

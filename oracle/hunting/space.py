@@ -26,7 +26,7 @@ class Space:
 
     def admits(self, model: Model) -> bool:
         """Whether some path is possible, and there are no zeros if none are allowed."""
-        rows = [model.start, *model.transition, *model.emission, *filter(None, [model.end])]
+        rows = [*model.rows, *filter(None, [model.end])]
         if all(map(all, rows)):
             return True
         if self.rules.positive:

@@ -97,8 +97,7 @@ def _first_emission_skipped(suspect: Suspect) -> bool:
 
 
 def _extra_transition(suspect: Suspect) -> bool:
-    model = suspect.model
-    matrix = model.transition[-1] if model.transition.ndim == 3 else model.transition
+    model, matrix = suspect.model, suspect.model.last_matrix
     ends = (matrix + model.end).max(axis=1), matrix.max(axis=1) + model.end
     return any(suspect.solves(end=end) for end in ends if model.end.any() or end.min() < end.max())
 
@@ -109,8 +108,8 @@ def _last_state_fixed(suspect: Suspect) -> bool:
     if len(path) > 1:
         last = last or model.are_pointers(np.array([len(path) - 1]), np.array([0]), path[-1:])
     # Or state 0's pointer at a step after the last.
-    matrix = model.transition[-1] if model.transition.ndim == 3 else model.transition
-    last = last or any(model.best_in(model.forward[-1:] + matrix[:, 0] + end, path[-1:])[0] for end in (0, model.end))
+    into_0 = model.last_matrix[:, 0]
+    last = last or any(model.best_in(model.forward[-1:] + into_0 + end, path[-1:])[0] for end in (0, model.end))
     return bool(last) and model.follows_pointers(path)
 
 

@@ -107,8 +107,7 @@ class Loss:
 
     @cached_property
     def _layers(self) -> Ints:
-        differs = self.best != self.answer
-        return np.flatnonzero(np.append(differs, False) | np.append(False, differs))
+        return differing_layers(self.best, self.answer)
 
     def _ratio(self, layers: Ints) -> Factors:
         best, answer = (Factors.of(self.trellis, Moves.along(path, layers)) for path in (self.best, self.answer))
@@ -132,6 +131,12 @@ class Loss:
         sizes = np.add.reduceat(sizes, starts)
         errors = np.where(sizes < 1e300, (2 * LOG_ERROR + 4 * len(self._layers) * 2.0**-52) * sizes, np.inf)
         return np.add.reduceat(losses, starts), errors, excess
+
+
+def differing_layers(path: Ints, other: Ints) -> Ints:
+    """The layers in which two paths take different moves."""
+    differs = path != other
+    return np.flatnonzero(np.append(differs, False) | np.append(False, differs))
 
 
 def size_of_terms(trellis: Trellis, path: Ints) -> Fraction:

@@ -10,9 +10,10 @@ import numpy as np
 
 from hmm_verify.exact import bound, kernel
 from hmm_verify.exact.arrays import Flags, Floats, Ints
-from hmm_verify.exact.costs import Costs
 from hmm_verify.exact.table import Table
 from hmm_verify.exact.trellis import Moves, Trellis
+
+from .loss import differing_layers
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,16 @@ class Replay:
         n_steps, n_states = self.likelihoods.shape
         return np.broadcast_to(self.transition, (n_steps - 1, n_states, n_states))
 
+    @property
+    def last_matrix(self) -> Floats:
+        """The transitions that a solver would use for one move too many."""
+        matrix: Floats = self.transition[-1] if self.transition.ndim == 3 else self.transition
+        return matrix
+
     @cached_property
     def forward(self) -> Floats:
         """The best score with which each state is reached at each step, less a constant for each step."""
-        costs: Costs = bound.bounding_costs(self.trellis.mirrored())[0]
+        costs = bound.bounding_costs(self.trellis.mirrored())[0]
         return -kernel.sweep(costs, bounding=True)[0][::-1]
 
     def best_in(self, scores: Floats, choices: Ints) -> Flags:
@@ -69,13 +76,14 @@ class Replay:
 
     def could_return(self, path: Ints, rival: Ints) -> bool:
         """Whether a correct solver could return `path`. Comparing it with `rival` first saves most sweeps."""
-        differs = path != rival
-        layers = np.flatnonzero(np.append(differs, False) | np.append(False, differs))
+        layers = differing_layers(path, rival)
         if len(layers) and self._score(path, layers) < self._score(rival, layers) - len(layers) * self.slack:
-            return bool((self.forward[-1] + self.end).max() == -np.inf) if self._has_zeros else False
-        if (self.forward[-1] + self.end).max() == -np.inf:
-            return True
-        return self.is_best_last(path[-1]) and self.follows_pointers(path)
+            return self._has_zeros and self._has_no_path
+        return self._has_no_path or (self.is_best_last(path[-1]) and self.follows_pointers(path))
+
+    @property
+    def _has_no_path(self) -> bool:
+        return bool((self.forward[-1] + self.end).max() == -np.inf)
 
     @property
     def _has_zeros(self) -> bool:
