@@ -14,6 +14,7 @@ from ...model.frames import Labels
 from ...model.tables import read_table
 from ..cells import Row, are_integers, count_up, separators_in, split_rows
 from ..npy import NPY_MARK, read_npy
+from ..readings import Misfit, Reading, fitting_readings, only_reading
 from ..source import Source
 from .grid import Grid, are_numbering
 from .sheet import Sheet, divide, is_number, read_numbers
@@ -32,34 +33,29 @@ def read_grid(source: Source, fit: Callable[[Grid], Grid], known: Labels, is_log
 
     Of several, the only one whose rows sum to 1 is taken if `sums_decide`. Otherwise the file is refused.
     """
-    fitting: list[Grid] = []
-    misfits: list[InputError] = []
-    faults: list[InputError] = []
-    for attempt in _attempts(source, known, is_log, faults):
-        try:
-            grid = attempt()
-        except InputError as error:
-            faults.append(error)
-            continue
-        try:
-            grid = fit(grid)
-        except InputError as error:
-            misfits.append(error)
-            continue
-        if not any(map(grid.same_as, fitting)):
-            fitting.append(grid)
-    if not fitting:
-        raise (misfits or faults)[0]
-    if len(fitting) > 1 and sums_decide:
-        likely = [grid for grid in fitting if grid.rows_sum_to_one(is_log)]
+    forms = (partial(_fitted, attempt, fit) for attempt in _attempts(source, known, is_log))
+    readings = fitting_readings(forms, same=Grid.same_as)
+    if len(readings) > 1 and sums_decide:
+        likely = [reading.value for reading in readings if reading.value.rows_sum_to_one(is_log)]
         if len(likely) == 1:
             return replace(likely[0], how=f"{likely[0].how} (in no other reading do the rows sum to 1)")
-    if len(fitting) > 1:
-        raise InputError(f"it can be read as {fitting[0].how}, or as {fitting[1].how}; {_ADVICE}")
-    return fitting[0]
+    return only_reading(readings).value
 
 
-def _attempts(source: Source, known: Labels, is_log: bool, faults: list[InputError]) -> Iterator[_Attempt]:
+def _fitted(attempt: _Attempt, fit: Callable[[Grid], Grid]) -> Reading[Grid]:
+    grid = attempt()
+    try:
+        grid = fit(grid)
+    except InputError as error:
+        raise Misfit(str(error)) from None
+    return Reading(grid, grid.how, _ADVICE)
+
+
+def _refuse(error: InputError) -> Grid:
+    raise error
+
+
+def _attempts(source: Source, known: Labels, is_log: bool) -> Iterator[_Attempt]:
     if source.data.startswith(NPY_MARK):
         yield partial(_npy_grid, source.data, is_log)
         return
@@ -70,7 +66,7 @@ def _attempts(source: Source, known: Labels, is_log: bool, faults: list[InputErr
         try:
             sheet = divide(split_rows(source.whole_text, separator), separator)
         except InputError as error:
-            faults.append(error)
+            yield partial(_refuse, error)
             continue
         if _may_be_triples(sheet):
             yield partial(_triples, sheet, separator, is_log)

@@ -1,0 +1,77 @@
+"""The two rules that every reader of free text keeps, so that no way of writing an input changes its meaning.
+
+1. Every form that fits is tried. If two give different values, the text is refused.
+2. Every token is accounted for. What is neither data nor known decoration is reported, as is whatever was assumed.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from ..base.errors import InputError
+
+Value = TypeVar("Value", covariant=True)
+Read = TypeVar("Read")
+
+
+class Misfit(InputError):
+    """A text is plainly in some form, but wrong for the problem. That says more than why it is in no other form."""
+
+
+class Ambiguous(InputError):
+    """A text can mean two things. No other form can settle that, so it ends the search."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading(Generic[Value]):
+    """What a text means in one form. The strings are phrases, with the user's own words in them `quoted`."""
+
+    value: Value
+    form: str = ""  # follows "it can be read as"
+    advice: str = ""  # how to write this value so that it can mean nothing else, as a command
+    set_aside: tuple[str, ...] = ()  # such as "the title 'Run 3'"
+    assumed: tuple[str, ...] = ()  # such as "each line is a sequence"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user must be told."""
+        set_aside = [f"set aside {what}" for what in self.set_aside]
+        return tuple(dict.fromkeys([*set_aside, *(f"assumed that {what}" for what in self.assumed)]))
+
+
+def fitting_readings(
+    forms: Iterable[Callable[[], Reading[Read] | None]], same: Callable[[Read, Read], bool] = operator.eq
+) -> list[Reading[Read]]:
+    """The first reading of each different value. A form raises InputError if it does not fit, or returns None.
+
+    If none fits, this raises the first Misfit, or else the first error. So put the plainest form first.
+    """
+    readings: list[Reading[Read]] = []
+    errors: list[InputError] = []
+    for form in forms:
+        try:
+            reading = form()
+        except Ambiguous:
+            raise
+        except InputError as error:
+            errors.append(error)
+            continue
+        if reading and not any(same(reading.value, other.value) for other in readings):
+            readings.append(reading)
+    if not readings:
+        misfits = [error for error in errors if isinstance(error, Misfit)]
+        raise (misfits or errors or [InputError("it is in no form that can be read")])[0]
+    return readings
+
+
+def only_reading(readings: list[Reading[Read]]) -> Reading[Read]:
+    """Raises Ambiguous if there are several."""
+    first, *others = readings
+    if not others:
+        return first
+    second = others[0]
+    advice = first.advice
+    if second.advice != advice:
+        advice = f"for the first, {first.advice}; for the second, {second.advice}"
+    raise Ambiguous(f"it can be read as {first.form}, or as {second.form}; {advice}")
