@@ -1,10 +1,10 @@
-"""The table of onward costs. A large one is kept only at checkpoints, and worked out again a block at a time.
+"""Tables that are swept from the last step back. A large one is kept only at checkpoints, and swept again in blocks.
 
 A sweep is deterministic, so a block that is done again has the very same floats, and no proof need tell the difference.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,43 +24,75 @@ class Block(NamedTuple):
     table: Floats  # a row for each of these steps; it may be overwritten when another block is asked for
 
 
-class Sweep:
-    """`onward[t][i]`: the least cost of being in state i at step t and going on to the end."""
+Fill = Callable[[int, int, Floats, Floats], Floats]
+"""Given `first`, `stop`, rows to fill, and what step `stop` hands back, it returns what step `first` hands back.
 
-    def __init__(self, costs: Costs, bounding: bool) -> None:
-        self.costs, self._bounding = costs, bounding
-        n_steps, n_states = costs.n_steps, costs.n_states
-        self.is_whole = n_steps * n_states <= max(MOST_CELLS_KEPT, costs.logs.size)
-        self._length = kernel.block_length(costs)
+Unless these are the last steps, there is a spare row after those that it must fill.
+"""
+
+
+class BackwardTable:
+    """A row for each step. `end` is what the last step is handed, and has a row's shape."""
+
+    def __init__(self, costs: Costs, fill: Fill, end: Floats, block_length: int) -> None:
+        self._n_steps, self._fill = costs.n_steps, fill
+        self.is_whole = costs.n_steps * end.size <= max(MOST_CELLS_KEPT, costs.logs.size)
         if not self.is_whole:
-            self._length = max(math.isqrt(n_steps), min(self._length, MOST_CELLS_KEPT // 128 // n_states))
-        self._firsts = range(0, n_steps, self._length)
-        self._table = np.empty((n_steps if self.is_whole else self._length + 1, n_states))
-        self._checkpoints = np.empty((0 if self.is_whole else len(self._firsts), n_states))
-        self._in_hand = 0  # the block that `_table` holds, if it is not whole
-
-        self.floors = 0.0  # the sum of what a bounding sweep took off the columns
+            block_length = max(math.isqrt(costs.n_steps), min(block_length, MOST_CELLS_KEPT // 128 // end.size))
+        self.block_length = block_length
+        self._firsts = range(0, costs.n_steps, block_length)
+        self._rows = np.empty((costs.n_steps if self.is_whole else block_length + 1, *end.shape))
+        self._checkpoints = [end] * len(self._firsts)  # what each block is handed
+        self._in_hand = 0  # the block that `_rows` holds, if it is not whole
         for number in reversed(range(len(self._firsts))):
             advance("sweeping in floats", len(self._firsts) - 1 - number, len(self._firsts))
-            self.floors += self._fill(number)
+            self._checkpoints[number], end = end, self._sweep(number, end)
 
     def column(self, step: int) -> Floats:
-        number, offset = divmod(step, self._length)
-        if self.is_whole:
-            column: Floats = self._table[step].copy()
-        elif offset == 0:
-            column = self._checkpoints[number]
-        else:
-            column = self._block(number).table[offset].copy()
+        number, offset = divmod(step, self.block_length)
+        column: Floats = self._block(number).table[offset].copy()
         return column
 
     def blocks(self, stage: str, first_step: int = 0) -> Iterator[Block]:
         """The whole table from this step on, in order. `stage` says what it is for."""
-        for number in range(first_step // self._length, len(self._firsts)):
+        for number in range(first_step // self.block_length, len(self._firsts)):
             advance(stage, number, len(self._firsts))
             first, stop, table = self._block(number)
             skipped = max(first_step - first, 0)
             yield Block(first + skipped, stop, table[skipped:])
+
+    def _place(self, number: int) -> Block:
+        """With the spare row."""
+        first = self._firsts[number]
+        stop = min(first + self.block_length, self._n_steps)
+        rows = self._rows[first:] if self.is_whole else self._rows
+        return Block(first, stop, rows[: min(stop + 1, self._n_steps) - first])
+
+    def _sweep(self, number: int, handed: Floats) -> Floats:
+        self._in_hand = number
+        return self._fill(*self._place(number), handed)
+
+    def _block(self, number: int) -> Block:
+        if not self.is_whole and self._in_hand != number:
+            self._sweep(number, self._checkpoints[number])
+        first, stop, rows = self._place(number)
+        return Block(first, stop, rows[: stop - first])
+
+
+class Sweep(BackwardTable):
+    """`onward[t][i]`: the least cost of being in state i at step t and going on to the end."""
+
+    def __init__(self, costs: Costs, bounding: bool) -> None:
+        floors = {}
+
+        def fill(first: int, stop: int, rows: Floats, handed: Floats) -> Floats:
+            rows[stop - first :] = handed  # the kernel reads it from the spare row
+            floors[first] = kernel.loops.sweep(costs, rows, first, stop, bounding)
+            return np.array(rows[0])
+
+        super().__init__(costs, fill, costs.end, kernel.block_length(costs))
+        self.costs = costs
+        self.floors: float = sum(floors.values())  # what a bounding sweep took off the columns
 
     def follow(self, first_state: int, greatest: bool, first_step: int = 0) -> tuple[Ints, float]:
         """The path that takes the cheapest move from this state and step on, and the sum of `onward` along it."""
@@ -70,31 +102,3 @@ class Sweep:
         for first, stop, table in self.blocks("following the best moves", first_step + 1):
             total += kernel.loops.follow(self.costs, table, first, stop, path, greatest)
         return path, total
-
-    def _span(self, number: int) -> tuple[int, int]:
-        first = self._firsts[number]
-        return first, min(first + self._length, self.costs.n_steps)
-
-    def _block(self, number: int) -> Block:
-        first, stop = self._span(number)
-        if self.is_whole:
-            return Block(first, stop, self._table[first:stop])
-        if self._in_hand != number:
-            self._fill(number)
-        return Block(first, stop, self._table[: stop - first])
-
-    def _fill(self, number: int) -> float:
-        """Work out one block from the column after it. Returns the sum of its floors."""
-        first, stop = self._span(number)
-        is_last = stop == self.costs.n_steps
-        if self.is_whole:
-            table = self._table[first : stop + 1]
-        elif is_last:
-            table = self._table[: stop - first]
-        else:
-            table = self._table
-            table[-1] = self._checkpoints[number + 1]
-        floors: float = kernel.loops.sweep(self.costs, table, first, stop, self._bounding)
-        if not self.is_whole:
-            self._checkpoints[number], self._in_hand = table[0], number
-        return floors

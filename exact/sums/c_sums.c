@@ -41,14 +41,14 @@ static PyObject *sweep(PyObject *module, PyObject *arguments) {
     return close_door(&door, Py_NewRef(Py_None));
 }
 
-static PyObject *shares(PyObject *module, PyObject *arguments) {
-    PyObject *forward, *backward, *groups, *table;
-    if (!PyArg_ParseTuple(arguments, "OOOO", &forward, &backward, &groups, &table)) return NULL;
+static PyObject *marginals(PyObject *module, PyObject *arguments) {
+    PyObject *alpha, *beta, *groups, *table;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &alpha, &beta, &groups, &table)) return NULL;
     Door door = {0};
-    Shares work = {0};
-    Index n_forward, n_backward, n_groups, n_cells;
-    work.forward = take(&door, forward, FLOAT64, READ_ONLY, &n_forward);
-    work.backward = take(&door, backward, FLOAT64, READ_ONLY, &n_backward);
+    Marginals work = {0};
+    Index n_alpha, n_beta, n_groups, n_cells;
+    work.alpha = take(&door, alpha, FLOAT64, READ_ONLY, &n_alpha);
+    work.beta = take(&door, beta, FLOAT64, READ_ONLY, &n_beta);
     work.groups = take(&door, groups, INT64, READ_ONLY, &n_groups);
     work.table = take(&door, table, FLOAT64, WRITABLE, &n_cells);
     work.width = last_width(&door);
@@ -56,14 +56,14 @@ static PyObject *shares(PyObject *module, PyObject *arguments) {
     if (door.failed) return close_door(&door, NULL);
     work.n_steps = n_cells / work.width;
     work.K = work.groups ? n_groups : work.width;
-    require(&door, n_forward == work.n_steps * 2 * work.K && (n_backward == 0 || n_backward == n_forward), "table size");
+    require(&door, n_alpha == work.n_steps * 2 * work.K && (n_beta == 0 || n_beta == n_alpha), "table size");
     require(&door, all_within(work.groups, n_groups, 0, work.width), "group");
     work.room = allocate(&door, 2 * work.K, sizeof(double));
     if (door.failed) return close_door(&door, NULL);
 
     double least_top;
     Py_BEGIN_ALLOW_THREADS
-    least_top = share_steps(&work);
+    least_top = marginals_of_steps(&work);
     Py_END_ALLOW_THREADS
     PyMem_Free(work.room);
     return close_door(&door, PyFloat_FromDouble(least_top));
@@ -71,7 +71,7 @@ static PyObject *shares(PyObject *module, PyObject *arguments) {
 
 static PyMethodDef methods[] = {
     {"sweep", sweep, METH_VARARGS, NULL},
-    {"shares", shares, METH_VARARGS, NULL},
+    {"marginals", marginals, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -1,2 +1,2 @@
-from .numpy_sums import shares as shares
+from .numpy_sums import marginals as marginals
 from .numpy_sums import sweep as sweep

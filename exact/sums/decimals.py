@@ -43,7 +43,7 @@ class Far:
         return Far(high.value + low._measured_from(high.shift), high.shift)
 
     def __truediv__(self, whole: Far) -> Decimal:
-        """This number's share of a sum that it is part of."""
+        """This number over a sum that it is part of."""
         return self._measured_from(whole.shift) / whole.value if self else Decimal(0)
 
     def _measured_from(self, shift: int) -> Decimal:
@@ -79,13 +79,13 @@ class Decimals:
         """`n_terms`: how many more numbers the caller will add up, besides those of the sweep."""
         n_roundings = (trellis.n_steps + 2) * (4 * trellis.n_states + 20) + 5 * n_terms
         self.context = context(digits + len(str(n_roundings)) + 3)
-        self._grain = _REACH // (2 * trellis.n_steps + 1)
-        self._is_far = any(_largest_log(table) > self._grain // 2 for table in trellis.tables if table.is_log)
+        self._shift_unit = _REACH // (2 * trellis.n_steps + 1)
+        self._is_far = any(_largest_log(table) > self._shift_unit // 2 for table in trellis.tables if table.is_log)
         self.zero: Number = Far(Decimal(0), 0) if self._is_far else Decimal(0)
         self._of_key = functools.lru_cache(_WEIGHTS_REMEMBERED)(lambda table, key: self.of(table.weight(key)))
 
     def of(self, weight: Weight) -> Number:
-        shift = round(weight.exponent / self._grain) * self._grain if self._is_far else 0
+        shift = round(weight.exponent / self._shift_unit) * self._shift_unit if self._is_far else 0
         value = self.context.plus(decimal_of(weight.ratio, self.context))
         if weight.exponent != shift:
             value = self.context.multiply(value, self.context.exp(decimal_of(weight.exponent - shift, self.context)))

@@ -5,10 +5,9 @@ The exact numbers may have too many terms. Then two values that agree to MOST_DI
 
 import functools
 import operator
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,18 +15,22 @@ from ..arithmetic.digits import context
 from ..arithmetic.weight import Weight
 from ..base.arrays import Ints, quiet_floats, row_max
 from ..lattice.ties import TieRule
-from .floats import TINY_SHARE, UNIT, Enclosure
+from .floats import TINY, UNIT, Enclosure
 from .path_sums import PathSums
 from .terms import Terms
 
 MORE_DIGITS = 30
 MOST_DIGITS = 300
-_EXACT = None
+
+_Found = TypeVar("_Found")
 
 
-def _precisions(sums: PathSums) -> list[int | None]:
-    """What to try after floats."""
-    return [_EXACT] if sums.integers_are_cheap else [MORE_DIGITS, _EXACT, MOST_DIGITS]
+def _ladder(sums: PathSums, to_digits: Callable[[int], _Found], exact: Callable[[], _Found | None]) -> Iterator[_Found]:
+    """What comes after floats, each worked out only when it is asked for. `exact` gives None for too many terms."""
+    if not sums.integers_are_cheap:
+        yield to_digits(MORE_DIGITS)
+    found = exact()
+    yield to_digits(MOST_DIGITS) if found is None else found
 
 
 def _sign(first: Any, second: Any) -> int:
@@ -40,15 +43,13 @@ def compare_total(sums: PathSums, weight: Weight) -> int:
     """The sign of total - weight."""
     if sums.is_zero or not weight:
         return _sign(not sums.is_zero, bool(weight))
-    if sign := _compare_log(sums.rough_log, weight, MORE_DIGITS):
-        return sign
-    for digits in MORE_DIGITS, _EXACT, MOST_DIGITS:
-        if digits is not _EXACT:
-            if sign := _compare_log(sums.log_to(digits), weight, digits):
-                return sign
-        elif exact := sums.exact_total():
-            return _sign(exact, Terms.of(weight))
-    return 0
+
+    def exact() -> int | None:
+        total = sums.exact_total()
+        return _sign(total, Terms.of(weight)) if total else None
+
+    signs = _ladder(sums, lambda digits: _compare_log(sums.log_to(digits), weight, digits), exact)
+    return _compare_log(sums.rough_log, weight, MORE_DIGITS) or next(filter(None, signs), 0)
 
 
 def _compare_log(log: Enclosure, weight: Weight, digits: int) -> int:
@@ -59,43 +60,67 @@ def _compare_log(log: Enclosure, weight: Weight, digits: int) -> int:
     return -1 if log.high * 10**digits < scaled - 1 else 0
 
 
+class _Row(NamedTuple):
+    """Each of one step's probabilities lies between `low` / `whole` and `high` / `whole`: integers, or else Terms."""
+
+    low: Sequence[Any]
+    high: Sequence[Any]
+    whole: Any
+
+
+def _settle(sums: PathSums, smoothed: bool, steps: Sequence[int], is_settled: Callable[[int, _Row], bool]) -> list[int]:
+    """Show ever closer rows to some questions, each about one of these steps. Returns the places of any left open."""
+    places = list(range(len(steps)))
+
+    def open_steps() -> Collection[int]:
+        return {steps[place] for place in places}
+
+    def to_digits(digits: int) -> dict[int, _Row]:
+        rows, cutting = {}, context(2 * digits + 40)  # in full, e^-1000000000 would not fit in memory
+        for step, row in sums.precise_shares(smoothed, open_steps(), digits + 1).items():
+            cut = [int(cutting.scaleb(value, digits + 1)) for value in row]
+            rows[step] = _Row([max(value - 1, 0) for value in cut], [value + 2 for value in cut], 10 ** (digits + 1))
+        return rows
+
+    def exact() -> dict[int, _Row] | None:
+        rows = sums.exact_masses(smoothed, open_steps())
+        return rows and {step: _Row(row, row, functools.reduce(operator.add, row)) for step, row in rows.items()}
+
+    ladder = _ladder(sums, to_digits, exact)
+    while places and (rows := next(ladder, None)):
+        places = [place for place in places if not is_settled(place, rows[steps[place]])]
+    return places
+
+
 class Range(NamedTuple):
-    """Where one share is claimed to lie, ends included."""
+    """Where one probability is claimed to lie, ends included."""
 
     step: int
     column: int
     low: Fraction
     high: Fraction
 
+    def is_above(self, part: Any, whole: Any) -> bool:
+        return self.low > 0 and part * self.low.denominator < whole * self.low.numerator
+
+    def is_below(self, part: Any, whole: Any) -> bool:
+        return self.high < 0 or whole * self.high.numerator < part * self.high.denominator
+
 
 def outside(sums: PathSums, smoothed: bool, ranges: Sequence[Range]) -> list[Range]:
     """Those of these claims that are false, in order. It is for claims that floats could not settle."""
-    false, open_claims = [], list(ranges)
-    for digits in _precisions(sums):
-        steps = {claim.step for claim in open_claims}
-        if not steps:
-            break
-        if digits is not _EXACT:
-            rows, doubt = sums.precise_shares(smoothed, steps, digits + 1), Fraction(1, 10**digits)
-            claims, open_claims = open_claims, []
-            for claim in claims:
-                share = _fraction(rows[claim.step][claim.column], digits + 1)
-                if share + doubt < claim.low or share - doubt > claim.high:
-                    false.append(claim)
-                elif max(share - doubt, Fraction(0)) < claim.low or min(share + doubt, Fraction(1)) > claim.high:
-                    open_claims.append(claim)
-        elif masses := sums.exact_masses(smoothed, steps):
-            wholes = {step: functools.reduce(operator.add, row) for step, row in masses.items()}
-            false += [claim for claim in open_claims if not _holds(claim, masses[claim.step], wholes[claim.step])]
-            break
+    false = []
+
+    def is_settled(place: int, row: _Row) -> bool:
+        claim = ranges[place]
+        low, high = row.low[claim.column], row.high[claim.column]
+        if claim.is_above(high, row.whole) or claim.is_below(low, row.whole):
+            false.append(claim)
+            return True
+        return not (claim.is_above(low, row.whole) or claim.is_below(high, row.whole))
+
+    _settle(sums, smoothed, [claim.step for claim in ranges], is_settled)
     return sorted(false)
-
-
-def _holds(claim: Range, masses: Sequence[Any], whole: Any) -> bool:
-    mass, low, high = masses[claim.column], claim.low, claim.high
-    if high < 0 or whole * high.numerator < mass * high.denominator:
-        return False
-    return low <= 0 or not mass * low.denominator < whole * low.numerator
 
 
 class Lead(NamedTuple):
@@ -103,6 +128,10 @@ class Lead(NamedTuple):
 
     factor: Fraction
     margin: Fraction
+
+    def is_exceeded(self, ahead: Any, behind: Any, whole: Any) -> bool:
+        scale = self.factor.denominator * self.margin.denominator
+        return bool(behind * int(self.factor * scale) + whole * int(self.margin * scale) < ahead * scale)
 
 
 @quiet_floats
@@ -112,40 +141,18 @@ def excessive(sums: PathSums, steps: Ints, ahead: Ints, behind: Ints, lead: Lead
     assert rough is not None
     factor, margin = float(lead.factor), float(min(lead.margin, Fraction(2)))
     first, limit = rough.table[steps, ahead], factor * rough.table[steps, behind] + margin
-    doubt = (rough.error + 8 * UNIT) * (first + limit) + (1 + factor) * TINY_SHARE
+    doubt = (rough.error + 8 * UNIT) * (first + limit) + (1 + factor) * TINY
     is_past = first - doubt > limit
-    open_places = np.flatnonzero(~is_past & (first + doubt > limit)).tolist()
+    doubtful = np.flatnonzero(~is_past & (first + doubt > limit))
 
-    for digits in _precisions(sums):
-        open_steps = steps[open_places].tolist()
-        if not open_steps:
-            break
-        if digits is not _EXACT:
-            rows = sums.precise_shares(True, open_steps, digits + 1)
-            places, open_places = open_places, []
-            for place, step in zip(places, open_steps, strict=True):
-                one, other = (_fraction(rows[step][side[place]], digits + 1) for side in (ahead, behind))
-                excess, unsure = one - lead.factor * other - lead.margin, (1 + lead.factor) / 10**digits
-                is_past[place] = excess > unsure
-                if abs(excess) <= unsure:
-                    open_places.append(place)
-        elif masses := sums.exact_masses(True, open_steps):
-            for place, step in zip(open_places, open_steps, strict=True):
-                is_past[place] = _exceeds(masses[step], int(ahead[place]), int(behind[place]), lead)
-            break
+    def is_settled(place: int, row: _Row) -> bool:
+        at = doubtful[place]
+        is_past[at] = lead.is_exceeded(row.low[ahead[at]], row.high[behind[at]], row.whole)
+        return bool(is_past[at]) or not lead.is_exceeded(row.high[ahead[at]], row.low[behind[at]], row.whole)
+
+    _settle(sums, True, steps[doubtful].tolist(), is_settled)
     past: Ints = steps[is_past]
     return past
-
-
-def _exceeds(masses: Sequence[Any], ahead: int, behind: int, lead: Lead) -> bool:
-    scale = lead.factor.denominator * lead.margin.denominator
-    whole = functools.reduce(operator.add, masses)
-    return bool(masses[behind] * int(lead.factor * scale) + whole * int(lead.margin * scale) < masses[ahead] * scale)
-
-
-def _fraction(share: Decimal, digits: int) -> Fraction:
-    """Cut to so many places. In full, a share of e^-1000000000 would not fit in memory."""
-    return Fraction(int(context(2 * digits + 40).scaleb(share, digits)), 10**digits)
 
 
 class Leaders(NamedTuple):
@@ -174,33 +181,18 @@ def leaders(sums: PathSums) -> Leaders | None:
     rough = sums.rough_shares(smoothed=True)
     if rough is None:
         return None
-    threshold = row_max(rough.table) * (1 - 2 * rough.error - 8 * UNIT) - 2 * TINY_SHARE
+    threshold = row_max(rough.table) * (1 - 2 * rough.error - 8 * UNIT) - 2 * TINY
     is_close = rough.table >= threshold[:, None]
     least = is_close.argmax(axis=1).astype(np.int32)
     contested = np.flatnonzero(np.count_nonzero(is_close, axis=1) > 1).tolist()
-    rivals = {step: np.flatnonzero(is_close[step]).tolist() for step in contested}
+    rivals = [np.flatnonzero(is_close[step]).tolist() for step in contested]
 
-    is_exact = False
-    for digits in _precisions(sums):
-        steps = [step for step, columns in rivals.items() if len(columns) > 1]
-        if not steps:
-            break
-        if digits is not _EXACT:
-            for step, row in sums.precise_shares(True, steps, digits + 1).items():
-                shares = [_fraction(row[column], digits + 1) for column in rivals[step]]
-                rivals[step] = list(_reaching(max(shares) - Fraction(1, 10**digits), rivals[step], shares))
-        elif exact_rows := sums.exact_masses(True, steps):
-            for step, exact_row in exact_rows.items():
-                masses: list[Any] = [exact_row[column] for column in rivals[step]]
-                rivals[step] = list(_reaching(max(masses), rivals[step], masses))
-            is_exact = True
-            break
+    def is_settled(place: int, row: _Row) -> bool:
+        reached = max(row.low[column] for column in rivals[place])
+        rivals[place] = [column for column in rivals[place] if not row.high[column] < reached]
+        return len(rivals[place]) == 1 or row.low is row.high  # an exact row settles a tie too
 
-    for step, columns in rivals.items():
-        least[step] = columns[0]
-    ties = {step: columns for step, columns in rivals.items() if len(columns) > 1}
-    return Leaders(least, ties, [] if is_exact else list(ties))
-
-
-def _reaching(threshold: Any, columns: list[int], values: list[Any]) -> Iterator[int]:
-    return (column for column, value in zip(columns, values, strict=True) if not value < threshold)
+    unproved = [contested[place] for place in _settle(sums, True, contested, is_settled)]
+    least[contested] = [columns[0] for columns in rivals]
+    ties = {step: columns for step, columns in zip(contested, rivals, strict=True) if len(columns) > 1}
+    return Leaders(least, ties, unproved)

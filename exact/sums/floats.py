@@ -1,5 +1,6 @@
 """Sums in floats, each with a proved bound on its error. The proof is "The float sweep" in docs/sums-proof.md."""
 
+import functools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints, quiet_floats, row_max
-from ..base.progress import advance
+from ..base.progress import tracked
 from ..best.bound import ShiftedLogs, costs_of, shifted_tables
 from ..kernels import kernel, numpy_kernel
+from ..kernels.sweep import BackwardTable, Block
 from ..lattice.factors import exact_sum
 from ..lattice.trellis import Trellis
 from . import numpy_sums
@@ -21,18 +23,15 @@ UNIT = 2.0**-53
 COST_ERROR = 32 * UNIT  # ε
 LARGEST_ERROR = 2.0**-7  # the bound is not claimed past this
 
-TINY_SHARE = 2.0**-64
-"""A share is within `error` × itself + TINY_SHARE of the truth."""
+TINY = 2.0**-64
 
-MOST_CELLS_KEPT = 1 << 22  # a larger backward table is kept only at checkpoints
+_STAGE = "multiplying floats"
 _CELLS_IN_A_BLOCK = 1 << 15
 _LARGEST_LOG_SHOWN = 1e8
 _LN2 = Fraction("0.6931471805599453094172321214581765680755")
 _NOT_KEPT = np.zeros(0)
 _NO_GROUPS = np.zeros(0, np.int64)
 _compiled = kernel.compiled("c_sums", __package__)
-
-Span = tuple[int, int]  # the first of some steps, and the one after the last
 
 
 def loops() -> ModuleType:
@@ -54,92 +53,79 @@ class Enclosure(NamedTuple):
         return self.middle + self.radius
 
 
-class Total(NamedTuple):
+class FloatTotal(NamedTuple):
     is_zero: bool  # this is always known
     log: Enclosure | None  # None if the total is 0, or if floats cannot bound it
 
 
-class Shares(NamedTuple):
+class Estimate(NamedTuple):
+    """Each entry is within `error` × itself + TINY of the truth."""
+
     table: Floats
-    error: float  # relative; inf if floats cannot bound it
+    error: float  # inf if floats cannot bound it
 
 
 @quiet_floats
-def total(trellis: Trellis) -> Total:
-    sweep = _Sweep(trellis)
-    column, peaks = sweep.end.copy(), np.empty(trellis.n_steps)
-    for first, stop in _backwards(sweep.spans):
-        loops().sweep(sweep.costs, sweep.moves, first, stop, column, peaks[first:stop], _NOT_KEPT, False)
-
+def total(trellis: Trellis) -> FloatTotal:
+    sweep = _WideSweep(trellis)
+    column = sweep.back_to(0)
     start = wide_of(sweep.costs.start, sweep.moves.cap)
     exponents = start[1] + column[1]
     top = float(exponents.max())
     if top < NOTHING / 2:
-        return Total(True, None)
+        return FloatTotal(True, None)
     mantissa = float(scaled(start[0] * column[0], exponents - top).sum())
     error = sweep.error(top)
     if error == math.inf:
-        return Total(False, None)
-    log = Fraction(math.log(mantissa)) + int(top) * _LN2 + sweep.taken_off(peaks, slice(None), slice(None))
+        return FloatTotal(False, None)
+    log = Fraction(math.log(mantissa)) + int(top) * _LN2 + sweep.taken_off(slice(None), slice(None))
     log += _sum_of_bests(sweep.shifted[0]) + _sum_of_bests(sweep.shifted[-1])
-    return Total(False, Enclosure(log, Fraction(error)))
+    return FloatTotal(False, Enclosure(log, Fraction(error)))
 
 
 @quiet_floats
-def shares(trellis: Trellis, smoothed: bool, groups: Ints | None, width: int) -> Shares | None:
-    """Posteriors if `smoothed`, and otherwise filtering. None if some step has nothing to share out.
+def shares(trellis: Trellis, smoothed: bool, groups: Ints | None, width: int) -> Estimate | None:
+    """The posteriors γ if `smoothed`, and otherwise filtering. None if no path reaches some step.
 
-    `groups` gives the column of the table that each state's share is added to.
+    `groups` gives the column of the table that each state's probability is added to.
     """
-    n_steps = trellis.n_steps
-    forward = _Sweep(trellis.mirrored())
-    unmirrored = [(n_steps - stop, n_steps - first) for first, stop in reversed(forward.spans)]
-    backward = _Sweep(trellis).tables(unmirrored) if smoothed else None
+    n_steps, forward = trellis.n_steps, _WideSweep(trellis.mirrored())
     groups = _NO_GROUPS if groups is None else np.ascontiguousarray(groups, np.int64)
-    table, room = np.empty((n_steps, width)), forward.room()
-    column, peaks, least_top = forward.end.copy(), np.empty(len(room)), math.inf
-    for first, stop in reversed(forward.spans):
-        advance("sharing out floats", n_steps - stop, n_steps)
-        behind = next(backward) if backward else _NOT_KEPT
-        ahead = room[: stop - first]
-        loops().sweep(forward.costs, forward.moves, first, stop, column, peaks[: len(ahead)], ahead, True)
-        least_top = min(least_top, loops().shares(ahead, behind, groups, table[n_steps - stop : n_steps - first]))
+    table, column, least_top = np.empty((n_steps, width)), forward.end, math.inf
+    blocks = _WideSweep(trellis).table(entered=False).blocks(_STAGE) if smoothed else forward.empty_blocks(_STAGE)
+    for first, stop, beta in blocks:
+        alpha = np.empty((stop - first, *column.shape))
+        column = forward.run(n_steps - stop, n_steps - first, alpha, column, entered=True)
+        least_top = min(least_top, loops().marginals(alpha, beta, groups, table[first:stop]))
     if least_top < NOTHING / 2:
         return None
-    return Shares(table, 3 * forward.error(least_top))
+    return Estimate(table, 3 * forward.error(least_top))
 
 
 @quiet_floats
-def onward_logs(trellis: Trellis, steps: range, entered: bool) -> dict[int, list[Fraction | None]] | None:
-    """For display: the log of all the ways on from each state at these steps, with its likelihood if `entered`.
+def backward_logs(trellis: Trellis, steps: range, entered: bool) -> dict[int, list[Fraction | None]] | None:
+    """For display: ln β of each state at these steps, with its log likelihood if `entered`.
 
     None stands for -inf. The whole is None if floats cannot give some entry to a few places. The total must not be 0.
     """
-    sweep = _Sweep(trellis)
-    column, peaks = sweep.end.copy(), np.empty(trellis.n_steps)
-    later = [(max(first, steps.stop), stop) for first, stop in sweep.spans if stop > steps.stop]
-    for first, stop in _backwards(later):
-        loops().sweep(sweep.costs, sweep.moves, first, stop, column, peaks[first:stop], _NOT_KEPT, False)
-    kept = np.empty((len(steps), *column.shape))
-    loops().sweep(
-        sweep.costs, sweep.moves, steps.start, steps.stop, column, peaks[steps.start : steps.stop], kept, entered
-    )
+    sweep = _WideSweep(trellis)
+    kept = np.empty((len(steps), *sweep.end.shape))
+    sweep.run(steps.start, steps.stop, kept, sweep.back_to(steps.stop), entered)
     logs = np.log(kept[:, 0]) + kept[:, 1] * math.log(2)
     if logs.min(initial=0, where=logs > -np.inf) < -min(sweep.moves.cap / 2, _LARGEST_LOG_SHOWN):
         return None
 
     table, skipped = {}, 0 if entered else 1
-    taken = _sum_of_bests(sweep.shifted[-1]) + sweep.taken_off(
-        peaks, slice(steps.stop + skipped, None), slice(steps.stop, None)
-    )
+    taken = _sum_of_bests(sweep.shifted[-1])
+    taken += sweep.taken_off(slice(steps.stop + skipped, None), slice(steps.stop, None))
     for step, row in zip(reversed(steps), logs[::-1].tolist(), strict=True):
-        taken += sweep.taken_off(peaks, slice(step + skipped, step + skipped + 1), slice(step, step + 1))
+        taken += sweep.taken_off(slice(step + skipped, step + skipped + 1), slice(step, step + 1))
         table[step] = [None if log == -math.inf else Fraction(log) + taken for log in row]
     return table
 
 
-class _Sweep:
-    """A problem's weights as wide floats, none above 1, and the blocks of steps that they are swept in."""
+class _WideSweep:
+    """The backward recursion on wide floats, with weights of at most 1. On a mirrored trellis it gives α."""
 
     def __init__(self, trellis: Trellis) -> None:
         self._trellis = trellis
@@ -156,35 +142,28 @@ class _Sweep:
             self.moves = MoveWeights(wide_of(self.costs.moves.arc_costs, cap), _NOT_KEPT, cap)
             degrees = np.diff(self.costs.moves.arc_starts), np.bincount(self.costs.moves.arc_targets)
             self._most_added = max(int(counts.max(initial=1)) for counts in degrees)
+        self._length = min(kernel.block_length(self.costs), max(1, _CELLS_IN_A_BLOCK // n_states))
+        self._peaks = np.empty(n_steps)  # what was taken off each step's log likelihoods
 
-        self._is_whole = n_steps * n_states <= MOST_CELLS_KEPT
-        self._length = min(n_steps, kernel.block_length(self.costs), max(1, _CELLS_IN_A_BLOCK // n_states))
-        if not self._is_whole:
-            self._length = max(self._length, math.isqrt(n_steps))
-        self.spans = [(first, min(first + self._length, n_steps)) for first in range(0, n_steps, self._length)]
+    def run(self, first: int, stop: int, kept: Floats, handed: Floats, entered: bool) -> Floats:
+        """From b × β of step `stop` to that of `first`. Rows of `kept`, if any, get each β, times b if `entered`."""
+        column, peaks = handed.copy(), self._peaks[first:stop]
+        loops().sweep(self.costs, self.moves, first, stop, column, peaks, kept[: stop - first], entered)
+        return column
 
-    def room(self) -> Floats:
-        return np.empty((self._length, 2, self._trellis.n_states))
+    def back_to(self, step: int) -> Floats:
+        """b × β of this step, or the end weights if it is past the last."""
+        column = self.end
+        for stop in tracked("adding floats", range(self._trellis.n_steps, step, -self._length)):
+            column = self.run(max(stop - self._length, step), stop, _NOT_KEPT, column, False)
+        return column
 
-    def tables(self, spans: list[Span]) -> Iterator[Floats]:
-        """The ways on from each state, without its own likelihood, for each span from the first step on.
+    def table(self, entered: bool) -> BackwardTable:
+        return BackwardTable(self.costs, functools.partial(self.run, entered=entered), self.end, self._length)
 
-        A sweep is deterministic, so a block that is done again from a checkpoint has the very same floats.
-        """
-        column, peaks, room = self.end.copy(), np.empty(self._length), self.room()
-        whole = np.empty((self._trellis.n_steps if self._is_whole else 0, *column.shape))
-        checkpoints = []
-        for first, stop in _backwards(spans):
-            if not self._is_whole:
-                checkpoints.append(column.copy())
-            loops().sweep(self.costs, self.moves, first, stop, column, peaks[: stop - first], whole[first:stop], False)
-        for first, stop in spans:
-            if self._is_whole:
-                yield whole[first:stop]
-            else:
-                block = room[: stop - first]
-                loops().sweep(self.costs, self.moves, first, stop, checkpoints.pop(), peaks[: len(block)], block, False)
-                yield block
+    def empty_blocks(self, stage: str) -> Iterator[Block]:
+        for first in tracked(stage, range(0, self._trellis.n_steps, self._length)):
+            yield Block(first, min(first + self._length, self._trellis.n_steps), _NOT_KEPT)
 
     def error(self, top: float) -> float:
         """E: how far off the log is, for a sum over paths whose largest product has this binary exponent."""
@@ -197,7 +176,7 @@ class _Sweep:
         error = 1.01 * (COST_ERROR * (size + 64) + (n_steps + 1) * of_a_step + (2 * n_states + 400) * UNIT)
         return error if error <= LARGEST_ERROR else math.inf
 
-    def taken_off(self, peaks: Floats, steps: slice, moves: slice) -> Fraction:
+    def taken_off(self, steps: slice, moves: slice) -> Fraction:
         """The exact sum of what was taken off the likelihoods of some steps, and off the moves out of some."""
         trellis = self._trellis
         _, transition, likelihood, _ = self.shifted
@@ -207,16 +186,10 @@ class _Sweep:
         if likelihood.taken_off:
             uses = np.bincount(trellis.rows_of(np.arange(trellis.n_steps)[steps]), minlength=len(likelihood.logs))
             taken += sum(top * int(uses[row]) for row, top in likelihood.taken_off.items())
-        peaks = peaks[steps]
+        peaks = self._peaks[steps]
         if np.abs(peaks).sum() < 2.0**52:  # they are whole numbers, so this sum is exact
             return taken + int(peaks.sum())
         return taken + exact_sum(peaks, np.ones(len(peaks), np.int64))
-
-
-def _backwards(spans: list[Span]) -> Iterator[Span]:
-    for done, span in enumerate(reversed(spans)):
-        advance("adding floats", done, len(spans))
-        yield span
 
 
 def _sum_of_bests(table: ShiftedLogs, rows: range = range(1)) -> Fraction:

@@ -53,7 +53,7 @@ def _normalised(values: Floats, exponents: Floats) -> Floats:
 def sweep(
     costs: Costs, moves: MoveWeights, first: int, stop: int, carried: Floats, peaks: Floats, kept: Floats, entered: bool
 ) -> None:
-    """Sum the ways on to the end from each state, for the steps from `stop` - 1 back to `first`.
+    """Work out β, the sum of the ways on to the end from each state, for the steps from `stop` - 1 back to `first`.
 
     `carried` holds those of step `stop`, likelihoods included, or the end weights. It is left holding those of `first`.
     `peaks` gets what was taken off each step's log likelihoods. `kept`, unless it is empty, gets each step's sums,
@@ -102,15 +102,14 @@ def _over_arcs(costs: Costs, moves: MoveWeights, onward: Floats) -> Floats:
     return _normalised(sums, tops)
 
 
-def shares(forward: Floats, backward: Floats, groups: Ints, table: Floats) -> float:
-    """Fill each row of `table` with forward × backward, divided by its sum.
+def marginals(alpha: Floats, beta: Floats, groups: Ints, table: Floats) -> float:
+    """Fill each row of `table` with α × β, divided by its sum. Returns the least, over the rows, of the top exponent.
 
-    `forward` has its steps in reverse. `backward` may be empty. So may `groups`; if not, it has the column of `table`
-    that each state's share is added to. Returns the least, over the rows, of the largest exponent among the products.
+    `alpha` has its steps in reverse. `beta` may be empty. So may `groups`, which has each state's column of `table`.
     """
-    mantissas, exponents = forward[::-1, 0], forward[::-1, 1]
-    if len(backward):
-        mantissas, exponents = mantissas * backward[:, 0], exponents + backward[:, 1]
+    mantissas, exponents = alpha[::-1, 0], alpha[::-1, 1]
+    if len(beta):
+        mantissas, exponents = mantissas * beta[:, 0], exponents + beta[:, 1]
     tops = row_max(exponents)
     products = scaled(mantissas, exponents - tops[:, None], lowest=-1022)
     products /= products.sum(axis=1, keepdims=True)

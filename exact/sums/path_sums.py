@@ -20,7 +20,7 @@ from ..base.arrays import Array, Floats
 from ..lattice.trellis import Trellis
 from . import floats, integers, objects, textbook
 from .decimals import Decimals
-from .floats import Enclosure, Shares
+from .floats import Enclosure, Estimate
 from .terms import Terms
 
 MOST_REFERENCE_TERMS = 20_000
@@ -41,14 +41,14 @@ class PathSums:
     """A *share* is a state's part of the sum over paths at one step: a posterior if `smoothed`, and else filtering.
 
     With `by_column`, the states that read one column of likelihoods have one share between them, as CTC's labels do.
-    With `reference`, everything comes from the textbook algorithm. Shares exist only if some path is possible.
+    With `reference`, everything comes from the textbook algorithm. Estimate exist only if some path is possible.
     """
 
     def __init__(self, trellis: Trellis, by_column: bool = False, reference: bool = False) -> None:
         self.trellis, self.reference = _without_unread_columns(trellis), reference
         self.groups = trellis.columns if by_column else None
         self.width = trellis.n_states if self.groups is None else trellis.n_columns
-        self._float_shares: dict[bool, Shares | None] = {}
+        self._float_shares: dict[bool, Estimate | None] = {}
         self._logs: dict[int, Enclosure] = {}
 
     @cached_property
@@ -126,7 +126,7 @@ class PathSums:
             return self.rough_log.middle
         return Fraction(0) if self.is_small and self.fine_log.low <= 0 <= self.fine_log.high else self.fine_log.middle
 
-    def rough_shares(self, smoothed: bool) -> Shares | None:
+    def rough_shares(self, smoothed: bool) -> Estimate | None:
         """The table with its error bound, as closely as it comes cheaply. None if no path is possible."""
         if smoothed not in self._float_shares:
             self._float_shares[smoothed] = self._first_shares(smoothed)
@@ -168,8 +168,8 @@ class PathSums:
         if not (self.is_small or self.is_zero):
             n_steps = self.trellis.n_steps
             from_end = range(n_steps - steps.stop, n_steps - steps.start)
-            mirrored = floats.onward_logs(self.trellis.mirrored(), from_end, entered=True)
-            backward = floats.onward_logs(self.trellis, steps, entered=False)
+            mirrored = floats.backward_logs(self.trellis.mirrored(), from_end, entered=True)
+            backward = floats.backward_logs(self.trellis, steps, entered=False)
             if mirrored and backward:
                 return [{step: mirrored[n_steps - 1 - step] for step in steps}, backward]
         numbers = self._decimals(_FLOAT_DIGITS)
@@ -187,7 +187,7 @@ class PathSums:
         return self.reference or self._n_products <= _CHEAP_PRODUCTS
 
     @cached_property
-    def _float_total(self) -> floats.Total:
+    def _float_total(self) -> floats.FloatTotal:
         return floats.total(self.trellis)
 
     @cached_property
@@ -218,7 +218,7 @@ class PathSums:
         scale: int = 10 ** (digits + 1)
         return Fraction(round(log * scale), scale)
 
-    def _first_shares(self, smoothed: bool) -> Shares | None:
+    def _first_shares(self, smoothed: bool) -> Estimate | None:
         if (self.reference or not smoothed) and self.is_zero:  # filtering does not see the end weights
             return None
         if self.reference:
@@ -226,10 +226,10 @@ class PathSums:
         found = floats.shares(self.trellis, smoothed, self.groups, self.width)
         return self._rounded_shares(smoothed) if found and found.error == math.inf else found
 
-    def _rounded_shares(self, smoothed: bool) -> Shares:
+    def _rounded_shares(self, smoothed: bool) -> Estimate:
         steps = range(self.trellis.n_steps)
         rows = self.precise_shares(smoothed, steps, _FLOAT_DIGITS + 3)
-        return Shares(np.array([[float(share) for share in rows[step]] for step in steps]), 2 * floats.UNIT)
+        return Estimate(np.array([[float(share) for share in rows[step]] for step in steps]), 2 * floats.UNIT)
 
     def _columns(self, numbers: objects.Numbers, smoothed: bool, steps: Collection[int]) -> list[dict[int, Array]]:
         """The forward table at these steps, and the backward one too if `smoothed`."""

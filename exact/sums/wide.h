@@ -138,18 +138,18 @@ VECTORISED static void sweep_steps(const Costs *costs, const MoveWeights *moves,
 
 typedef struct {
     Index n_steps, K, width;
-    const double *forward, *backward;
+    const double *alpha, *beta;
     const int64_t *groups;
     double *table;
     double *room; /* 2K */
-} Shares;
+} Marginals;
 
 /* One step's products, measured from the largest. Returns the exponent of that. */
-INLINE double multiply_step(const double *restrict forward, const double *restrict backward, double *restrict products,
+INLINE double multiply_step(const double *restrict alpha, const double *restrict beta, double *restrict products,
                             double *restrict exponents, Index K) {
     for (Index i = 0; i < K; i++) {
-        products[i] = backward ? forward[i] * backward[i] : forward[i];
-        exponents[i] = backward ? forward[K + i] + backward[K + i] : forward[K + i];
+        products[i] = beta ? alpha[i] * beta[i] : alpha[i];
+        exponents[i] = beta ? alpha[K + i] + beta[K + i] : alpha[K + i];
     }
     double top = greatest_of(exponents, K);
 #pragma GCC unroll 1 /* unrolled, it is not vectorised */
@@ -157,15 +157,15 @@ INLINE double multiply_step(const double *restrict forward, const double *restri
     return top;
 }
 
-INLINE double share_sized(const Shares work, Index small) {
+INLINE double marginals_sized(const Marginals work, Index small) {
     Index K = small ? small : work.K;
     double in_registers[2 * MOST_SMALL], least_top = INFINITY;
     double *restrict products = small ? in_registers : work.room;
     for (Index step = 0; step < work.n_steps; step++) {
-        const double *forward = work.forward + (work.n_steps - 1 - step) * 2 * K;
+        const double *alpha = work.alpha + (work.n_steps - 1 - step) * 2 * K;
         double top, sum = 0;
-        if (work.backward) top = multiply_step(forward, work.backward + step * 2 * K, products, products + K, K);
-        else top = multiply_step(forward, NULL, products, products + K, K);
+        if (work.beta) top = multiply_step(alpha, work.beta + step * 2 * K, products, products + K, K);
+        else top = multiply_step(alpha, NULL, products, products + K, K);
         least_top = lesser(least_top, top);
         for (Index i = 0; i < K; i++) sum += products[i];
 
@@ -180,7 +180,7 @@ INLINE double share_sized(const Shares work, Index small) {
     return least_top;
 }
 
-VECTORISED static double share_steps(const Shares *work) {
-#define SHARE(small) share_sized(*work, small)
-    return FOR_EACH_SIZE(work->K, SHARE);
+VECTORISED static double marginals_of_steps(const Marginals *work) {
+#define MARGINALS(small) marginals_sized(*work, small)
+    return FOR_EACH_SIZE(work->K, MARGINALS);
 }

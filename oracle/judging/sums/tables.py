@@ -9,7 +9,7 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Flags, Floats, quiet_floats
 from hmm_verify.exact.sums.decisions import Range, outside
-from hmm_verify.exact.sums.floats import TINY_SHARE, UNIT
+from hmm_verify.exact.sums.floats import TINY, UNIT
 
 from ...base.number_text import as_float, rounded_text
 from ...formats.sums.answers import TableAnswer
@@ -72,7 +72,7 @@ class TableCheck:
         errors, allowed = self.errors, self.allowed
         bound = self.solved.sums.rough_shares(self.smoothed)
         assert bound is not None and bound.table is self.truth
-        doubt = bound.error * self.truth + TINY_SHARE + 8 * UNIT * (self.truth + errors)
+        doubt = bound.error * self.truth + TINY + 8 * UNIT * (self.truth + errors)
         is_finite = np.isfinite(errors)
         wrong: Flags = ~is_finite | (errors - doubt > allowed)
         if not wrong.any() or self.solved.sums.is_small:

@@ -14,7 +14,7 @@ from hmm_verify.exact.arithmetic.weight import ZERO, Weight
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.sums import decisions
 from hmm_verify.exact.sums.decisions import Lead, Range
-from hmm_verify.exact.sums.floats import TINY_SHARE, Enclosure, Shares
+from hmm_verify.exact.sums.floats import TINY, Enclosure, Estimate
 from hmm_verify.exact.sums.path_sums import PathSums
 
 NEARLY = Fraction(999, 1000)
@@ -41,9 +41,9 @@ class Misleading(PathSums):
         assert smoothed
         row = []
         for share, lean in zip(self.true, self.leans, strict=True):
-            off = (share + lean * NEARLY * Fraction(TINY_SHARE)) / (1 - lean * NEARLY * Fraction(self.error))
+            off = (share + lean * NEARLY * Fraction(TINY)) / (1 - lean * NEARLY * Fraction(self.error))
             row.append(max(float(off), 0))
-        return Shares(np.array([row]), self.error)
+        return Estimate(np.array([row]), self.error)
 
     def precise_shares(self, smoothed, steps, digits):
         assert smoothed

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
-from hmm_verify.exact.sums.floats import TINY_SHARE
+from hmm_verify.exact.sums.floats import TINY
 from hmm_verify.exact.sums.path_sums import PathSums
 from hmm_verify.exact.sums.textbook import TooManyTerms, forward_backward
 
@@ -106,7 +106,7 @@ def test_shares_that_floats_blur_are_worked_out_again(monkeypatch, cost):
     assert sums.rough_shares(True).error < 0.01
     assert len(places) == (cost == 1e100)
     assert sums.shares(True)[0, 0] == pytest.approx(1 / (1 + math.e), abs=1e-15)
-    assert 10.0 ** -places[0] <= TINY_SHARE
+    assert 10.0 ** -places[0] <= TINY
 
 
 @pytest.mark.parametrize("is_reference", [False, True])

@@ -50,17 +50,17 @@ def test_a_share_that_a_float_can_hold_is_given(kernel):
     assert floats.shares(trellis, True, None, 2).table[0, 1] == pytest.approx(1e-300, rel=1e-9, abs=0)
 
 
-def onward_logs(cost):
+def backward_logs(cost):
     trellis = trellis_of(start=[1] * 3, transition=np.eye(3), log_likelihoods=np.array([[0, -cost, -np.inf]] * 2))
-    return floats.onward_logs(trellis, range(1), entered=False)
+    return floats.backward_logs(trellis, range(1), entered=False)
 
 
-def test_onward_logs_are_shown_only_if_they_are_good_to_a_few_places(kernel, monkeypatch):
+def test_backward_logs_are_shown_only_if_they_are_good_to_a_few_places(kernel, monkeypatch):
     monkeypatch.setattr(floats, "_CELLS_IN_A_BLOCK", 1)
-    assert onward_logs(1e7) == {0: [pytest.approx(0, abs=1e-6), pytest.approx(-1e7, abs=1e-6), None]}
-    assert onward_logs(1e12) is None
+    assert backward_logs(1e7) == {0: [pytest.approx(0, abs=1e-6), pytest.approx(-1e7, abs=1e-6), None]}
+    assert backward_logs(1e12) is None
 
 
-def test_onward_logs_are_not_shown_near_a_lowered_cost(kernel, monkeypatch):
+def test_backward_logs_are_not_shown_near_a_lowered_cost(kernel, monkeypatch):
     monkeypatch.setattr(floats, "_LARGEST_LOG_SHOWN", math.inf)
-    assert onward_logs(0.6 * 2.0**50 / 5) is None
+    assert backward_logs(0.6 * 2.0**50 / 5) is None

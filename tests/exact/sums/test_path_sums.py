@@ -15,6 +15,7 @@ from problems import NO_PATH, hard_problem, two_chains
 from hmm_verify import oracle
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.arithmetic.weight import Weight
+from hmm_verify.exact.kernels import sweep
 from hmm_verify.exact.lattice.ctc import ctc_trellis
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
@@ -82,7 +83,7 @@ def enumerated(seed):
 def assert_within_bound(found, rows):
     for found_row, row in zip(found.table.tolist(), rows, strict=True):
         for share, true in zip(found_row, row, strict=True):
-            assert abs(Fraction(share) - true) <= found.error * share + floats.TINY_SHARE
+            assert abs(Fraction(share) - true) <= found.error * share + floats.TINY
 
 
 def test_floats_enclose_the_enumerated_sums(kernel):
@@ -217,7 +218,7 @@ def test_a_log_of_zero_is_shown_as_zero_and_a_tiny_one_in_full():
 @pytest.mark.parametrize("mask", [-np.inf, -1e9, -700.0])
 @pytest.mark.parametrize("n_states", [2, 3, 4, 5, 13, 37])
 def test_each_layout_across_checkpoints(kernel, monkeypatch, n_states, mask):
-    monkeypatch.setattr(floats, "MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", 0)
     monkeypatch.setattr(floats, "_CELLS_IN_A_BLOCK", 1)
     dice = np.random.default_rng(n_states)
     allowed = (dice.random((n_states, n_states)) < 2 / n_states**1.2) | np.eye(n_states, dtype=bool)
@@ -293,7 +294,7 @@ def test_no_path(kernel):
 
 def test_the_c_loops_check_their_arguments():
     c_sums = pytest.importorskip("hmm_verify.exact.sums.c_sums")
-    sweep = floats._Sweep(trellis_of(two_chains(1)))
+    sweep = floats._WideSweep(trellis_of(two_chains(1)))
     good = [sweep.costs, sweep.moves, 0, 3, sweep.end, np.empty(3), np.empty((3, 2, 2)), False]
     c_sums.sweep(*good)
     short_moves = numpy_sums.MoveWeights(np.zeros(2), sweep.moves.plain, 1.0)
@@ -302,4 +303,4 @@ def test_the_c_loops_check_their_arguments():
             c_sums.sweep(*good[:place], bad, *good[place + 1 :])
     for groups, table in (np.array([0, 2]), np.empty((3, 2))), (np.zeros(0, np.int64), np.empty((4, 2))):
         with pytest.raises(ValueError, match="kernel: bad"):
-            c_sums.shares(good[6], np.zeros(0), groups, table)
+            c_sums.marginals(good[6], np.zeros(0), groups, table)

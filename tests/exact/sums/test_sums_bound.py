@@ -111,7 +111,7 @@ def test_step_5_no_bound_is_claimed_near_a_lowered_cost(kernel):
 
 
 def test_step_6_a_share_that_its_bound_leaves_out_is_tiny():
-    assert exp(-60) * 2 < floats.TINY_SHARE <= 2.0**-64
+    assert exp(-60) * 2 < floats.TINY <= 2.0**-64
 
 
 @pytest.mark.parametrize("n_cells", [1, 100])
