@@ -16,11 +16,12 @@ def strictly_best_of(stay, advance, skip):
     return steps_back
 
 
-def align(logs, targets, blank, choose=best_of, wraps=False, holds_tokens=True, last_states=slice(-2, None)):
+def align(logs, targets, blank, choose=best_of, wraps=False, holds_tokens=True, last_states=slice(-2, None), gap=2):
+    """A token may be skipped to if it differs from the label `gap` states back."""
     labels = np.full(2 * len(targets) + 1, blank)
     labels[1::2] = targets
     states = np.arange(len(labels))
-    may_skip = (states >= 2) & (labels != np.roll(labels, 2)) & (labels != blank)
+    may_skip = (states >= 2) & (labels != np.roll(labels, gap)) & (labels != blank)
     scores, back = np.where(states < 2, logs[0, labels], -np.inf), []
     for row in logs[1:]:
         stay = np.where(holds_tokens | (labels == blank), scores, -np.inf)
@@ -38,6 +39,7 @@ def align(logs, targets, blank, choose=best_of, wraps=False, holds_tokens=True, 
 BROKEN = {
     "state-zero-wraps": lambda *problem: align(*problem, wraps=True),
     "token-cannot-repeat": lambda *problem: align(*problem, holds_tokens=False),
+    "skips-between-repeats": lambda *problem: align(*problem, gap=1),
     "advance-ties-with-skip": lambda *problem: align(*problem, choose=strictly_best_of),
     "probabilities-as-logs": lambda logs, targets, blank: align(np.exp(logs), targets, blank),
     "end-ignored": lambda *problem: align(*problem, last_states=slice(None)),

@@ -130,6 +130,26 @@ def beam_search(case, count=2):
     return [place % len(states) for place in reversed(places)]
 
 
+def sum_for_max(case):
+    own = tables(case)
+    scores, back = own["start"] + own["rows"][0], [None]
+    for row in own["rows"][1:]:
+        candidates = scores[:, None] + own["moves"]
+        back.append(first(candidates))
+        scores = np.logaddexp.reduce(candidates, axis=0) + row
+    return trace(back, first(scores + own["end"]))
+
+
+def max_from_zero(case, adds_first=False):
+    own = tables(case)
+    scores, back = own["start"] + own["rows"][0], [None]
+    for row in own["rows"][1:]:
+        candidates = scores[:, None] + own["moves"] + (row if adds_first else 0)
+        back.append(np.where(candidates.max(axis=0) > 0, first(candidates), 0))
+        scores = candidates.max(axis=0, initial=0) + (0 if adds_first else row)
+    return trace(back, first(scores + own["end"]))
+
+
 def eight_bit_pointers(case):
     scores, back = sweep(**tables(case))
     return trace([pointers.astype(np.uint8) for pointers in back], first(scores[-1]))
@@ -163,6 +183,19 @@ BROKEN = {
         "observations-from-1",
         _changing(rows=lambda case: case.log_emission.T[case.observations - 1]),
     ),
+    "emission-lags": (
+        "emission-lags",
+        _changing(rows=lambda case: np.vstack([case.log_likelihoods[:1], case.log_likelihoods[:-1]])),
+    ),
+    "probabilities-as-logs": ("probabilities-as-logs", _changing(rows=lambda case: case.likelihoods)),
+    "best-move-first": (
+        "extra-move",
+        _changing(start=lambda case: (case.log_start[:, None] + case.log_transition).max(axis=0)),
+    ),
+    "start-times-matrix": ("extra-move", _changing(start=lambda case: np.log(case.start @ case.transition))),
+    "sum-for-max": ("sum-for-max", sum_for_max),
+    "max-from-zero": ("max-starts-at-zero", max_from_zero),
+    "max-from-zero-with-likelihood": ("max-starts-at-zero", lambda case: max_from_zero(case, adds_first=True)),
     "beam-of-two": ("pruned", lambda case: beam(case, count=2)),
     "beam-of-one-nat": ("pruned", lambda case: beam(case, nats=1)),
     "beam-search": ("pruned", beam_search),

@@ -18,7 +18,7 @@ from problems import ROOT
 from hmm_verify import oracle
 from hmm_verify.oracle.cli.group import commands
 from hmm_verify.oracle.hunting.families import FAMILIES
-from hmm_verify.oracle.judging.path.causes.faults import FAULTS
+from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
 from hmm_verify.oracle.model.keywords import KEYS
 
 PAGES = {page.relative_to(ROOT).as_posix(): page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
@@ -87,7 +87,7 @@ def test_links(name):
 
 
 def test_every_family_and_cause_is_documented():
-    for page, names in ("docs/reference/hunting.md", FAMILIES), ("docs/reference/causes.md", FAULTS):
+    for page, names in ("docs/reference/hunting.md", FAMILIES), ("docs/reference/causes.md", MEANINGS):
         assert [name for name in names if f"`{name}`" not in PAGES[page].read_text()] == []
 
 

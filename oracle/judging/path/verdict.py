@@ -22,7 +22,6 @@ from .solving import SolvedPath
 
 if TYPE_CHECKING:
     from .causes.diagnosis import Diagnosis
-    from .causes.faults import Cause
 
 
 class Remedies(NamedTuple):
@@ -79,7 +78,7 @@ class PathFinding(Finding):
         return self.warning or cap_warning(self.loss, self.policy.allowed)
 
     @property
-    def causes(self) -> list["Cause"]:
+    def causes(self) -> list[str]:
         return self.diagnosis.causes
 
     @cached_property

@@ -20,41 +20,9 @@ from hmm_verify.exact.sums import floats
 from ...base.number_text import as_float
 from ...formats.path.answer import PathAnswer
 from ...formats.sums.answers import TableAnswer, TotalAnswer
-from .replays import CLIP, Looped, misread
+from ..faults.catalogue import CLIP, misread
+from .replays import Looped, misread_sums
 from .solving import SolvedSums
-
-MEANINGS = {
-    "best-path": "it comes from the best path alone: a maximum was taken in place of a sum",
-    "log-for-plain": "it is the natural log of the right answer",
-    "plain-for-log": "it is the total itself, not its log",
-    "base-2": "it is the log in base 2",
-    "base-10": "it is the log in base 10",
-    "negated": "it has the opposite sign, as a loss or a negative log likelihood does",
-    "averaged": "it was divided by the number of steps, or of tokens",
-    "table-transposed": "it has a row for each state; a row for each step is expected",
-    "filtering": "it is filtering, which uses only the steps so far; posteriors use the later ones too",
-    "smoothing": "it is the posteriors, which use every step; filtering uses only the steps so far",
-    "unnormalised": "each row is right once it is divided by its sum",
-    "viterbi-columns": "it is Viterbi's scores, normalised at each step, which are not probabilities of states",
-    "zero-rows": "whole rows are 0, as when padding or a wrong start sets the backward table to 0",
-    "zero-over-zero": "NaN comes from 0/0, or from -inf - -inf, at a state that cannot be reached",
-    "underflow": "a number became too small for its float type, and was lost; sum in logs",
-    "overflow": "a number became too large for its float type; sum in logs",
-    "clipped": f"probabilities below {CLIP} were raised to it",
-    "emission-lags": "each step after the first uses the observation of the step before",
-    "probabilities-as-logs": "probabilities were given where their logs are expected",
-    "transposed": "the transition matrix is read as [to][from]",
-    "matrix-late": "each move uses the next move's matrix",
-    "start-ignored": "the start weights are left out",
-    "end-ignored": "the end weights are left out",
-    "extra-move": "a move is made before the first observation",
-    "lattice-wraps": "the first state of the lattice can be entered from the last, as index -1 does",
-    "token-cannot-repeat": "a token cannot last more than one frame",
-    "skips-between-repeats": "the blank between two equal tokens can be skipped",
-    "off-by-one": "its states count from the other of 0 and 1",
-    "few-digits": "it is right as far as it is printed, but that is too few digits to judge",
-    "rounding": "the error is within what float rounding can do",
-}
 
 _CLOSER = 20  # a prediction must be this many times closer than the truth
 _CLOSE = 1e-4  # enough for float32 over a few hundred steps
@@ -127,7 +95,7 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
 def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, float]]:
     trellis = solved.problem.trellis
     yield "best-path", as_float(path_log(trellis, _best_path(solved).graph.spine))
-    for name, changed in misread(trellis, _is_alignment(solved)):
+    for name, changed in misread_sums(solved.problem):
         if log := floats.total(changed).log:
             yield name, as_float(log.middle)
     if looped := Looped.of(trellis):
@@ -164,8 +132,8 @@ def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> lis
     miss = _distance(values, truth)
     reach = min(_CLOSE + float(np.max(answer.cut)) * len(truth.T), miss / _CLOSER)
 
-    def fits(table: Floats, wanted: Floats = truth) -> bool:
-        return _distance(table, wanted) <= reach
+    def fits(table: Floats) -> bool:
+        return _distance(table, truth) <= reach
 
     causes = ["table-transposed"] if fits(values.T) else []
     if values.shape != truth.shape:
@@ -181,12 +149,21 @@ def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> lis
         "negated": np.exp(-values),
     }
     causes += [name for name, table in readings.items() if fits(table)]
-    if fits(values / values.sum(axis=1, keepdims=True)):
+    normalised = values / values.sum(axis=1, keepdims=True)
+    if fits(normalised):
         causes.append("unnormalised")
     elif not causes and fits(_softmax(values)):
         causes += ["log-for-plain", "unnormalised"]
-    causes += [name for name, table in _predicted_tables(solved, smoothed, float_type) if fits(values, table)]
+    for name, table in _predicted_tables(solved, smoothed, float_type):
+        # Where the two passes disagree, α × β / total has rows that do not sum to 1.
+        if any(_is_like(own, table, truth, reach) for own in (values, normalised)):
+            causes.append(name)
     return list(dict.fromkeys(causes))
+
+
+def _is_like(table: Floats, predicted: Floats, truth: Floats, reach: float) -> bool:
+    miss = _distance(table, truth)
+    return miss > reach and _distance(table, predicted) <= min(reach, miss / _CLOSER)
 
 
 def _distance(table: Floats, other: Floats) -> float:
@@ -208,18 +185,19 @@ def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> It
     one_hot = np.zeros(other.shape)
     one_hot[np.arange(len(other)), solved.problem.labels_of(_best_path(solved).path(TIE_RULES["lex-min"]))] = 1
     yield "best-path", one_hot
-    for name, changed in misread(trellis, _is_alignment(solved)):
+    for name, changed in misread_sums(solved.problem):
         if shares := floats.shares(changed, smoothed, sums.groups, sums.width):
             yield name, shares.table
     if not _is_alignment(solved) and (looped := Looped.of(trellis)):
         yield "viterbi-columns", looped.viterbi_columns()
         replays = {"underflow": looped.rescaled(smallest=_SMALLEST[float_type]), "clipped": looped.rescaled(clip=CLIP)}
-        if trellis.per_move:
-            replays["matrix-late"] = looped.rescaled(lateness=1)
+        for name, changed in misread(solved.problem, np.logaddexp, backward=True):
+            replays[name] = looped.rescaled(backward=Looped(changed))
         for name, replay in replays.items():
             yield name, replay.posteriors if smoothed else replay.filtering
 
 
+@quiet_floats
 def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
     """For a wrong posterior path."""
     assert answer.states is not None and solved.leaders is not None
@@ -236,4 +214,11 @@ def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
     filtering = solved.sums.shares(smoothed=False)
     if filtering is not None and np.array_equal(filtering.argmax(axis=1), states):
         causes.append("filtering")
-    return causes
+    if causes:  # a short path fits many misreadings by chance
+        return causes
+    sums = solved.sums
+    for name, changed in misread_sums(problem):
+        shares = floats.shares(changed, True, sums.groups, sums.width)
+        if shares and np.array_equal(shares.table.argmax(axis=1), states):
+            causes.append(name)
+    return list(dict.fromkeys(causes))

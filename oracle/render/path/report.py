@@ -8,14 +8,12 @@ from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted, shortened
-from ...judging.path.causes.faults import FAULTS
 from ...judging.path.verdict import PathFinding, Remedies, Zero
 from ...model.checked import CheckedProblem, label_texts, short_labels
 from ..layout import columns
 from ..numbers import count_text, ratio_text, weight_text
 from .hints import hints
 
-MEANINGS: dict[str, str] = {name: fault.meaning for name, fault in FAULTS.items()}
 _MOST_ROWS = 12
 
 

@@ -8,7 +8,7 @@ import decoders
 import numpy as np
 import pytest
 from hunted import schedule
-from problems import NO_PATH, STEPS
+from problems import NO_PATH, ROOT, STEPS
 
 from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import wrap
@@ -16,8 +16,8 @@ from hmm_verify.oracle.formats.decimal_model import DecimalModel
 from hmm_verify.oracle.formats.rules import Rules
 from hmm_verify.oracle.hunting.decoders import as_case
 from hmm_verify.oracle.hunting.space import Space
+from hmm_verify.oracle.judging.faults.catalogue import FAULTS
 from hmm_verify.oracle.judging.path.causes import diagnosis, replay, stepwise
-from hmm_verify.oracle.judging.path.causes.faults import FAULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning:decoders", "ignore::RuntimeWarning:aligners")
 
@@ -47,7 +47,10 @@ def case_of(tables):
 
 
 def test_every_cause_has_a_broken_decoder():
-    assert {cause for cause, _ in decoders.BROKEN.values()} | set(aligners.BROKEN) == set(FAULTS)
+    """Those that are left out spoil only sums, or need a matrix for each move, and have tests of their own."""
+    untried = set(FAULTS) - {cause for cause, _ in decoders.BROKEN.values()} - set(aligners.BROKEN)
+    of_sums = (ROOT / "tests/oracle/judging/test_sum_verdicts.py").read_text()
+    assert [name for name in untried if f'"{name}"' not in of_sums] == []
 
 
 @pytest.mark.parametrize("name", decoders.BROKEN)
@@ -139,6 +142,21 @@ def test_a_move_for_each_step():
     matrices = dice.random((29, 3, 3))
     path = oracle.solve(oracle.Problem(**tables, transition=matrices.swapaxes(1, 2))).path
     assert oracle.diff(oracle.Problem(**tables, transition=matrices), path).causes == ["transposed"]
+    path = oracle.solve(oracle.Problem(**tables, transition=matrices[[*range(1, 29), 28]])).path
+    assert oracle.diff(oracle.Problem(**tables, transition=matrices), path).causes == ["matrix-late"]
+
+
+@pytest.mark.parametrize("name", ["max-from-zero", "max-from-zero-with-likelihood"])
+def test_a_maximum_from_zero_with_scores_of_both_signs(name):
+    failures = 0
+    for seed in range(20):
+        dice = np.random.default_rng(seed)
+        shapes = {"log_start": 4, "log_transition": (4, 4), "log_likelihoods": (12, 4)}
+        logs = {key: dice.normal(-0.7, size=shape) for key, shape in shapes.items()}
+        report = oracle.diff(oracle.Problem(**logs), decoders.BROKEN[name][1](SimpleNamespace(**logs, log_end=None)))
+        assert report.accepted or "max-starts-at-zero" in report.causes
+        failures += not report.accepted
+    assert failures
 
 
 def test_the_report_gives_the_width_of_a_beam():

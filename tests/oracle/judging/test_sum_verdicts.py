@@ -8,13 +8,13 @@ from fractions import Fraction
 import forward_algorithms
 import numpy as np
 import pytest
-from problems import NO_PATH, ROOT
+from problems import NO_PATH
 
 from hmm_verify import oracle
 from hmm_verify.exact.sums import path_sums
 from hmm_verify.oracle.api import sums as public_sums
 from hmm_verify.oracle.api.problem import unwrap
-from hmm_verify.oracle.judging.sums.causes import MEANINGS
+from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
 from hmm_verify.oracle.judging.sums.question import SUM_QUESTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem")
@@ -221,6 +221,7 @@ FAULTY = {
     "probabilities-as-logs": enumerated(likelihoods=np.exp(LIKELIHOODS)),
     "transposed": enumerated(moves=MOVES.T),
     "start-ignored": enumerated(start=np.ones(2)),
+    "first-emission-skipped": enumerated(likelihoods=np.vstack([np.ones(2), LIKELIHOODS[1:]])),
 }
 
 
@@ -320,5 +321,29 @@ def test_arguments_that_do_not_go_together():
         oracle.assert_correct(SMALL, 1, task="total")
 
 
-def test_every_cause_is_documented():
-    assert [name for name in MEANINGS if f"`{name}`" not in (ROOT / "docs/reference/causes.md").read_text()] == []
+def test_a_backward_pass_that_alone_is_transposed():
+    forward, backward = [START * LIKELIHOODS[0]], [np.ones(2)]
+    for step in range(1, 4):
+        forward.append(forward[-1] @ MOVES * LIKELIHOODS[step])
+        backward.insert(0, MOVES.T @ (LIKELIHOODS[-step] * backward[0]))
+    masses = np.array(forward) * backward
+    for answer in masses / float(TOTAL), masses / masses.sum(axis=1, keepdims=True):
+        assert oracle.diff(SMALL, answer, task="posteriors").causes == ["backward-transposed"]
+
+
+def test_one_misreading_serves_every_question():
+    dice = np.random.default_rng(0)
+    tables = {"start": dice.random(3), "transition": dice.random((3, 3)), "emission": dice.random((3, 3))}
+    symbols = dice.integers(3, size=20)
+    problem, misread = (oracle.Problem(**tables, observations=own) for own in (symbols, (symbols - 1) % 3))
+    sums = oracle.sum_paths(misread)
+    answers = {"path": oracle.solve(misread).path, "log-total": sums.log_total, "filtering": sums.filtering}
+    for task, answer in {**answers, "posteriors": sums.posteriors, "posterior-path": sums.posterior_path}.items():
+        assert oracle.diff(problem, answer, task=task).causes == ["observations-from-1"], task
+
+
+def test_a_lattice_that_wraps_has_its_name_for_sums():
+    """Only 1 0 0 0 spells the transcript. The wrap adds 1 0 0 1."""
+    problem = oracle.Problem(likelihoods=[[0, 1], [1, 0], [1, 0], [1, 1]], targets=[1])
+    assert oracle.sum_paths(problem).total == 1
+    assert "lattice-wraps" in oracle.diff(problem, 2, task="total").causes

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Array, Ints
+from hmm_verify.exact.best import filtered
 from hmm_verify.exact.lattice import ctc
-from hmm_verify.exact.lattice.trellis import listed_transitions
+from hmm_verify.exact.lattice.optima import Optima
+from hmm_verify.exact.lattice.trellis import Trellis
 
 from ....model.checked import Transcript
+from ...faults.misreadings import with_logs
 from .replay import Replay
 from .suspect import Suspect
 
@@ -25,36 +27,12 @@ def partial_paths(transcript: Transcript, labels: Ints) -> list[Ints]:
     return [states + 2 * first for first in firsts]
 
 
-def state_zero_wraps(model: Replay, transcript: Transcript, labels: Ints) -> bool:
-    """State 0 takes index -1 for the state before it, so a path may go through the transcript again."""
-    tokens, targets = transcript.tokens_in(labels), transcript.targets
-    n_rounds = len(tokens) // max(len(targets), 1)
-    if n_rounds < 2 or not np.array_equal(tokens, np.tile(targets, n_rounds)):
-        return False
-    last = 2 * len(targets)
-    unwrapped = ctc.states_of(labels, transcript.blank)
-    path = np.where(unwrapped == 0, 0, (unwrapped - 1) % last + 1)
-    # Of the blanks between two rounds, the first ends one round and the others begin the next.
-    is_between = (path == last) & (unwrapped < n_rounds * last)
-    path[1:][is_between[1:] & is_between[:-1]] = 0
-    arcs = model.trellis.arcs
-    return _with_moves(model, np.append(arcs.sources, last), np.append(arcs.targets, 0)).could_return(path)
-
-
-def probabilities_as_logs(suspect: Suspect) -> bool:
-    return suspect.solves_with(likelihood=np.exp(suspect.model.logs["likelihood"]))
-
-
-def token_cannot_repeat(suspect: Suspect) -> bool:
-    arcs = suspect.model.trellis.arcs
-    kept = (arcs.sources != arcs.targets) | (arcs.sources % 2 == 0)
-    return suspect.solves(_with_moves(suspect.model, arcs.sources[kept], arcs.targets[kept]))
-
-
-def _with_moves(model: Replay, sources: Ints, targets: Ints) -> Replay:
-    weights = Table(np.zeros(len(sources)), is_log=True)
-    listed, transition = listed_transitions(model.trellis.n_states, sources, targets, weights)
-    return Replay(replace(model.trellis, listed=listed, transition=transition), model.slack)
+def spelling_path(lattice: Trellis, labels: Ints) -> Ints | None:
+    """A path through some other lattice that reads these labels. All such paths weigh the same."""
+    distinct, rows = np.unique(labels, return_inverse=True)
+    only_that_label = np.where(distinct[:, None] == np.arange(lattice.n_columns), 0.0, -np.inf)
+    found = filtered.solve(replace(with_logs(lattice, likelihood=only_that_label), observations=rows))
+    return found.graph.spine if isinstance(found, Optima) else None
 
 
 def advance_ties_with_skip(suspect: Suspect) -> bool:

@@ -11,17 +11,33 @@ from hmm_verify.exact.base.arrays import Ints, quiet_floats
 from ....formats.path.answer import PathAnswer
 from ....model.checked import CheckedProblem
 from ....model.policy import UNIT_ROUNDOFF
+from ...faults.catalogue import FAULTS, misread
 from ..loss import size_of_terms
 from ..solving import SolvedPath
-from . import alignments
+from . import alignments, backtrace, stepwise, underflow, zeros
 from .beams import Beam, beams_that_fit
-from .faults import FAULTS, Cause
 from .replay import Replay
 from .suspect import Suspect
 
+# The faults that are no misreading of the problem, each with a test of whether it could have given a path.
+_TESTS = {
+    "no-backtrace": stepwise.no_backtrace,
+    "greedy": stepwise.greedy,
+    "posterior": stepwise.posterior,
+    "sum-for-max": stepwise.sum_for_max,
+    "max-starts-at-zero": stepwise.max_starts_at_zero,
+    "first-state-fixed": backtrace.first_state_fixed,
+    "last-state-fixed": backtrace.last_state_fixed,
+    "stale-backtrace": backtrace.stale_backtrace,
+    "shifted": backtrace.shifted,
+    "advance-ties-with-skip": alignments.advance_ties_with_skip,
+    "zero-allowed": zeros.zero_allowed,
+    "underflow": underflow.underflow,
+}
+
 
 class Diagnosis(NamedTuple):
-    causes: list[Cause]  # in the order of FAULTS
+    causes: list[str]  # in the order of FAULTS
     beams: list[Beam]  # those that make `pruned` a cause
 
 
@@ -36,19 +52,23 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     best = solved.path if reference is None else reference
     model = Replay(problem.trellis, _slack(solved))
     found = {cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)}
-    paths = [] if given is None else [given]
+    paths, stray_labels = [] if given is None else [given], None
     if problem.transcript and given is None and answer.states is not None and not answer.flaw(problem):
-        paths = alignments.partial_paths(problem.transcript, answer.states)
-        if alignments.state_zero_wraps(model, problem.transcript, answer.states):
-            found.add("state-zero-wraps")
+        stray_labels = answer.states  # they do not spell the transcript
+        paths = alignments.partial_paths(problem.transcript, stray_labels)
+    suspects = [Suspect(problem, model, path, best) for path in paths]
 
+    for name, changed in misread(problem, np.maximum):
+        if changed.arcs.count <= problem.trellis.arcs.count:
+            fits = any(suspect.solves(model.of(changed)) for suspect in suspects)
+        else:  # a move that is added shows only in an answer that takes it
+            path = None if stray_labels is None else alignments.spelling_path(changed, stray_labels)
+            fits = path is not None and model.of(changed).could_return(path)
+        if fits:
+            found.add(name)
     beams = []
-    kind = "alignments" if problem.transcript else "models"
-    for path in paths:
-        suspect = Suspect(problem, model, path, best)
-        for name, fault in FAULTS.items():
-            if fault.fits and fault.only_in in (None, kind) and fault.fits(suspect):
-                found.add(name)
+    for suspect in suspects:
+        found |= {name for name, test in _TESTS.items() if FAULTS[name].applies_to(problem) and test(suspect)}
         beams += beams_that_fit(suspect)
     if beams:
         found.add("pruned")
@@ -57,7 +77,7 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     return _in_order(found, beams)
 
 
-def _in_order(found: set[Cause], beams: list[Beam]) -> Diagnosis:
+def _in_order(found: set[str], beams: list[Beam]) -> Diagnosis:
     return Diagnosis([name for name in FAULTS if name in found], beams)
 
 
@@ -68,7 +88,7 @@ def _slack(solved: SolvedPath) -> float:
     return max(min(nearest_float(noise), 0.01), 1e-11)
 
 
-def _mended_paths(problem: CheckedProblem, answer: PathAnswer) -> list[tuple[Cause, Ints]]:
+def _mended_paths(problem: CheckedProblem, answer: PathAnswer) -> list[tuple[str, Ints]]:
     """The paths that the solver may have meant, each with the fault that would have written it as the answer."""
     states = answer.states
     if states is None:
@@ -77,7 +97,7 @@ def _mended_paths(problem: CheckedProblem, answer: PathAnswer) -> list[tuple[Cau
     shifts = [1 if answer.base else -1]
     if answer.flaw(problem):
         shifts = [1, -1]
-    meant: list[tuple[Cause, Ints]] = [("off-by-one", states + shift) for shift in shifts]
+    meant: list[tuple[str, Ints]] = [("off-by-one", states + shift) for shift in shifts]
     meant += [("extra-state", trimmed) for trimmed in (states[1:], states[:-1], states[1:-1])]
     if not np.array_equal(states[::-1], states):
         meant.append(("reversed", states[::-1]))

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Flags, Floats, Ints, ranges
 from hmm_verify.exact.base.progress import advance
 from hmm_verify.exact.kernels import kernel
 from hmm_verify.exact.kernels.costs import Costs
 from hmm_verify.exact.lattice.trellis import Trellis
+
+from ...faults.misreadings import with_logs
 
 _CELLS_IN_A_BLOCK = 1 << 18
 
@@ -43,15 +44,9 @@ class Replay:
     slack: float
     same_moves_as: Replay | None = None  # saves laying out the transitions again
 
-    def changed(self, **logs: Floats) -> Replay:
-        """With other logs for some of start, transition, likelihood and end."""
-        tables = {name: Table(np.ascontiguousarray(table), is_log=True) for name, table in logs.items()}
-        trellis = replace(self.trellis, **tables)  # type: ignore[arg-type]
-        return Replay(trellis, self.slack, None if "transition" in logs else self)
-
-    def reading(self, observations: Ints) -> Replay:
-        """With another row of likelihoods for each step."""
-        return Replay(replace(self.trellis, observations=observations), self.slack, self)
+    def of(self, changed: Trellis) -> Replay:
+        """The replay of another problem with the same states."""
+        return Replay(changed, self.slack, self if changed.transition is self.trellis.transition else None)
 
     def window(self, first: int, stop: int, path: Ints) -> Replay:
         """These steps alone. Where the problem is cut, it is held to the state of `path`."""
@@ -65,7 +60,7 @@ class Replay:
             cuts["end"] = np.where(states == path[stop - 1], 0.0, -np.inf)
         if trellis.per_move:
             cuts["transition"] = trellis.transition.logs[first : stop - 1]
-        return self.changed(**cuts).reading(trellis.rows_of(np.arange(first, stop)))
+        return self.of(replace(with_logs(trellis, **cuts), observations=trellis.rows_of(np.arange(first, stop))))
 
     @cached_property
     def logs(self) -> dict[str, Floats]:

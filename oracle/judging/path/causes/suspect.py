@@ -60,12 +60,6 @@ class Suspect:
             return False
         return model.could_return(self.path)
 
-    def solves_with(self, **logs: Floats) -> bool:
-        """The same for this problem with some tables changed. They must really change."""
-        if all(np.array_equal(table, self.model.logs[name]) for name, table in logs.items()):
-            return False
-        return self.solves(self.model.changed(**logs))
-
 
 def layer_logs(trellis: Trellis, path: Ints, layers: Ints) -> Floats:
     """The log weight of a path's move in each of these layers, with the likelihood of the state that it enters."""

@@ -9,7 +9,7 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Floats, Ints
 from hmm_verify.exact.lattice.trellis import Moves
 
-from .replay import Replay
+from ...faults.misreadings import with_logs
 from .suspect import Suspect
 
 # What solvers add to avoid log 0: the smallest numbers and the epsilons of float64 and float32, and round figures.
@@ -87,5 +87,5 @@ def _solves_filled(suspect: Suspect, names: tuple[str, ...], fill: Filling) -> b
     if trellis.listed and "transition" in names:
         states = np.arange(trellis.n_states)
         matrix = trellis.transition.rearranged(trellis.transition.keys[trellis.arcs.find(states[:, None], states)])
-        model = Replay(replace(trellis, transition=matrix, listed=None), model.slack)
-    return suspect.solves(model.changed(**{name: fill(model.logs[name]) for name in names}))
+        model = model.of(replace(trellis, transition=matrix, listed=None))
+    return suspect.solves(model.of(with_logs(model.trellis, **{name: fill(model.logs[name]) for name in names})))
