@@ -6,9 +6,9 @@ from ..base.wording import counted
 from ..formats.members import python_text
 from ..hunting import summary
 from ..hunting.case import Case
+from ..hunting.instances.instance import Decodable
 from ..hunting.search import Catch, Outcome
 from ..hunting.space import Space
-from ..hunting.specimens.specimen import Decodable
 from ..judging.finding import Finding
 from .problem import Problem, unwrap, wrap
 from .report import Report
@@ -104,10 +104,10 @@ class _HuntReport(Report):
 
 def result_of(outcome: Outcome, space: Space) -> HuntResult:
     def failure(catch: Catch) -> Failure:
-        specimen = catch.trial.specimen
-        assert isinstance(specimen, Decodable)
+        instance = catch.trial.instance
+        assert isinstance(instance, Decodable)
         report = _HuntReport(catch.finding, summary.origin_lines(catch, outcome))
-        case, _ = specimen.as_case(space)
+        case, _ = instance.as_case(space)
         return Failure(wrap(catch.finding.problem), report, catch.trial.family, case)
 
     failures = [failure(catch) for catch in outcome.catches]

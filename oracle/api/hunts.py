@@ -18,8 +18,8 @@ from ..hunting.families.catalogue import CATALOGUE, chosen_families
 from ..hunting.infer import rule_followed
 from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, search
 from ..hunting.space import Space
-from ..judging.tasks import question_for
 from ..model.policy import read_choice
+from ..tasks import question_for
 from .hunt_results import HuntResult, result_of
 
 _PADDINGS = ["right", "left", "holes"]

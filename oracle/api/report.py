@@ -6,8 +6,8 @@ from typing import Any
 from ..base.cautions import caution
 from ..base.number_text import as_float
 from ..judging.finding import Finding, Verdict
-from ..judging.tasks import question_for
 from ..render.report import report_text
+from ..tasks import question_for
 from .problem import Problem, unwrap
 from .scored import ScoredPath
 

@@ -28,7 +28,7 @@ class ScoredPath:
     ([1], Fraction(2, 5))
     """
 
-    def __init__(self, scored: solving.ScoredPath) -> None:
+    def __init__(self, scored: solving.WeighedPath) -> None:
         self._scored = scored
 
     @cached_property

@@ -113,10 +113,10 @@ class Solution(ScoredPath):
 
     def _repr_svg_(self) -> str:
         from ..judging.path.routes import routes_of
-        from ..judging.window import View
+        from ..judging.window import Display
         from ..render.path.svg import draw
 
-        return draw(routes_of(self._solved, None, View()))
+        return draw(routes_of(self._solved, None, Display()))
 
     @property
     def _optima(self) -> Optima | AllPaths:

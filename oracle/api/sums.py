@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.limits import Limit
 from ..base.number_text import as_float
 from ..base.wording import described
-from ..judging.sums.solving import NO_SHARES, solve_sums
+from ..judging.sums.solving import NO_POSTERIORS, solve_sums
 from ..model.policy import read_choice
 from .problem import Problem, unwrap
 
@@ -133,7 +133,7 @@ class Sums:
         [1, 1]
         """
         if self._solved.posterior_path is None:
-            raise InputError(NO_SHARES)
+            raise InputError(NO_POSTERIORS)
         if self._solved.tie_warning:
             caution(self._solved.tie_warning)
         path: list[int] = self._solved.posterior_path.tolist()
@@ -162,15 +162,15 @@ class Sums:
 
     def _repr_svg_(self) -> str:
         from ..judging.sums.explanation import SumsExplanation
-        from ..judging.window import View
+        from ..judging.window import Display
         from ..render.sums.svg import draw
 
-        return draw(SumsExplanation(self._solved, "posteriors", None, View()))
+        return draw(SumsExplanation(self._solved, "posteriors", None, Display()))
 
     def _table(self, smoothed: bool) -> Floats:
         table = self._sums.shares(smoothed)
         if table is None:
-            raise InputError(NO_SHARES)
+            raise InputError(NO_POSTERIORS)
         table.flags.writeable = False  # the posterior path is decided from this very array
         return table
 

@@ -12,7 +12,6 @@ from ..base.files import display_name, read_bytes, write_whole
 from ..base.wording import counted
 from ..formats.loading import open_file
 from ..judging.finding import FailedRun
-from ..judging.tasks import question_for
 from ..model.policy import Policy
 from ..render.json_output import json_text
 from ..render.machine import JudgedCase, judged_cases, junit
@@ -20,6 +19,7 @@ from ..render.report import report_text
 from ..running.command_line import shell_warning
 from ..running.jury import Jury
 from ..running.runner import Solver
+from ..tasks import question_for
 from . import console, options, status
 
 _PROBLEM_SUFFIXES = ("", ".in", ".txt", ".dat", ".json", ".jsonl", ".npz", ".mat")

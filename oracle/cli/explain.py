@@ -1,6 +1,3 @@
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
 import click
 
 from ..base.errors import InputError
@@ -8,48 +5,15 @@ from ..base.files import display_name, read_bytes, write_whole
 from ..base.wording import counted
 from ..formats.loading import open_file
 from ..judging.finding import Finding
-from ..judging.path.explanation import explanation_of
-from ..judging.path.question import BEST_PATH
-from ..judging.question import AnyQuestion
-from ..judging.sums.explanation import SumsExplanation
-from ..judging.tasks import question_for
-from ..judging.window import View
+from ..judging.window import Display
 from ..render.json_output import json_text
 from ..render.machine import finding_members
-from ..render.path.explanation import explanation_members, explanation_text
-from ..render.path.svg import draw
 from ..render.report import report_text
-from ..render.sums import explanation as sums_explanation
-from ..render.sums import svg as sums_svg
 from ..running.command_line import shell_warning
 from ..running.one_case import OneCaseJury
 from ..running.runner import Solver
+from ..tasks import explainer_for, question_for
 from . import console, options, status
-
-
-class Explainer(NamedTuple):
-    """How one question is explained. The last three render what `explain` returns."""
-
-    question: AnyQuestion
-    explain: Callable[[Any, Finding | None, View], Any]
-    text: Callable[[Any], str]
-    members: Callable[[Any], dict[str, Any]]
-    picture: Callable[[Any], str]
-
-
-_BEST_PATH = Explainer(
-    BEST_PATH, explanation_of, explanation_text, explanation_members, lambda explanation: draw(explanation.routes)
-)
-
-
-def _sums_explainer(task: str, tie: str | None) -> Explainer:
-    return Explainer(
-        question_for(task, tie),
-        lambda solved, finding, view: SumsExplanation(solved, task, finding, view),
-        sums_explanation.explanation_text,
-        sums_explanation.explanation_members,
-        sums_svg.draw,
-    )
 
 
 @click.command()
@@ -108,23 +72,23 @@ def explain(
         raise click.UsageError("give --step or --all, not both")
     if svg:
         console.refuse_to_overwrite(svg, observations, problem, answer, command=command)
-    explainer = _BEST_PATH if task == "path" else _sums_explainer(task, tie)
+    question, explainer = question_for(task, tie), explainer_for(task)
     loaded = open_file(problem, format_name, observations)
     document = loaded.document
     n_cases, own_base = len(document.problems), document.format.base
     if number > n_cases:
         raise InputError(f"there is no case {number}: {display_name(problem)} has {counted(n_cases, 'case')}")
-    view = View(step, everything, logs, own_base if base is None else base, own_base)
-    view.check(document.problems[number - 1])
+    display = Display(step, everything, logs, own_base if base is None else base, own_base)
+    display.check(document.problems[number - 1])
 
     with console.progress_shown(quiet):
-        jury = OneCaseJury.of_case(explainer.question, document, number - 1, tie, tolerance)
+        jury = OneCaseJury.of_case(question, document, number - 1, tie, tolerance)
         finding = None
         if command is not None:
             finding = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)[0]
         elif answer is not None:
             finding = jury.judge_output(read_bytes(answer), base)[0]
-        explanation = explainer.explain(jury.solved[0], finding, view)
+        explanation = explainer.explain(question, jury.solved[0], finding, display)
         if as_json:
             verdict = finding_members(finding) if finding else None
             text = json_text({"case": number, **explainer.members(explanation), "answer": verdict})

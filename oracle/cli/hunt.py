@@ -12,11 +12,11 @@ from ..hunting import summary
 from ..hunting.commands import CommandTarget, command_space
 from ..hunting.families.catalogue import CATALOGUE, SEVERAL_CASES, chosen_families
 from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, Catch, Outcome, search
-from ..judging.tasks import question_for
 from ..model.policy import Policy
 from ..render.json_output import json_text
 from ..render.report import report_text
 from ..running.runner import Solver
+from ..tasks import question_for
 from . import console, options, status
 
 _FAMILIES = CATALOGUE["hmm"]
@@ -103,16 +103,16 @@ def _names(values: tuple[str, ...]) -> list[str]:
 
 def _saved(catch: Catch, target: CommandTarget, folder: Path, asking: list[str]) -> dict[str, Any]:
     """Writes the failing file, and returns the failure as JSON has it."""
-    finding, specimen = catch.finding, catch.trial.specimen
+    finding, instance = catch.finding, catch.trial.instance
     stem = f"{target.format.short_name}-{finding.verdict}"
-    file = write_new(folder, stem, target.format.suffix, target.file_content(specimen))
+    file = write_new(folder, stem, target.format.suffix, target.file_content(instance))
     return {
         "verdict": finding.verdict,
         "causes": finding.causes,
         "family": catch.trial.family,
         "states": finding.problem.n_states,
         "steps": finding.problem.n_steps,
-        "cases": specimen.complexity.problems,
+        "cases": instance.complexity.problems,
         "file": str(file),
         "replay": _replay(target, catch, file, asking),
     }
@@ -143,7 +143,7 @@ def _text(outcome: Outcome, failures: list[dict[str, Any]], target: CommandTarge
             *summary.origin_lines(catch, outcome),
             f"{size}, saved as {printable(failure['file'])}",
         ]
-        content = target.file_content(catch.trial.specimen)
+        content = target.file_content(catch.trial.instance)
         if len(content) < _LONGEST_SHOWN:
             lines += [f"| {line}" for line in content.decode().splitlines()]
         lines.append(f"replay: {printable(failure['replay'])}")

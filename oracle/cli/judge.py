@@ -9,9 +9,9 @@ from ..base.errors import InputError
 from ..base.files import read_bytes, write_whole
 from ..base.limits import FILE_BYTES
 from ..formats.loading import read_file
-from ..judging.tasks import question_for
 from ..running.contest import Ruling, rule_on
 from ..running.jury import Jury
+from ..tasks import question_for
 from . import console, options, status
 
 _PREFIXES = {

@@ -10,8 +10,8 @@ from hmm_verify.exact.lattice.ties import TIE_NAMES
 from ..base.errors import InputError
 from ..formats.layout import is_layout, parse_layout
 from ..formats.registry import FORMATS
-from ..judging.tasks import TASKS
 from ..model.policy import DEMANDED_TIES
+from ..tasks import TASKS
 
 DEFAULT_TIMEOUT = 60
 
@@ -65,7 +65,7 @@ observations = click.option(
 )
 task = click.option(
     "--task",
-    type=click.Choice(TASKS),
+    type=click.Choice([*TASKS]),
     default="path",
     help="The best path; the sum over all paths, or its log; each state's probability at each step, given all the "
     "steps or those so far; or each step's most probable state. [default: path]",

@@ -1,15 +1,12 @@
-from typing import TYPE_CHECKING
-
 import click
 
+from hmm_verify.exact.lattice.ties import TieName
+
+from ..base.errors import located
 from ..formats.loading import read_file
 from ..judging.path.solving import ENGINES
-from ..judging.tasks import question_for
+from ..tasks import printout_for, question_for
 from . import console, options, status
-from .best_paths import BedPaths, BestPaths
-
-if TYPE_CHECKING:
-    from .path_sums import SummedPaths
 
 DEFAULT_LIMIT = 1000
 
@@ -32,7 +29,7 @@ def solve(
     task: str,
     observations: str | None,
     format_name: str | None,
-    tie: str | None,
+    tie: TieName | None,
     every_path: bool,
     limit: int | None,
     top: int | None,
@@ -55,12 +52,12 @@ def solve(
       hmm-verify solve model.json --task posteriors
       hmm-verify solve model.json --observations genome.fasta --bed
     """
-    question_for(task, tie, top)
+    question, printout_class = question_for(task, tie, top), printout_for(task, top)
     if top is not None and (every_path or limit):
         raise click.UsageError("--top cannot go with --all or --limit")
-    if task != "path" and (every_path or limit):
+    if not printout_class.is_of_best_paths and (every_path or limit):
         raise click.UsageError(f"--all and --limit list best paths, so they do not go with --task {task}")
-    if bed and (as_json or every_path or limit or top is not None or task != "path"):
+    if bed and (as_json or every_path or limit or top is not None or not printout_class.is_of_best_paths):
         raise click.UsageError(
             "--bed prints one best path, so it cannot go with --json, --all, --limit, --top or --task"
         )
@@ -69,23 +66,15 @@ def solve(
         limit = DEFAULT_LIMIT
     if not quiet:
         console.warn_about(problem, document)
+    for number, each in enumerate(document.problems, 1):
+        with located(f"case {number}"):
+            question.check(each)
     with console.progress_shown(quiet):
-        printout: BestPaths | SummedPaths
-        if top is not None:
-            from .top_paths import TopPaths
-
-            printout = TopPaths(document, tie, engine, top)
-        elif bed:
-            printout = BedPaths(document, tie, engine, limit=None)
-        elif task == "path":
-            printout = BestPaths(document, tie, engine, limit)
-        else:
-            from . import path_sums
-
-            printout = path_sums.SummedPaths(document, task, tie, engine)
-        remarks = [] if quiet else printout.remarks()
+        cases = [question.solve(each, tie, engine) for each in document.problems]
+        printout = printout_class(question, document.format, cases, limit, bed)
+        remarks = [] if quiet else list(map(printout.case_remarks, cases))
         text = printout.json() if as_json else printout.text()
     console.result(text)
-    for remark in remarks:
-        console.remark(remark)
+    for number, (each, lines) in enumerate(zip(document.problems, remarks, strict=False), 1):
+        console.remark("\n  ".join([f"case {number}: {each.size_text}", *lines]))
     return status.WELL

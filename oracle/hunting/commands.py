@@ -13,10 +13,10 @@ from ..running.runner import Solver
 from .dice import Dice
 from .families.family import Size
 from .families.ordinary import random_model
+from .instances.case_file import CaseFile
+from .instances.hmm import Hmm
+from .instances.instance import Instance
 from .space import Space
-from .specimens.case_file import CaseFile
-from .specimens.hmm import Hmm
-from .specimens.specimen import Specimen
 from .target import Demand, Target
 
 
@@ -41,17 +41,17 @@ class CommandTarget(Target):
     tolerance: str | None
     base: int | None
 
-    def file_content(self, specimen: Specimen) -> bytes:
-        assert isinstance(specimen, Hmm | CaseFile)
-        cases = specimen.cases if isinstance(specimen, CaseFile) else [specimen]
+    def file_content(self, instance: Instance) -> bytes:
+        assert isinstance(instance, Hmm | CaseFile)
+        cases = instance.cases if isinstance(instance, CaseFile) else [instance]
         return self.format.write([case.model for case in cases]).encode()
 
-    def problems(self, specimen: Specimen) -> list[CheckedProblem]:
-        return self.format.read(Source(self.file_content(specimen))).problems
+    def problems(self, instance: Instance) -> list[CheckedProblem]:
+        return self.format.read(Source(self.file_content(instance))).problems
 
-    def attempt(self, specimen: Specimen) -> list[Finding]:
+    def attempt(self, instance: Instance) -> list[Finding]:
         """Judges the very text that the solver gets, so that a saved failure replays."""
-        data = self.file_content(specimen)
+        data = self.file_content(instance)
         document = self.format.read(Source(data))
         demand = Demand.of(document.problems[0].policy, self.tie, self.tolerance)
         jury = Jury.of(self.question, document, self.tie, self.tolerance)

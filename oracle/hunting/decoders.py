@@ -9,15 +9,13 @@ from ..base.wording import counted, described, printable, shortened
 from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
 from ..judging.finding import FailedRun, Finding, Verdict
-from ..judging.path.question import BEST_PATH
-from ..judging.ranking.question import TopPaths
+from ..judging.returns import batch_rows
 from ..model.checked import CheckedProblem
 from ..model.policy import Policy, read_choice, type_name
 from .case import Case
-from .returns import batch_rows, split_score, split_scores
+from .instances.hmm import Hmm
+from .instances.instance import Decodable, Instance
 from .space import Space
-from .specimens.hmm import Hmm
-from .specimens.specimen import Decodable, Specimen
 from .target import Demand, Target
 
 MOST_DIGITS = {"float64": 300, "float32": 30, "float16": 4}  # weights stay normal numbers of the type
@@ -48,13 +46,13 @@ class DecoderTarget(Target):
     decode: Decoder
     demand: Demand
 
-    def problems(self, specimen: Specimen) -> list[CheckedProblem]:
-        assert isinstance(specimen, Decodable)
-        return specimen.as_case(self.space)[1]
+    def problems(self, instance: Instance) -> list[CheckedProblem]:
+        assert isinstance(instance, Decodable)
+        return instance.as_case(self.space)[1]
 
-    def attempt(self, specimen: Specimen) -> list[Finding]:
-        assert isinstance(specimen, Decodable)
-        case, problems = specimen.as_case(self.space)
+    def attempt(self, instance: Instance) -> list[Finding]:
+        assert isinstance(instance, Decodable)
+        case, problems = instance.as_case(self.space)
         problems = [problem.held_to(self.demand.policy) for problem in problems]
         solved = [self.question.solve(problem) for problem in problems]
         try:
@@ -71,11 +69,7 @@ class DecoderTarget(Target):
         return [self.demand.review(finding) for finding in findings]
 
     def _read(self, value: Any, solved: Any) -> Any:
-        score = None
-        if self.question is BEST_PATH:
-            value, score = split_score(value)
-        elif isinstance(self.question, TopPaths):
-            value, score = split_scores(value)
+        value, score = self.question.split_returned(value)
         return self.question.read_value(value, solved, score)
 
 

@@ -8,11 +8,11 @@ from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 
 from ..formats.path.values import answer_from_value
 from ..judging.path.solving import solve_path
+from ..judging.returns import split_score
 from .decoders import Decoder, as_case
 from .dice import Dice
 from .families.family import Size
 from .families.ties import level_ties
-from .returns import split_score
 
 _PROBES = 80
 # In sixteenths, so that rows sum to exactly 1 and a decoder that renormalises them changes nothing.

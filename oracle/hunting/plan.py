@@ -9,14 +9,14 @@ from ..base.errors import InputError
 from . import generator
 from .dice import Dice
 from .families.catalogue import SEVERAL_CASES, Families
-from .families.family import Family, Size, Sweep
+from .families.family import Family, GradedFamily, Size
 from .families.hmm import FAMILIES
+from .instances.batch import Batch
+from .instances.case_file import CaseFile
+from .instances.chain import Chain
+from .instances.hmm import Hmm
+from .instances.instance import Instance, Single
 from .space import Space
-from .specimens.batch import Batch
-from .specimens.case_file import CaseFile
-from .specimens.chain import Chain
-from .specimens.hmm import Hmm
-from .specimens.specimen import Single, Specimen
 
 
 class Extent(NamedTuple):
@@ -38,7 +38,7 @@ class Ladder:
     """One variant of a sweep, with one layout."""
 
     family: str
-    sweep: Sweep
+    sweep: GradedFamily
     variant: Any
     seed: tuple[object, ...]
     easiest: float
@@ -52,7 +52,7 @@ class Ladder:
 
 class Trial(NamedTuple):
     family: str
-    specimen: Specimen
+    instance: Instance
     ladder: Ladder | None = None  # with the next two, for a sweep
     height: float = 0
     level: float = 0
@@ -63,7 +63,7 @@ class Plan:
     space: Space
     families: Families
     seed: int
-    suits: Callable[[Specimen], bool]  # whether the solver can be asked about it at all
+    suits: Callable[[Instance], bool]  # whether the solver can be asked about it at all
 
     def trials(self, cases: int) -> Iterator[Trial]:
         """Small problems, growing; then the sweeps, in up to a third of the cases; then each large family once."""
@@ -96,8 +96,8 @@ class Plan:
                 if family.turns and states <= extent.states and steps <= extent.steps:
                     usable.append(name)
         for number, name in zip(range(cases), self._turns(usable), strict=False):
-            if specimen := self._drawn(name, Dice("fresh", self.seed, *extent, number), extent):
-                yield Trial(name, specimen)
+            if instance := self._drawn(name, Dice("fresh", self.seed, *extent, number), extent):
+                yield Trial(name, instance)
 
     def rung(self, ladder: Ladder, height: float) -> Trial:
         dice = Dice(*ladder.seed)
@@ -114,8 +114,8 @@ class Plan:
             before, after = (dice.sequence(dice.below(7), n_steps) for _ in range(2))
             steps = [*before, *range(n_steps), *after]
             varied = single.at_steps(steps[: self.space.rules.most_steps])
-            if varied.is_valid(self.space) and self.suits(specimen := self._as_given(varied, dice)):
-                yield Trial(trial.family, specimen)
+            if varied.is_valid(self.space) and self.suits(instance := self._as_given(varied, dice)):
+                yield Trial(trial.family, instance)
 
     def _turns(self, names: list[str]) -> Iterator[str]:
         """Each family once, and then round after round, in which some have several turns and some none."""
@@ -131,19 +131,19 @@ class Plan:
         dice = Dice("hunt", self.seed, number)
         for candidate in [name, *stand_ins] * _REDRAWS:
             extent = Extent(dice.between(2, most.states), dice.between(2, most.steps))
-            if specimen := self._drawn(candidate, dice, extent):
-                return Trial(candidate, specimen)
+            if instance := self._drawn(candidate, dice, extent):
+                return Trial(candidate, instance)
         raise InputError(f"the family {name} has no problem that suits this hunt")
 
-    def _drawn(self, name: str, dice: Dice, extent: Extent) -> Specimen | None:
-        specimen: Specimen
+    def _drawn(self, name: str, dice: Dice, extent: Extent) -> Instance | None:
+        instance: Instance
         if name == SEVERAL_CASES:
-            specimen = self._case_file(dice)
+            instance = self._case_file(dice)
         elif single := self._single(name, dice, extent):
-            specimen = self._as_given(single, dice)
+            instance = self._as_given(single, dice)
         else:
             return None
-        return specimen if self.suits(specimen) else None
+        return instance if self.suits(instance) else None
 
     def _single(self, name: str, dice: Dice, extent: Extent) -> Single | None:
         space, family = self.space, self.families[name]
@@ -175,14 +175,14 @@ class Plan:
                 cases.append(Hmm(model))
         return CaseFile(tuple(cases))
 
-    def _as_given(self, single: Single, dice: Dice) -> Specimen:
+    def _as_given(self, single: Single, dice: Dice) -> Instance:
         return Batch.around(single, self.space, dice) if self.space.batch else single
 
     def ladders(self, round_number: int = 0) -> list[Ladder]:
         """Each sweep's first variant comes before any second one, for hunts too short to climb them all."""
         by_sweep = []
         for name, sweep in self.families.items():
-            if isinstance(sweep, Sweep):
+            if isinstance(sweep, GradedFamily):
                 seed = "sweep", self.seed, round_number, name
                 variants = enumerate(sweep.variants(self.space))
                 span = sweep.span(self.space)
@@ -210,7 +210,7 @@ class Plan:
         """At this height, or as little below it as need be."""
         while height >= 0:
             trial = self.rung(ladder, height)
-            if self.suits(trial.specimen):
+            if self.suits(trial.instance):
                 return trial
             height -= 0.05
         return None

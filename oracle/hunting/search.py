@@ -11,9 +11,9 @@ from hmm_verify.exact.base.progress import advance
 from ..judging.finding import Finding, Verdict
 from .families.catalogue import Families
 from .families.family import Family
+from .instances.instance import Instance
 from .plan import SMALL, TINY, Plan, Trial
 from .shrink import shrink
-from .specimens.specimen import Specimen
 from .target import Target
 from .thresholds import Threshold, find_threshold
 
@@ -64,7 +64,7 @@ class _Search:
         for done, verdict in enumerate(list(self.smallest)):
             advance("shrinking", done, len(self.smallest))
             self._shrink(verdict)
-        catches = sorted(self.smallest.values(), key=lambda catch: catch.trial.specimen.complexity)
+        catches = sorted(self.smallest.values(), key=lambda catch: catch.trial.instance.complexity)
         failed_families = list(dict.fromkeys(catch.trial.family for catch in caught))
         n_more = min(cases, _TELLING_APART)
         barely_failed = [threshold.failed for threshold in thresholds]
@@ -82,14 +82,14 @@ class _Search:
         return False
 
     def _attempt(self, trial: Trial) -> Catch | None:
-        for place, finding in enumerate(self.target.attempt(trial.specimen)):
+        for place, finding in enumerate(self.target.attempt(trial.instance)):
             if not finding.accepted:
                 return Catch(trial, finding, place)
         return None
 
     def _keep_if_smallest(self, catch: Catch) -> None:
         rival = self.smallest.get(catch.finding.verdict)
-        if rival is None or catch.trial.specimen.complexity < rival.trial.specimen.complexity:
+        if rival is None or catch.trial.instance.complexity < rival.trial.instance.complexity:
             self.smallest[catch.finding.verdict] = catch
 
     def _try_all(self, cases: int) -> tuple[int, list[Catch]]:
@@ -123,17 +123,17 @@ class _Search:
 
     def _shrink(self, verdict: Verdict) -> None:
         def fails_alike(trial: Trial) -> bool:
-            catch = self._attempt(trial) if self.target.suits(trial.specimen) else None
+            catch = self._attempt(trial) if self.target.suits(trial.instance) else None
             if catch is None or catch.finding.verdict != verdict:
                 return False
             self._keep_if_smallest(catch)
             return True
 
-        def shrunk(trial: Trial) -> Specimen:
-            def still_fails(specimen: Specimen) -> bool:
-                return fails_alike(Trial(trial.family, specimen))
+        def shrunk(trial: Trial) -> Instance:
+            def still_fails(instance: Instance) -> bool:
+                return fails_alike(Trial(trial.family, instance))
 
-            return shrink(trial.specimen, self.plan.space, still_fails, self._in_time)
+            return shrink(trial.instance, self.plan.space, still_fails, self._in_time)
 
         least = shrunk(self.smallest[verdict].trial).complexity
         most_states = self.plan.space.states or TINY.states

@@ -1,24 +1,24 @@
-"""Makes a failing specimen simpler, in the order of `Complexity`, for as long as it fails in the same way."""
+"""Makes a failing instance simpler, in the order of `Complexity`, for as long as it fails in the same way."""
 
 from collections.abc import Callable, Hashable, Iterator
 
+from .instances.instance import Instance
 from .space import Space
-from .specimens.specimen import Specimen
 
 _BUDGET = 1500
 """Attempts in one shrink. One on a large problem counts for several, as it costs more."""
 
 
 def shrink(
-    specimen: Specimen, space: Space, still_fails: Callable[[Specimen], bool], in_time: Callable[[], bool]
-) -> Specimen:
-    """`still_fails` is called only on valid specimens, and the last one that it accepted is returned."""
+    instance: Instance, space: Space, still_fails: Callable[[Instance], bool], in_time: Callable[[], bool]
+) -> Instance:
+    """`still_fails` is called only on valid instances, and the last one that it accepted is returned."""
     spent = 0
     seen: set[Hashable] = set()
 
-    def first_success(turn: int) -> Specimen | None:
+    def first_success(turn: int) -> Instance | None:
         nonlocal spent
-        candidates: Iterator[Specimen] = specimen.passes()[turn](space)
+        candidates: Iterator[Instance] = instance.passes()[turn](space)
         for candidate in candidates:
             if spent >= _BUDGET or not in_time():
                 return None
@@ -27,18 +27,18 @@ def shrink(
             if candidate.key in seen:
                 continue
             seen.add(candidate.key)
-            if size < specimen.complexity and candidate.is_valid(space) and still_fails(candidate):
+            if size < instance.complexity and candidate.is_valid(space) and still_fails(candidate):
                 return candidate
         return None
 
     # Each pass is repeated while it helps. The end is when all of them in a row have not.
     turn = fruitless = 0
-    while fruitless < len(specimen.passes()):
-        turn %= len(specimen.passes())
+    while fruitless < len(instance.passes()):
+        turn %= len(instance.passes())
         if simpler := first_success(turn):
-            specimen = simpler
+            instance = simpler
             fruitless = 0
         else:
             turn += 1
             fruitless += 1
-    return specimen
+    return instance

@@ -1,8 +1,8 @@
 """What a hunt found, in words that Python and the command line share."""
 
 from ..base.wording import counted
+from .instances.batch import Batch
 from .search import Catch, Outcome
-from .specimens.batch import Batch
 
 
 def causes_text(causes: list[str]) -> str:
@@ -13,11 +13,11 @@ def causes_text(causes: list[str]) -> str:
 def origin_lines(catch: Catch, outcome: Outcome) -> list[str]:
     """Where a failure came from, and for the first one, the solver's thresholds."""
     lines = [f"found by the family {catch.trial.family}"]
-    specimen = catch.trial.specimen
-    if isinstance(specimen, Batch):
-        lines.append(f"it is row {catch.place} of a batch with the mask {_mask_text(specimen)}")
-    elif specimen.complexity.problems > 1:
-        lines.append(f"it is case {catch.place + 1} of {specimen.complexity.problems} in one file")
+    instance = catch.trial.instance
+    if isinstance(instance, Batch):
+        lines.append(f"it is row {catch.place} of a batch with the mask {_mask_text(instance)}")
+    elif instance.complexity.problems > 1:
+        lines.append(f"it is case {catch.place + 1} of {instance.complexity.problems} in one file")
     if catch is outcome.catches[0]:
         lines += [f"threshold in {threshold.failed.family}: {threshold.text}" for threshold in outcome.thresholds]
     return lines

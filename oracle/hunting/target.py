@@ -1,20 +1,15 @@
 """A solver as a hunt sees it, and what it is held to."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..judging.finding import Finding
 from ..judging.question import AnyQuestion
-from ..judging.sums.solving import solve_sums
-from ..judging.tasks import question_for
 from ..model.checked import CheckedProblem
 from ..model.policy import Policy
+from .instances.instance import Instance
 from .space import Space
-from .specimens.specimen import Specimen
 
 
 @dataclass(frozen=True)
@@ -38,16 +33,12 @@ class Target(ABC):
     space: Space
 
     @abstractmethod
-    def problems(self, specimen: Specimen) -> list[CheckedProblem]:
+    def problems(self, instance: Instance) -> list[CheckedProblem]:
         """Exactly as the solver gets them."""
 
     @abstractmethod
-    def attempt(self, specimen: Specimen) -> Sequence[Finding]:
-        """Runs the solver once. There is a finding for each problem of the specimen."""
+    def attempt(self, instance: Instance) -> Sequence[Finding]:
+        """Runs the solver once. There is a finding for each problem of the instance."""
 
-    def suits(self, specimen: Specimen) -> bool:
-        """Whether a correct solver could answer it. A plain total must lie well within the range of its float type."""
-        if self.question is not question_for("total"):
-            return True
-        reach = -math.log(np.finfo(self.space.float_type).tiny) - 2
-        return all(abs(solve_sums(problem).sums.rough_log.middle) < reach for problem in self.problems(specimen))
+    def suits(self, instance: Instance) -> bool:
+        return self.question.suits(lambda: self.problems(instance), self.space.float_type)

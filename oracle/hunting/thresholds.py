@@ -40,11 +40,11 @@ def find_threshold(
             break
         if passed:
             lower = plan.rung(ladder, passed.height)
-            if not plan.suits(lower.specimen) or not fails(lower):
+            if not plan.suits(lower.instance) or not fails(lower):
                 continue
             failed = lower
         easiest = plan.rung(ladder, 0)
-        if not in_time() or not plan.suits(easiest.specimen) or fails(easiest):
+        if not in_time() or not plan.suits(easiest.instance) or fails(easiest):
             return None
         passed, failed = _bisected(easiest, failed, plan, fails, in_time)
     return Threshold(passed, failed) if passed else None
@@ -61,7 +61,7 @@ def _bisected(
         if is_settled or not in_time():
             break
         middle = plan.rung(ladder, (passed.height + failed.height) / 2)
-        if not plan.suits(middle.specimen):
+        if not plan.suits(middle.instance):
             break
         if fails(middle):
             failed = middle

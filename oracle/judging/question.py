@@ -1,7 +1,10 @@
-"""What can be asked about a problem. Juries, contests, reports and hunts know a question only by this interface."""
+"""What can be asked about a problem. Commands, juries, reports and hunts know a question only by this interface."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
+
+from hmm_verify.exact.lattice.ties import TieName
 
 from ..formats.format import Format
 from ..model.checked import CheckedProblem
@@ -17,9 +20,17 @@ class Question(ABC, Generic[Solved, Answer]):
     Junk from a solver is an Answer too, which `judge` finds malformed.
     """
 
+    has_ties = False  # whether a tie rule picks among its answers
+
+    def __init__(self, name: str) -> None:
+        self.name = name  # of the task
+
+    def check(self, problem: CheckedProblem) -> None:
+        """Refuses a problem that this cannot be asked of, before any work."""
+
     @abstractmethod
-    def solve(self, problem: CheckedProblem) -> Solved:
-        """Answers will be held to the problem's policy."""
+    def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> Solved:
+        """Under `tie`, else the problem's own rule. Answers will be held to the problem's policy."""
 
     @abstractmethod
     def judge(self, solved: Solved, answer: Answer) -> Finding:
@@ -28,6 +39,14 @@ class Question(ABC, Generic[Solved, Answer]):
     @abstractmethod
     def read_value(self, value: Any, solved: Solved, claimed_score: Any = None) -> Answer:
         """From what a Python function returned, and the log probability that it claims for that, if any."""
+
+    def split_returned(self, value: Any) -> tuple[Any, Any]:
+        """What a hunted decoder returned, as the `value` and the `claimed_score` for `read_value`."""
+        return value, None
+
+    def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
+        """Whether a correct solver in this type could answer these problems, which are costly to make."""
+        return True
 
     @abstractmethod
     def read_output(self, output: bytes, cases: list[Solved], format: Format, base: int | None) -> list[Answer]:

@@ -19,7 +19,7 @@ ALL_CELLS = Limit("steps × states that explain --all shows; --step shows any pa
 
 
 @dataclass(frozen=True)
-class View:
+class Display:
     """What the user asked to see."""
 
     step: int | None = None  # the window is round it
@@ -39,7 +39,7 @@ class View:
 @dataclass(frozen=True, eq=False)
 class Window:
     problem: CheckedProblem
-    view: View
+    display: Display
     steps: range
     states: list[int]  # ascending
     labels: list[str]  # of every state, shown or not
@@ -81,26 +81,26 @@ class Window:
         if self.problem.has_unobserved and symbol == len(self.problem.trellis.likelihood.keys) - 1:
             return "(none)"
         names = self.problem.symbols
-        return shortened(names[symbol], 12) if names else str(symbol + self.view.symbol_base)
+        return shortened(names[symbol], 12) if names else str(symbol + self.display.symbol_base)
 
 
-def steps_shown(problem: CheckedProblem, view: View, focus: int | None) -> range:
+def steps_shown(problem: CheckedProblem, display: Display, focus: int | None) -> range:
     """Those round the step that the user asked for, else round `focus`, else the first."""
     n_steps = problem.n_steps
-    if view.everything or n_steps <= WHOLE:
+    if display.everything or n_steps <= WHOLE:
         return range(n_steps)
-    centre = view.step if view.step is not None else focus or 0
+    centre = display.step if display.step is not None else focus or 0
     first = max(0, min(centre - 2, n_steps - PART))
     return range(first, first + PART)
 
 
 def window_of(
-    problem: CheckedProblem, view: View, steps: range, needed: Iterable[int], wanted: Iterable[int] = ()
+    problem: CheckedProblem, display: Display, steps: range, needed: Iterable[int], wanted: Iterable[int] = ()
 ) -> Window:
     """The `needed` states are always shown. The `wanted` ones, and then any others, fill the room that is left."""
-    labels = short_labels(problem, view.state_base)
-    if view.everything or problem.n_states <= WHOLE:
-        return Window(problem, view, steps, list(range(problem.n_states)), labels)
+    labels = short_labels(problem, display.state_base)
+    if display.everything or problem.n_states <= WHOLE:
+        return Window(problem, display, steps, list(range(problem.n_states)), labels)
     states = set(needed)
     # Where moves are few, as in an alignment, a state's rivals are mostly its neighbours.
     middle = int(np.median(list(states))) if states and problem.trellis.listed else 0
@@ -110,4 +110,4 @@ def window_of(
         if len(states) >= room:
             break
         states.add(state)
-    return Window(problem, view, steps, sorted(states), labels)
+    return Window(problem, display, steps, sorted(states), labels)

@@ -22,7 +22,7 @@ _ERROR_TAIL = 2000  # bytes
 
 
 @dataclass(frozen=True)
-class Run:
+class SolverRun:
     output: bytes
     verdict: Verdict | None = None  # if the run itself failed
     reason: str = ""
@@ -34,7 +34,7 @@ class Solver:
     command: str
     timeout: float
 
-    def run(self, data: bytes, path: Path | None, suffix: str, most_output: int) -> Run:
+    def run(self, data: bytes, path: Path | None, suffix: str, most_output: int) -> SolverRun:
         """The solver gets `data` on standard input, and in place of {} the path of a file that holds it."""
         with tempfile.TemporaryDirectory(prefix="hmm-verify-") as folder:
             copy = Path(folder, "input" + suffix)
@@ -44,7 +44,7 @@ class Solver:
             with copy.open("rb") as stdin:
                 return self._run(words, stdin, most_output)
 
-    def _run(self, words: list[str], stdin: IO[bytes], most_output: int) -> Run:
+    def _run(self, words: list[str], stdin: IO[bytes], most_output: int) -> SolverRun:
         _adopt_orphans()
         others = _children()
         try:
@@ -89,12 +89,12 @@ class Solver:
         lines = errors.decode(errors="replace").strip().splitlines()[-10:]
         tail = "\n".join(printable(line.expandtabs()) for line in lines)
         if len(output) > most_output:
-            return Run(b"", "malformed", f"the solver was stopped after {most_output:,} bytes of output", tail)
+            return SolverRun(b"", "malformed", f"the solver was stopped after {most_output:,} bytes of output", tail)
         if not in_time:
-            return Run(b"", "timeout", f"the solver was stopped after {self.timeout:g} s", tail)
+            return SolverRun(b"", "timeout", f"the solver was stopped after {self.timeout:g} s", tail)
         if process.returncode:
-            return Run(b"", "crashed", _exit_reason(process.returncode), tail)
-        return Run(bytes(output), error_tail=tail)
+            return SolverRun(b"", "crashed", _exit_reason(process.returncode), tail)
+        return SolverRun(bytes(output), error_tail=tail)
 
 
 def _exit_reason(status: int) -> str:

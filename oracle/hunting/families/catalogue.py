@@ -8,12 +8,12 @@ from ...model.policy import read_choice
 from ..space import Space
 from .crf import CRF_FAMILIES, CRF_SWEEPS
 from .ctc import CTC_FAMILIES, CTC_SWEEPS
-from .family import Family, Sweep
+from .family import Family, GradedFamily
 from .hmm import FAMILIES
 from .ordinary import random_model
 from .sweeps import SWEEPS
 
-Families = dict[str, Family[Any] | Sweep]
+Families = dict[str, Family[Any] | GradedFamily]
 
 SEVERAL_CASES = "several-cases"
 _SEVERAL = Family("a file of 2 to 20 cases, of different sizes", random_model, least_states=1)
@@ -48,9 +48,9 @@ def chosen_families(space: Space, only: Sequence[str] | None = None, exclude: Se
     return chosen
 
 
-def _obstacle(name: str, family: Family[Any] | Sweep, space: Space) -> str | None:
+def _obstacle(name: str, family: Family[Any] | GradedFamily, space: Space) -> str | None:
     if name == SEVERAL_CASES and not space.several_cases:
         return "the solver is given only one case at a time"
-    if isinstance(family, Sweep):
+    if isinstance(family, GradedFamily):
         return family.obstacle(space)
     return family.obstacle(space.rules, space.states)

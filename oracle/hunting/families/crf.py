@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..dice import Dice
+from ..instances.chain import Chain
+from ..instances.hmm import Hmm
 from ..space import Space
-from ..specimens.chain import Chain
-from ..specimens.hmm import Hmm
-from .family import Family, Rung, Size, Sweep
+from .family import Family, GradedFamily, Rung, Size
 from .sweeps import SWEEPS, nats_text
 
 _DRAWN_AT = 8.0  # nats: a trap is drawn as an HMM at this level, and its logs are then multiplied
@@ -65,7 +65,7 @@ def _placings(space: Space) -> list[_Placing]:
     return [_Placing(table, sign) for table in ("likelihoods", "transition", "start", "end") for sign in (-1, 1)]
 
 
-def _in_logs(sweep: Sweep) -> Sweep:
+def _in_logs(sweep: GradedFamily) -> GradedFamily:
     def draw(dice: Dice, space: Space, variant: Any, level: float) -> Rung:
         hmm, level = sweep.draw(dice, space, variant, level)
         assert isinstance(hmm, Hmm)
@@ -74,7 +74,7 @@ def _in_logs(sweep: Sweep) -> Sweep:
     return replace(sweep, draw=draw)
 
 
-def _magnified(sweep: Sweep, most: Callable[[Space], float]) -> Sweep:
+def _magnified(sweep: GradedFamily, most: Callable[[Space], float]) -> GradedFamily:
     """Multiplying every log keeps the order of the paths, and multiplies a level that is in nats."""
 
     def draw(dice: Dice, space: Space, variant: Any, level: float) -> Rung:
@@ -98,7 +98,7 @@ CRF_SWEEPS = {
     "small-weight": replace(
         _magnified(SWEEPS["small-weight"], largest_score), wording=lambda nats: f"a score of -{nats_text(nats)}"
     ),
-    "large-scores": Sweep(
+    "large-scores": GradedFamily(
         "a whole table of huge scores, of either sign",
         lambda size: f"scores of ±{nats_text(size)}",
         _large_scores,

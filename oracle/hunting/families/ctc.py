@@ -8,10 +8,10 @@ from hmm_verify.exact.base.arrays import Floats
 
 from ...base.wording import counted
 from ..dice import Dice
+from ..instances.alignment import Alignment, fewest_frames
 from ..space import Space
-from ..specimens.alignment import Alignment, fewest_frames
 from .crf import largest_score
-from .family import Family, Rung, Size, Sweep
+from .family import Family, GradedFamily, Rung, Size
 from .sweeps import SWEEPS, call_span
 
 _BLANK, _A, _B = 0, 1, 2  # the labels of the sweeps
@@ -176,7 +176,7 @@ CTC_SWEEPS = {
     ),
     "close-call": replace(_LIKE_HMM["close-call"], draw=_close_call, span=call_span),
     "long-delay": replace(_LIKE_HMM["long-delay"], draw=_long_delay),
-    "off-diagonal": Sweep(
+    "off-diagonal": GradedFamily(
         "the tokens are far from evenly spread over the frames",
         lambda tokens: f"a burst of {counted(round(tokens), 'token')}",
         _off_diagonal,

@@ -7,8 +7,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from ...base.wording import counted
 from ...formats.rules import Rules
 from ..dice import Dice
+from ..instances.instance import Single
 from ..space import Space
-from ..specimens.specimen import Single
 
 Model = TypeVar("Model")
 
@@ -72,12 +72,12 @@ class Family(Generic[Model]):
 class Rung(NamedTuple):
     """A sweep's problem at one level."""
 
-    specimen: Single
+    instance: Single
     level: float  # as built, which few decimal places can move from the level asked for
 
 
 @dataclass(frozen=True)
-class Sweep:
+class GradedFamily:
     """One trap at any level of difficulty. The same dice give the same layout at every level."""
 
     aim: str

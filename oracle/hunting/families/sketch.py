@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from ...formats.decimal_model import DecimalModel, Row
 from ..dice import Dice
+from ..instances.hmm import Hmm
 from ..space import Space
-from ..specimens.hmm import Hmm
 
 SPARE_SYMBOL = 2  # takes what is left of each state's emission row
 _MOST_DIGITS = 300  # even where a format allows more, as solvers read float64

@@ -7,7 +7,7 @@ from ...base.wording import counted
 from ...model.policy import UNIT_ROUNDOFF
 from ..dice import Dice
 from ..space import Space
-from .family import Rung, Sweep
+from .family import GradedFamily, Rung
 from .sketch import Sketch, digits_for, first_free_state, least_states, lowered, most_digits
 
 # Each is a little past the round figure that a solver might use as its own limit.
@@ -137,7 +137,7 @@ def _small_weight(dice: Dice, space: Space, variant: _Weighing, nats: float) -> 
     evidence = cost + _MARGIN if variant.wins else cost - _MARGIN
     if variant.table == "emission":  # the first step gives this much of it
         evidence -= math.log(4)
-    return Rung(_gate(dice, sketch, variant.table, weight, evidence).specimen, cost)
+    return Rung(_gate(dice, sketch, variant.table, weight, evidence).instance, cost)
 
 
 def _weighings(space: Space) -> list[_Weighing]:
@@ -201,14 +201,14 @@ def _long_jump(dice: Dice, space: Space, upwards: bool, level: float) -> Rung:
 
 
 SWEEPS = {
-    "far-behind": Sweep(
+    "far-behind": GradedFamily(
         "the best path falls far behind before it wins",
         lambda nats: f"the winner {nats_text(nats)} behind",
         _far_behind,
         _behind_span,
         least_states=least_states,
     ),
-    "low-rank": Sweep(
+    "low-rank": GradedFamily(
         "the best path ranks low before it wins",
         lambda rank: f"the winner at rank {rank:,.0f}",
         _low_rank,
@@ -216,7 +216,7 @@ SWEEPS = {
         least_states=least_states,
         whole=True,
     ),
-    "strong-evidence": Sweep(
+    "strong-evidence": GradedFamily(
         "strong evidence for a path of probability 0",
         lambda nats: f"{nats_text(nats)} of evidence for an impossible path",
         _strong_evidence,
@@ -225,7 +225,7 @@ SWEEPS = {
         least_states=least_states,
         has_zeros=True,
     ),
-    "small-weight": Sweep(
+    "small-weight": GradedFamily(
         "a tiny weight decides",
         lambda nats: f"a weight of {math.exp(-nats):.2g}",
         _small_weight,
@@ -234,7 +234,7 @@ SWEEPS = {
         least_states=least_states,
         least_digits=3,
     ),
-    "close-call": Sweep(
+    "close-call": GradedFamily(
         "the runner-up is barely worse",
         lambda nats: f"the runner-up {nats_text(nats)} behind",
         _close_call,
@@ -242,7 +242,7 @@ SWEEPS = {
         variants=lambda _: [0, 1],
         least_states=least_states,
     ),
-    "long-delay": Sweep(
+    "long-delay": GradedFamily(
         "the evidence that decides the first step comes much later",
         lambda steps: f"the deciding evidence {counted(round(steps), 'step')} later",
         _long_delay,
@@ -250,7 +250,7 @@ SWEEPS = {
         least_states=least_states,
         whole=True,
     ),
-    "long-jump": Sweep(
+    "long-jump": GradedFamily(
         "the best path moves to a distant state",
         lambda distance: f"a move across {counted(round(distance), 'state')}",
         _long_jump,

@@ -9,7 +9,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ..finding import Finding
 from ..ranking.margin import Margin, margin_of
-from ..window import View, Window
+from ..window import Display, Window
 from .routes import Routes, Tie, routes_of
 from .solving import SolvedPath
 
@@ -22,8 +22,8 @@ class Explanation:
     margin: Margin | None  # None if no path is possible
 
 
-def explanation_of(solved: SolvedPath, finding: Finding | None, view: View) -> Explanation:
-    routes = routes_of(solved, finding, view)
+def explanation_of(solved: SolvedPath, finding: Finding | None, display: Display) -> Explanation:
+    routes = routes_of(solved, finding, display)
     return Explanation(routes, _table(routes.window), _float_scores(solved, routes.ties), margin_of(solved))
 
 

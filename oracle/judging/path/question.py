@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from hmm_verify.exact.best import bound, floats
-from hmm_verify.exact.lattice.ties import TIE_RULES
+from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 
 from ...formats.format import Format
 from ...formats.path.answer import PathAnswer
@@ -13,13 +13,16 @@ from ...formats.path.strict import read_strictly
 from ...formats.path.values import answer_from_value, read_claim
 from ...model.checked import CheckedProblem
 from ..question import Question
+from ..returns import split_score
 from .solving import SolvedPath, solve_as_judged
 from .verdict import PathFinding, judge_path
 
 
 class BestPath(Question[SolvedPath, PathAnswer]):
-    def solve(self, problem: CheckedProblem) -> SolvedPath:
-        return solve_as_judged(problem)
+    has_ties = True
+
+    def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedPath:
+        return solve_as_judged(problem, tie, engine)
 
     def judge(self, solved: SolvedPath, answer: PathAnswer) -> PathFinding:
         return judge_path(solved, answer)
@@ -27,6 +30,9 @@ class BestPath(Question[SolvedPath, PathAnswer]):
     def read_value(self, value: Any, solved: SolvedPath, claimed_score: Any = None) -> PathAnswer:
         answer = answer_from_value(value, solved.problem)
         return answer if claimed_score is None else replace(answer, claim=read_claim(claimed_score))
+
+    def split_returned(self, value: Any) -> tuple[Any, Any]:
+        return split_score(value)
 
     def read_output(self, output: bytes, cases: list[SolvedPath], format: Format, base: int | None) -> list[PathAnswer]:
         problems = [solved.problem for solved in cases]
@@ -57,4 +63,4 @@ class BestPath(Question[SolvedPath, PathAnswer]):
         return problem.n_steps * (32 + 6 * longest_name)  # JSON may spell a character in 6 bytes
 
 
-BEST_PATH = BestPath()
+BEST_PATH = BestPath("path")

@@ -13,7 +13,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ...model.checked import CheckedProblem
 from ..finding import Finding
-from ..window import WHOLE, Cell, View, Window, steps_shown, window_of
+from ..window import WHOLE, Cell, Display, Window, steps_shown, window_of
 from .solving import SolvedPath
 from .verdict import PathFinding
 
@@ -45,7 +45,7 @@ class Routes:
     tied_moves: set[Move]  # likewise
 
 
-def routes_of(solved: SolvedPath, finding: Finding | None, view: View) -> Routes:
+def routes_of(solved: SolvedPath, finding: Finding | None, display: Display) -> Routes:
     """The window is round the step asked for, else the answer's first difference, else the first tie."""
     problem, optima = solved.problem, solved.optima
     chosen = solved.path if solved.possible or not problem.transcript else None
@@ -56,15 +56,15 @@ def routes_of(solved: SolvedPath, finding: Finding | None, view: View) -> Routes
             stray_labels = finding.answer.states
     paths = [path for path in (chosen, answer) if path is not None]
     if not isinstance(optima, Optima):
-        window = _dead_end(problem, view, paths)
+        window = _dead_end(problem, display, paths)
         return Routes(solved, finding, window, chosen, answer, stray_labels, [], 0, set(), set())
 
-    steps = steps_shown(problem, view, _focus(solved, optima, finding, stray_labels))
+    steps = steps_shown(problem, display, _focus(solved, optima, finding, stray_labels))
     needed = _held(paths, steps)
     ties, unlisted = _ties(solved, optima, steps)
     in_rivals = (int(tie.rival[step]) for tie in ties for step in steps)
     in_any = (state for step in steps for state in optima.states(step))
-    window = window_of(problem, view, steps, needed, itertools.chain(in_rivals, in_any))
+    window = window_of(problem, display, steps, needed, itertools.chain(in_rivals, in_any))
     shown = set(window.states)
     states = {(step, state) for step in steps for state in shown.intersection(optima.states(step))}
     moves = {
@@ -80,12 +80,12 @@ def _held(paths: list[Ints], steps: range) -> list[int]:
     return [int(path[step]) for path in paths for step in steps]
 
 
-def _dead_end(problem: CheckedProblem, view: View, paths: list[Ints]) -> Window:
+def _dead_end(problem: CheckedProblem, display: Display, paths: list[Ints]) -> Window:
     """Where no path is possible, the window is round the step at which the last one dies, with its furthest states."""
     step, survivors = last_reached(problem.trellis)
-    steps = steps_shown(problem, view, step)
+    steps = steps_shown(problem, display, step)
     furthest = survivors[::-1][: WHOLE // 2].tolist()
-    return window_of(problem, view, steps, [*_held(paths, steps), *furthest[:1]], furthest)
+    return window_of(problem, display, steps, [*_held(paths, steps), *furthest[:1]], furthest)
 
 
 def _focus(solved: SolvedPath, optima: Optima, finding: Finding | None, stray_labels: Ints | None) -> int | None:

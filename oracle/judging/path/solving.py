@@ -25,7 +25,7 @@ ENGINES = ["filtered", "fraction"]
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredPath:
+class WeighedPath:
     """Any path, with its weight. Whatever is costly is worked out when it is first read."""
 
     problem: CheckedProblem
@@ -52,7 +52,7 @@ class ScoredPath:
         return as_float(path_log(self.problem.trellis, self.path)) if self.possible else -math.inf
 
 
-class _Misspelt(ScoredPath):
+class _Misspelt(WeighedPath):
     """Labels that do not collapse to an alignment's transcript. They have no states, so `path` holds them instead."""
 
     @property
@@ -66,7 +66,7 @@ class _Misspelt(ScoredPath):
 
 
 @dataclass(frozen=True, eq=False)
-class SolvedPath(ScoredPath):
+class SolvedPath(WeighedPath):
     """Its `path` is the optimal one that the tie rule picks."""
 
     tie: TieName
@@ -96,10 +96,10 @@ class SolvedPath(ScoredPath):
         return replace(self, problem=self.problem.held_to(policy))
 
 
-def score_labels(problem: CheckedProblem, labels: Ints) -> ScoredPath:
+def score_labels(problem: CheckedProblem, labels: Ints) -> WeighedPath:
     """From one valid label for each step."""
     path = problem.path_of(labels)
-    return _Misspelt(problem, labels) if path is None else ScoredPath(problem, path)
+    return _Misspelt(problem, labels) if path is None else WeighedPath(problem, path)
 
 
 def solve_path(problem: CheckedProblem, tie: str = "lex-min", engine: str = "filtered") -> SolvedPath:

@@ -1,9 +1,8 @@
 """Which k paths are the most probable?"""
 
-from dataclasses import dataclass
 from typing import Any
 
-from hmm_verify.exact.lattice.ties import TIE_RULES
+from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 from hmm_verify.exact.ranking import floats
 
 from ...base.errors import OutputRefused
@@ -13,17 +12,24 @@ from ...formats.path.lists import ListAnswer, list_from_value, read_lists
 from ...model.checked import CheckedProblem
 from ..path.question import BEST_PATH
 from ..question import Question
-from .solving import RankedPaths, check_limits, rank_paths
+from ..returns import split_scores
+from .solving import RankedPaths, check_limits, rank_paths, read_top
 from .verdict import ListFinding, judge_list
 
 
-@dataclass(frozen=True)
 class TopPaths(Question[RankedPaths, ListAnswer]):
-    top: int
+    has_ties = True
 
-    def solve(self, problem: CheckedProblem) -> RankedPaths:
+    def __init__(self, name: str, top: Any) -> None:
+        super().__init__(name)
+        self.top = read_top(top)
+
+    def check(self, problem: CheckedProblem) -> None:
         check_limits(problem, self.top)
-        return rank_paths(BEST_PATH.solve(problem), self.top)
+
+    def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> RankedPaths:
+        self.check(problem)
+        return rank_paths(BEST_PATH.solve(problem, tie, engine), self.top)
 
     def judge(self, solved: RankedPaths, answer: ListAnswer) -> ListFinding:
         return judge_list(solved, answer)
@@ -32,6 +38,9 @@ class TopPaths(Question[RankedPaths, ListAnswer]):
         """`claimed_score`, if given, has a log probability for each path."""
         answer = list_from_value(value, solved.problem)
         return answer if claimed_score is None else answer.claiming(claimed_score)
+
+    def split_returned(self, value: Any) -> tuple[Any, Any]:
+        return split_scores(value)
 
     def read_output(
         self, output: bytes, cases: list[RankedPaths], format: Format, base: int | None

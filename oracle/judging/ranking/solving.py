@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
@@ -13,10 +14,11 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import described
 from ...model.checked import CheckedProblem
-from ..path.solving import ScoredPath, SolvedPath
+from ..path.solving import SolvedPath, WeighedPath
+from .margin import Margin, margin_of
 
 
-class _ListedPath(ScoredPath):
+class _ListedPath(WeighedPath):
     @property
     def possible(self) -> bool:
         """Known without looking at its factors."""
@@ -33,7 +35,11 @@ class RankedPaths:
     def problem(self) -> CheckedProblem:
         return self.best.problem
 
-    def scored(self) -> Iterator[ScoredPath]:
+    @cached_property
+    def margin(self) -> Margin | None:
+        return margin_of(self.best)
+
+    def scored(self) -> Iterator[WeighedPath]:
         return (_ListedPath(self.problem, path) for path in self.paths)
 
 

@@ -11,7 +11,7 @@ from hmm_verify.exact.base.arrays import Floats
 from ...base.wording import shortened
 from ...model.checked import label_texts
 from ..finding import Finding
-from ..window import WHOLE, Cell, View, Window, steps_shown, window_of
+from ..window import WHOLE, Cell, Display, Window, steps_shown, window_of
 from .posterior_path import PosteriorPathFinding
 from .solving import SolvedSums
 from .tables import TableFinding
@@ -24,7 +24,7 @@ class SumsExplanation:
     solved: SolvedSums
     task: str
     finding: Finding | None
-    view: View
+    display: Display
 
     @property
     def smoothed(self) -> bool:
@@ -32,11 +32,11 @@ class SumsExplanation:
 
     @property
     def in_logs(self) -> bool:
-        return self.view.logs or self.task == "log-total"
+        return self.display.logs or self.task == "log-total"
 
     @cached_property
     def steps(self) -> range:
-        return steps_shown(self.solved.problem, self.view, self.finding.first_difference if self.finding else None)
+        return steps_shown(self.solved.problem, self.display, self.finding.first_difference if self.finding else None)
 
     @cached_property
     def shares(self) -> Floats | None:
@@ -78,10 +78,10 @@ class SumsExplanation:
         sizes = np.zeros(problem.n_labels) if self.shares is None else self.shares[self.steps].max(axis=0)
         wanted = np.argsort(-sizes, kind="stable").tolist()
         if not problem.transcript:
-            return window_of(problem, self.view, self.steps, needed, wanted)
-        shown = wanted if self.view.everything else [*needed, *wanted[:WHOLE]]
-        titles = [f"label {shortened(text)}" for text in label_texts(problem, self.view.state_base)]
-        return LabelWindow(problem, self.view, self.steps, sorted(set(shown)), titles)
+            return window_of(problem, self.display, self.steps, needed, wanted)
+        shown = wanted if self.display.everything else [*needed, *wanted[:WHOLE]]
+        titles = [f"label {shortened(text)}" for text in label_texts(problem, self.display.state_base)]
+        return LabelWindow(problem, self.display, self.steps, sorted(set(shown)), titles)
 
     @cached_property
     def window(self) -> Window:
@@ -95,7 +95,7 @@ class SumsExplanation:
             for state, (ahead, behind) in enumerate(zip(forward[step], backward[step], strict=True)):
                 if ahead is not None and behind is not None:
                     peaks[state] = max(ahead + behind, peaks.get(state, ahead + behind))
-        return window_of(problem, self.view, self.steps, [], sorted(peaks, key=peaks.__getitem__, reverse=True))
+        return window_of(problem, self.display, self.steps, [], sorted(peaks, key=peaks.__getitem__, reverse=True))
 
 
 class LabelWindow(Window):

@@ -1,9 +1,13 @@
 """What is the total weight of all paths, and how probable is each state at each step?"""
 
 import itertools
+import math
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
+
+from hmm_verify.exact.lattice.ties import TieName
 
 from ...base.errors import InputError
 from ...base.number_text import as_float
@@ -15,7 +19,6 @@ from ...formats.path.values import answer_from_value
 from ...formats.sums import answers, strict
 from ...formats.sums.answers import Shape, TableAnswer, TotalAnswer
 from ...model.checked import CheckedProblem
-from ..finding import Finding
 from ..path.question import BEST_PATH
 from ..question import Question
 from .posterior_path import PosteriorPathFinding, judge_posterior_path
@@ -29,13 +32,8 @@ _BYTES_FOR_A_NUMBER = 64
 
 
 class SumQuestion(Question[SolvedSums, Answer]):
-    def solve(self, problem: CheckedProblem) -> SolvedSums:
-        return solve_sums(problem)
-
-    def judge_value(self, problem: CheckedProblem, value: Any, float_type: str) -> Finding:
-        """The verdict on what a Python function returned, if it works in this float type."""
-        solved = self.solve(problem).in_type(float_type)
-        return self.judge(solved, self.read_value(value, solved))
+    def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedSums:
+        return solve_sums(problem, tie, engine)
 
 
 def _refuse_a_score(claimed_score: Any) -> None:
@@ -43,9 +41,13 @@ def _refuse_a_score(claimed_score: Any) -> None:
         raise InputError("log_probability is the score of a path, so it goes only with the task path")
 
 
-class Total(SumQuestion[TotalAnswer]):
-    def __init__(self, is_log: bool) -> None:
-        self.is_log = is_log
+class TotalQuestion(SumQuestion[TotalAnswer]):
+    is_log = False
+
+    def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
+        """A plain total must lie well within the range of the type."""
+        reach = -math.log(np.finfo(float_type).tiny) - 2
+        return self.is_log or all(abs(self.solve(problem).sums.rough_log.middle) < reach for problem in problems())
 
     def judge(self, solved: SolvedSums, answer: TotalAnswer) -> TotalFinding:
         return judge_total(solved, answer, self.is_log)
@@ -76,9 +78,12 @@ class Total(SumQuestion[TotalAnswer]):
         return _BYTES_FOR_A_NUMBER * problem.n_steps  # an exact fraction grows with every step
 
 
-class Shares(SumQuestion[TableAnswer]):
-    def __init__(self, smoothed: bool) -> None:
-        self.smoothed = smoothed
+class LogTotalQuestion(TotalQuestion):
+    is_log = True
+
+
+class PosteriorsQuestion(SumQuestion[TableAnswer]):
+    smoothed = True  # given all the steps, and not only those so far
 
     def judge(self, solved: SolvedSums, answer: TableAnswer) -> TableFinding:
         return judge_table(solved, answer, self.smoothed)
@@ -111,7 +116,13 @@ class Shares(SumQuestion[TableAnswer]):
         return _BYTES_FOR_A_NUMBER * problem.n_steps * max(problem.n_states, problem.trellis.n_columns)
 
 
+class FilteringQuestion(PosteriorsQuestion):
+    smoothed = False
+
+
 class PosteriorPath(SumQuestion[PathAnswer]):
+    has_ties = True
+
     def judge(self, solved: SolvedSums, answer: PathAnswer) -> PosteriorPathFinding:
         return judge_posterior_path(solved, answer)
 
@@ -133,12 +144,3 @@ class PosteriorPath(SumQuestion[PathAnswer]):
 
     def most_bytes(self, problem: CheckedProblem) -> int:
         return BEST_PATH.most_bytes(problem)
-
-
-SUM_QUESTIONS: dict[str, SumQuestion[Any]] = {
-    "total": Total(is_log=False),
-    "log-total": Total(is_log=True),
-    "posteriors": Shares(smoothed=True),
-    "filtering": Shares(smoothed=False),
-    "posterior-path": PosteriorPath(),
-}

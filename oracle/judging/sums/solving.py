@@ -1,6 +1,6 @@
 """A problem with its sums over paths."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from hmm_verify.exact.base.arrays import Ints
@@ -16,7 +16,7 @@ from ...model.checked import CheckedProblem, label_texts
 from ...model.policy import read_choice
 from ..path.solving import ENGINES
 
-NO_SHARES = "no path is possible: the total is 0, so no state has a share of it"
+NO_POSTERIORS = "no path is possible: the total is 0, so no state has a share of it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +52,6 @@ class SolvedSums:
             f"at {counted(len(steps), 'step')}, from step {steps[0]:,}, the largest posteriors agree to "
             f"{decisions.MOST_DIGITS} decimal places and have too many terms to compare exactly; they count as tied"
         )
-
-    def in_type(self, float_type: str) -> "SolvedSums":
-        """For judging a solver that works in this type."""
-        return replace(self, problem=replace(self.problem, precision=float_type))
 
 
 def solve_sums(problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedSums:

@@ -11,13 +11,15 @@ from hmm_verify.exact.lattice.trellis import Moves
 
 from ...base.number_text import decimal_text
 from ...base.wording import counted
-from ...judging.path.explanation import Explanation
+from ...judging.path.explanation import Explanation, explanation_of
 from ...judging.path.routes import Routes, Tie
+from ..explainer import Explainer
 from ..grid import scope_lines
 from ..json_output import finite
 from ..numbers import weight_text
 from ..ranking.margin import margin_lines
 from .summary import probability_line, tie_line
+from .svg import draw
 from .table import table_lines, table_members
 
 _MOST_FACTORS = 12
@@ -25,7 +27,7 @@ _MOST_FACTORS = 12
 
 def explanation_text(explanation: Explanation) -> str:
     routes = explanation.routes
-    lines = [*_summary_lines(routes), *margin_lines(explanation.margin, routes.window.view.state_base)]
+    lines = [*_summary_lines(routes), *margin_lines(explanation.margin, routes.window.display.state_base)]
     lines += [*scope_lines(routes.window), "", *table_lines(explanation)]
     for tie, float_scores in zip(routes.ties, explanation.float_scores, strict=True):
         lines += ["", *_tie_lines(routes, tie, float_scores)]
@@ -107,7 +109,7 @@ def _tie_lines(routes: Routes, tie: Tie, float_scores: tuple[float, float]) -> l
 
 def _product(routes: Routes, path: Ints, tie: Tie) -> str:
     """A branch's factors, or their logs, up to the move on which it rejoins."""
-    problem, as_logs = routes.window.problem, routes.window.view.logs
+    problem, as_logs = routes.window.problem, routes.window.display.logs
     layers = np.arange(tie.steps.start, tie.steps.stop + 1)[: _MOST_FACTORS + 1]
     factors = []
     for layer, source, target in zip(*(array.tolist() for array in Moves.along(path, layers)), strict=True):
@@ -126,3 +128,11 @@ def _product(routes: Routes, path: Ints, tie: Tie) -> str:
 def _log_text(entry: Weight) -> str:
     """An entry of a table is plain or a power of e."""
     return decimal_text(entry.exponent) if entry.ratio == 1 else f"ln({weight_text(entry)})"
+
+
+EXPLAINER = Explainer(
+    explain=lambda question, solved, finding, display: explanation_of(solved, finding, display),
+    text=explanation_text,
+    members=explanation_members,
+    picture=lambda explanation: draw(explanation.routes),
+)

@@ -7,7 +7,7 @@ from hmm_verify.exact.arithmetic.digits import fraction_text, integer_text
 from hmm_verify.exact.lattice.factors import Factors
 
 from ...judging.finding import Verdict
-from ...judging.path.solving import ScoredPath, SolvedPath
+from ...judging.path.solving import SolvedPath, WeighedPath
 from ..json_output import finite
 
 MOST_RATIO_DIGITS = 100_000
@@ -19,7 +19,7 @@ def solved_case(solved: SolvedPath, base: int, float_check: Verdict) -> dict[str
     return members | {"count": integer_text(solved.count), "float_check": float_check, "probability": probability}
 
 
-def scored_path(scored: ScoredPath, base: int) -> dict[str, Any]:
+def scored_path(scored: WeighedPath, base: int) -> dict[str, Any]:
     from ..probability import exact_text
 
     names, path, factors = scored.problem.states, scored.labels.tolist(), scored.factors

@@ -31,8 +31,3 @@ def float_line(check: PathFinding) -> str:
         return f"the float solver broke a tie differently, from {step}"
     loss = "has probability 0" if check.gap is None else f"is {rounded_text(check.gap)} nats worse"
     return f"the float solver was wrong from {step}: its path {loss}"
-
-
-def summary(number: int, solved: SolvedPath, check: PathFinding) -> str:
-    title = f"case {number}: {solved.problem.size_text}"
-    return "\n  ".join([title, probability_line(solved), tie_line(solved), float_line(check)])

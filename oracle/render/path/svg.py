@@ -156,7 +156,7 @@ def _likelihood_texts(routes: Routes) -> dict[Cell, str]:
         if path is not None:
             cells.update((step, int(path[step])) for step in window.steps)
     trellis = window.problem.trellis
-    return {(step, state): _brief(trellis.factors(step, 0, state)[1], window.view.logs) for step, state in cells}
+    return {(step, state): _brief(trellis.factors(step, 0, state)[1], window.display.logs) for step, state in cells}
 
 
 def _move_texts(routes: Routes) -> dict[Move, str]:
@@ -168,7 +168,7 @@ def _move_texts(routes: Routes) -> dict[Move, str]:
     tied = _tied_moves(routes)
     if len(tied) <= 4 * len(window.steps):
         moves += tied
-    return {move: _brief(window.problem.trellis.factors(*move)[0], window.view.logs) for move in moves}
+    return {move: _brief(window.problem.trellis.factors(*move)[0], window.display.logs) for move in moves}
 
 
 def _brief(weight: Weight, as_log: bool) -> str:
@@ -207,7 +207,7 @@ def _best_line(routes: Routes) -> str:
     if not solved.possible:
         return solved.problem.no_path_text.capitalize()
     weight = short_weight(solved.factors, most_bits=60)
-    if routes.window.view.logs:
+    if routes.window.display.logs:
         value = f"log probability {rounded_text(solved.factors.log, 12)}"
     elif weight and not weight.exponent:
         value = f"probability {weight.ratio}"
@@ -231,7 +231,7 @@ def _legend(routes: Routes) -> dict[Kind, str]:
 
 
 def _note(routes: Routes) -> str:
-    log, combine = ("log ", "add") if routes.window.view.logs else ("", "multiply")
+    log, combine = ("log ", "add") if routes.window.display.logs else ("", "multiply")
     if routes.window.problem.transcript:
         return f"Each number is a label's {log}likelihood at a frame. They {combine} along an alignment."
     return f"Lines carry {log}weights of moves, and boxes {log}likelihoods. They {combine} along a path."

@@ -65,7 +65,7 @@ def headers_of(routes: Routes) -> dict[str, list[str]]:
     window = routes.window
     if routes.stray_labels is None:
         return window.headers
-    texts = label_texts(window.problem, window.view.state_base)
+    texts = label_texts(window.problem, window.display.state_base)
     return {**window.headers, "answer": [shortened(texts[routes.stray_labels[step]], 12) for step in window.steps]}
 
 
@@ -99,7 +99,7 @@ def _captioned_texts(explanation: Explanation) -> tuple[str, dict[Cell, str]]:
     window, solved = explanation.routes.window, explanation.routes.solved
     values = cell_values(explanation)
     row = "token and blank" if window.problem.transcript else "state"
-    if window.view.logs:
+    if window.display.logs:
         logs = {cell: rounded_text(values[cell].log, 12) if cell in values else "-inf" for cell in window.cells}
         return f"The natural log of the best probability of reaching each {row}", logs
     caption = f"The best probability of reaching each {row}"

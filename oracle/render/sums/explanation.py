@@ -5,10 +5,12 @@ from typing import Any
 
 from ...base.number_text import as_float, rounded_text
 from ...judging.sums.explanation import LogTable, SumsExplanation
-from ...judging.sums.solving import NO_SHARES
+from ...judging.sums.solving import NO_POSTERIORS
+from ..explainer import Explainer
 from ..grid import grid_lines, scope_lines
 from ..json_output import finite
 from .machine import total_members
+from .svg import draw
 from .values import power_text, total_line
 
 _DIGITS = 6
@@ -41,7 +43,7 @@ def _sum_text(log: Fraction | None, in_logs: bool) -> str:
 def _shares(explanation: SumsExplanation) -> list[str]:
     shares, window = explanation.shares, explanation.share_window
     if shares is None:
-        return [NO_SHARES]
+        return [NO_POSTERIORS]
     marks = [
         ("*", "most probable", explanation.chosen_cells),
         ("=", f"tied, and not chosen by {explanation.solved.tie}", explanation.tied_cells),
@@ -81,3 +83,11 @@ def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
         "columns": columns,
         "table": None if shares is None else shares[window.steps][:, columns].tolist(),
     }
+
+
+EXPLAINER = Explainer(
+    explain=lambda question, solved, finding, display: SumsExplanation(solved, question.name, finding, display),
+    text=explanation_text,
+    members=explanation_members,
+    picture=draw,
+)

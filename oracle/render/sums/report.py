@@ -7,7 +7,7 @@ from ...base.number_text import rounded_text
 from ...base.wording import counted
 from ...judging.sums.allowance import SMALLEST_SHARE, Rounding
 from ...judging.sums.posterior_path import PosteriorPathFinding
-from ...judging.sums.solving import NO_SHARES
+from ...judging.sums.solving import NO_POSTERIORS
 from ...judging.sums.tables import Cell, TableCheck, TableFinding
 from ...judging.sums.totals import TotalFinding
 from ...model.checked import label_texts
@@ -55,7 +55,7 @@ def _true_total(finding: TotalFinding) -> str:
 def table_reason(finding: TableFinding) -> str:
     check = finding.check
     if finding.verdict == "no-path":
-        return NO_SHARES
+        return NO_POSTERIORS
     if check is None:
         return finding.answer.unreadable or _shape_text(finding)
     if finding.accepted:
@@ -106,7 +106,7 @@ def _cell_row(check: TableCheck, cell: Cell) -> list[str]:
 
 def path_reason(finding: PosteriorPathFinding) -> str:
     if finding.verdict == "no-path":
-        return NO_SHARES
+        return NO_POSTERIORS
     if finding.verdict == "malformed":
         return finding.answer.flaw(finding.problem) or ""
     if finding.verdict == "optimal":

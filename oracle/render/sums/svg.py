@@ -1,7 +1,7 @@
 """The posteriors as a picture. Each cell is shaded by its probability, and shows it too, so colour is never needed."""
 
 from ...judging.sums.explanation import SumsExplanation
-from ...judging.sums.solving import NO_SHARES
+from ...judging.sums.solving import NO_POSTERIORS
 from ..picture import ROW, Kind, Picture
 from .values import log_text, total_text
 
@@ -43,7 +43,7 @@ def draw(explanation: SumsExplanation) -> str:
 
 def _heading(explanation: SumsExplanation) -> list[str]:
     if explanation.shares is None:
-        lines = [NO_SHARES.capitalize()]
+        lines = [NO_POSTERIORS.capitalize()]
     else:
         log = explanation.solved.sums.rough_log
         title = "Posteriors" if explanation.smoothed else "Filtering"

@@ -17,10 +17,10 @@ import sympy
 from problems import COMMAND, EXAMPLES, NO_PATH, STEPS, TIED
 
 from hmm_verify.oracle.base import files
-from hmm_verify.oracle.cli import best_paths
 from hmm_verify.oracle.cli import solve as solve_command
 from hmm_verify.oracle.cli.group import COMMANDS
 from hmm_verify.oracle.cli.main import run
+from hmm_verify.oracle.render.path.printout import BestPrintout
 
 WEATHER = EXAMPLES / "weather.in"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's processes and devices")
@@ -209,7 +209,7 @@ def test_trouble_exits_2_with_no_result(cli, arguments):
 
 
 def test_a_fault_of_our_own_is_trouble(monkeypatch, capsys):
-    monkeypatch.setattr(best_paths, "_float_check", lambda *_: 1 / 0)
+    monkeypatch.setattr(BestPrintout, "_float_check", lambda *_: 1 / 0)
     assert run(["solve", str(WEATHER)]) == 2
     assert capsys.readouterr() == (
         "",

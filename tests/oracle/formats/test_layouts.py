@@ -162,7 +162,7 @@ def test_a_hunts_problems_keep_to_the_layout(layout):
     format = format_named(layout)
     space = command_space(format, states=None)
     families = chosen_families(space, exclude=["several-cases", "largest", "low-rank", "long-jump"])
-    models = [trial.specimen.model for trial in Plan(space, families, 0, suits=lambda _: True).trials(40)]
+    models = [trial.instance.model for trial in Plan(space, families, 0, suits=lambda _: True).trials(40)]
     data = format.write([model for model in models if model.n_states < 100]).encode()
     document = read_data(data, format.name)
     assert list(violations(document)) == [] and spelling_fault(document, data) is None

@@ -12,9 +12,9 @@ from problems import EXAMPLES
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.decimal_model import DecimalModel
 from hmm_verify.oracle.formats.rules import Rules
+from hmm_verify.oracle.hunting.instances.hmm import Hmm
 from hmm_verify.oracle.hunting.shrink import shrink
 from hmm_verify.oracle.hunting.space import Space
-from hmm_verify.oracle.hunting.specimens.hmm import Hmm
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay"]

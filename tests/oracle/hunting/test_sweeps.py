@@ -92,7 +92,7 @@ def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(mod
 
     def passes(decode, trials):
         target = DecoderTarget(BEST_PATH, space, decode, decoder_demand(None, None, "float64"))
-        return all(target.attempt(trial.specimen)[0].accepted for trial in trials)
+        return all(target.attempt(trial.instance)[0].accepted for trial in trials)
 
     assert passes(hunted.best_path, trials)
     for name, (plant, span, own_model, family) in PLANTED.items():
@@ -126,5 +126,5 @@ def test_sweeps_keep_a_formats_rules(cli, format_name):
     space = command_space(format, states=4)
     sweeps = {name: family for name, family in chosen_families(space).items() if name in SWEEPS}
     for trial in Plan(space, sweeps, seed=0, suits=lambda _: True).trials(34):
-        result = cli("validate", "-", "--format", format_name, stdin=format.write([trial.specimen.model]))
+        result = cli("validate", "-", "--format", format_name, stdin=format.write([trial.instance.model]))
         assert (result.status, math.isfinite(trial.level)) == (0, True), (trial.family, result.err)

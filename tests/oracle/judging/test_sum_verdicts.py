@@ -3,6 +3,7 @@
 import doctest
 import itertools
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import forward_algorithms
@@ -13,9 +14,8 @@ from problems import NO_PATH
 from hmm_verify import oracle
 from hmm_verify.exact.sums import path_sums
 from hmm_verify.oracle.api import sums as public_sums
-from hmm_verify.oracle.api.problem import unwrap
+from hmm_verify.oracle.api.problem import unwrap, wrap
 from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
-from hmm_verify.oracle.judging.sums.question import SUM_QUESTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem")
 
@@ -186,7 +186,7 @@ def test_the_type_of_the_answer_and_a_type_that_is_given():
     assert verdict(SMALL, POSTERIORS.astype(np.float16), "posteriors") == "correct"
     report = oracle.diff(SMALL, float(np.float32(LOG)), task="log-total")
     assert report.causes == ["rounding"] and "would pass with tolerance float32" in str(report)
-    assert SUM_QUESTIONS["log-total"].judge_value(unwrap(SMALL), float(np.float32(LOG)), "float32").accepted
+    assert oracle.diff(wrap(replace(unwrap(SMALL), precision="float32")), float(np.float32(LOG)), task="log-total")
 
 
 def test_ties_in_the_posterior_path():

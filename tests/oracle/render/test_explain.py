@@ -11,7 +11,7 @@ from problems import EXAMPLES, NO_PATH, TIED, hard_problem, two_chains
 from hmm_verify import oracle
 from hmm_verify.oracle.judging.path.explanation import explanation_of
 from hmm_verify.oracle.judging.path.solving import solve_path
-from hmm_verify.oracle.judging.window import View
+from hmm_verify.oracle.judging.window import Display
 from hmm_verify.oracle.model.building.problem import build_problem
 from hmm_verify.oracle.render.json_output import json_text
 from hmm_verify.oracle.render.path.explanation import explanation_members, explanation_text
@@ -31,7 +31,7 @@ def test_the_trellis_the_tie_and_the_floats(cli):
 def test_values_and_ties_match_brute_force():
     for seed, tie in zip(range(60), itertools.cycle(reference.ORDERS)):
         tables = hard_problem(seed)
-        explanation = explanation_of(solve_path(build_problem(**tables), tie), None, View())
+        explanation = explanation_of(solve_path(build_problem(**tables), tie), None, Display())
         routes = explanation.routes
         paths, endless = reference.brute_force(tables)[1], {k: v for k, v in tables.items() if not k.endswith("end")}
         values = {cell: reach.origin.weight * reach.since for cell, reach in explanation.table.items()}

@@ -11,7 +11,7 @@ from ...model.checked import CheckedProblem
 from ..case import Case
 from ..dice import Dice
 from ..space import Space
-from .specimen import Complexity, Decodable, Pass, Single, without_spans
+from .instance import Complexity, Decodable, Pass, Single, without_spans
 
 _ATTEMPTS = 5  # to find another sequence with a possible path
 _LONGEST_OTHER = 50  # steps

@@ -14,8 +14,8 @@ from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space, has_path
 from .hmm import as_floats
+from .instance import Complexity, Pass, Single, without_spans
 from .scores import rounder_tables, written_digits
-from .specimen import Complexity, Pass, Single, without_spans
 
 
 @dataclass(frozen=True, eq=False)

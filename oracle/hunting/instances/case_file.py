@@ -6,11 +6,11 @@ from functools import cached_property, partial
 
 from ..space import Space
 from .hmm import Hmm
-from .specimen import Complexity, Pass, Specimen, without_spans
+from .instance import Complexity, Instance, Pass, without_spans
 
 
 @dataclass(frozen=True)
-class CaseFile(Specimen):
+class CaseFile(Instance):
     cases: tuple[Hmm, ...]
 
     @cached_property

@@ -14,7 +14,7 @@ from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space
 from . import simpler_decimals
-from .specimen import Complexity, Pass, Single
+from .instance import Complexity, Pass, Single
 
 
 @dataclass(frozen=True)

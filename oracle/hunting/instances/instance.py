@@ -1,4 +1,4 @@
-"""A specimen is what a solver gets in one run: a problem, a file of them, or a padded batch."""
+"""An instance is what a solver gets in one run: a problem, a file of them, or a padded batch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -9,7 +9,7 @@ from ..case import Case
 from ..space import Space
 
 Pass = Callable[[Space], Iterator[Any]]
-"""One way to simplify a specimen. It yields candidates of the same class, the boldest first."""
+"""One way to simplify an instance. It yields candidates of the same class, the boldest first."""
 
 
 class Complexity(NamedTuple):
@@ -21,7 +21,7 @@ class Complexity(NamedTuple):
     detail: tuple[int, ...]  # such as symbols and digits
 
 
-class Specimen(ABC):
+class Instance(ABC):
     @property
     @abstractmethod
     def complexity(self) -> Complexity: ...
@@ -29,7 +29,7 @@ class Specimen(ABC):
     @property
     @abstractmethod
     def key(self) -> Hashable:
-        """Equal for equal specimens."""
+        """Equal for equal instances."""
 
     @abstractmethod
     def is_valid(self, space: Space) -> bool:
@@ -39,7 +39,7 @@ class Specimen(ABC):
     def passes(self) -> list[Pass]: ...
 
 
-class Decodable(Specimen):
+class Decodable(Instance):
     """One that a Python decoder can be given."""
 
     @abstractmethod

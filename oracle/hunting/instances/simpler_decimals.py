@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...formats.decimal_model import DecimalModel, Row
 from ..space import Space
-from .specimen import without_spans
+from .instance import without_spans
 
 Simplify = Callable[[DecimalModel, Space], Iterator[DecimalModel]]
 

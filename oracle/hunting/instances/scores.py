@@ -1,4 +1,4 @@
-"""What the specimens made of log scores share."""
+"""What the instances made of log scores share."""
 
 from collections.abc import Iterator
 

@@ -13,8 +13,8 @@ from ...model.building.problem import build_problem
 from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space
+from .instance import Complexity, Pass, Single, without_spans
 from .scores import rounder_tables, written_digits
-from .specimen import Complexity, Pass, Single, without_spans
 
 
 def fewest_frames(targets: Sequence[int]) -> int:

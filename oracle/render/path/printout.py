@@ -1,0 +1,56 @@
+"""What `solve` prints for the best path."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hmm_verify.exact.base.arrays import Ints
+
+from ...formats.path.bed import write_bed
+from ...formats.path.writing import answer_lines
+from ...judging.path.solving import SolvedPath
+from ...judging.path.verdict import PathFinding, judge_path
+from ...model.policy import Policy
+from ..numbers import count_text
+from ..printout import Printout
+from .machine import solved_case
+from .summary import float_line, probability_line, tie_line
+
+
+@dataclass
+class BestPrintout(Printout[SolvedPath]):
+    is_of_best_paths = True
+
+    def __post_init__(self) -> None:
+        self._float_checks = {solved: self._float_check(solved) for solved in self.cases}
+
+    def text(self) -> Iterable[str]:
+        problems = [solved.problem for solved in self.cases]
+        if self.as_bed:
+            return [write_bed(problems, [solved.path for solved in self.cases], self.format.base)]
+        several = any(len(list(itertools.islice(self._listed(solved), 2))) > 1 for solved in self.cases)
+        return answer_lines(self.format, problems, map(self._listed, self.cases), several)
+
+    def case_members(self, solved: SolvedPath) -> dict[str, Any]:
+        members = solved_case(solved, self.format.base, self._float_checks[solved].verdict)
+        if self.limit is not None:
+            members["paths"] = map(np.ndarray.tolist, map(solved.problem.labels_of, self._listed(solved)))
+        return {**members, "tie": solved.tie}
+
+    def case_remarks(self, solved: SolvedPath) -> list[str]:
+        remarks = [probability_line(solved), tie_line(solved), float_line(self._float_checks[solved])]
+        if not solved.possible:
+            remarks.append(f"warning: {solved.problem.no_path_text}")
+        if self.limit is not None and solved.count > self.limit:
+            remarks.append(f"only {self.limit:,} of {count_text(solved.count)} paths are listed; --limit sets how many")
+        return remarks
+
+    def _float_check(self, solved: SolvedPath) -> PathFinding:
+        """The verdict on our own float solver, which must find the very same path."""
+        return judge_path(solved.held_to(Policy(solved.tie)), self.question.float_answer(solved, self.format))
+
+    def _listed(self, solved: SolvedPath) -> Iterator[Ints]:
+        return iter([solved.path]) if self.limit is None else itertools.islice(solved.paths(), self.limit)

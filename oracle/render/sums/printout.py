@@ -1,0 +1,82 @@
+"""What `solve` prints for the tasks that sum over paths. Without a path, only totals print."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...base.wording import counted
+from ...formats.path.spelling import write_path
+from ...formats.sums.printed import is_number
+from ...judging.sums.question import PosteriorsQuestion, TotalQuestion
+from ...judging.sums.solving import NO_POSTERIORS, SolvedSums
+from ..printout import Printout
+from .machine import total_members
+from .values import log_text, table_text, total_line, total_text
+
+
+class SumsPrintout(Printout[SolvedSums]):
+    @property
+    def wants_exact_total(self) -> bool:
+        return False
+
+    def case_remarks(self, solved: SolvedSums) -> list[str]:
+        line = total_line(solved.sums, self.wants_exact_total)
+        return [line] if solved.possible else [line, f"warning: {NO_POSTERIORS}"]
+
+
+class TotalPrintout(SumsPrintout):
+    question: TotalQuestion
+
+    @property
+    def wants_exact_total(self) -> bool:
+        return not self.question.is_log
+
+    def text(self) -> Iterable[str]:
+        written, zero = (log_text, "-inf") if self.question.is_log else (total_text, "0")
+        return [(written(solved.sums.fine_log) if solved.possible else zero) + "\n" for solved in self.cases]
+
+    def case_members(self, solved: SolvedSums) -> dict[str, Any]:
+        return {"total": total_members(solved.sums)}
+
+
+class TablePrintout(SumsPrintout):
+    question: PosteriorsQuestion
+
+    def text(self) -> Iterable[str]:
+        return ["\n".join(filter(None, map(self._table, self.cases)))]
+
+    def case_members(self, solved: SolvedSums) -> dict[str, Any]:
+        table = solved.sums.shares(self.question.smoothed)
+        return {"table": None if table is None else table.tolist()}
+
+    def _table(self, solved: SolvedSums) -> str:
+        table = solved.sums.shares(self.question.smoothed)
+        if table is None:
+            return ""
+        labels = solved.shape().labels
+        return table_text(table, labels if solved.problem.states and not all(map(is_number, labels)) else None)
+
+
+class PosteriorPathPrintout(SumsPrintout):
+    def text(self) -> Iterable[str]:
+        return [self.format.between_cases.join(map(self._path, self.cases))]
+
+    def case_members(self, solved: SolvedSums) -> dict[str, Any]:
+        if solved.posterior_path is None:
+            return {"path": None, "labels": None, "tie": solved.tie}
+        path = solved.posterior_path.tolist()
+        labels = solved.problem.states or solved.shape(self.format.base).labels
+        return {"path": path, "labels": [labels[state] for state in path], "tie": solved.tie}
+
+    def case_remarks(self, solved: SolvedSums) -> list[str]:
+        remarks = super().case_remarks(solved)
+        if solved.leaders and solved.leaders.ties:
+            remarks.append(f"states tie at {counted(len(solved.leaders.ties), 'step')}, and {solved.tie} chose")
+        elif solved.leaders:
+            remarks.append("each step has one most probable state")
+        return [*remarks, f"warning: {solved.tie_warning}"] if solved.tie_warning else remarks
+
+    def _path(self, solved: SolvedSums) -> str:
+        if solved.posterior_path is None:
+            return ""
+        path = solved.posterior_path.tolist()
+        return write_path(path, solved.problem, self.format.base, self.format.between_states) + "\n"

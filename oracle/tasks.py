@@ -1,0 +1,57 @@
+"""The tasks, by the names that `--task` and `task=` give them. No other file asks which task it has."""
+
+import importlib
+from typing import Any, NamedTuple
+
+from .base.errors import InputError
+from .judging.question import AnyQuestion
+from .model.policy import read_choice
+from .render.explainer import Explainer
+from .render.printout import Printout
+
+
+class Task(NamedTuple):
+    """Where a task's parts are, as `module.name`. Each is imported when needed, so that commands start quickly."""
+
+    question: str  # in judging/: a Question
+    printout: str  # in render/: the Printout of `solve`
+    explainer: str = "sums.explanation.EXPLAINER"  # in render/: the Explainer of `explain`
+
+
+TASKS = {
+    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER"),
+    "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout"),
+    "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout"),
+    "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout"),
+    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout"),
+    "posterior-path": Task("sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout"),
+}
+_TOP = Task("ranking.question.TopPaths", "ranking.printout.TopPrintout")
+
+
+def question_for(task: Any, tie: Any = None, top: Any = None) -> AnyQuestion:
+    """`tie` is the rule that the caller asks for, and `top` how many best paths, if it does."""
+    name = read_choice("task", task, [*TASKS])
+    question: AnyQuestion = _part("judging", TASKS[name].question)(name)
+    if tie not in (None, "any") and not question.has_ties:
+        raise InputError(f"a tie rule chooses between paths, so it does not go with the task {name}")
+    if top is not None:
+        if name != "path":
+            raise InputError(f"top lists the best paths, so it does not go with the task {name}")
+        question = _part("judging", _TOP.question)(name, top)
+    return question
+
+
+def printout_for(task: str, top: int | None) -> type[Printout[Any]]:
+    printout: type[Printout[Any]] = _part("render", (TASKS[task] if top is None else _TOP).printout)
+    return printout
+
+
+def explainer_for(task: str) -> Explainer:
+    explainer: Explainer = _part("render", TASKS[task].explainer)
+    return explainer
+
+
+def _part(folder: str, place: str) -> Any:
+    module, _, name = place.rpartition(".")
+    return getattr(importlib.import_module(f".{folder}.{module}", __package__), name)
