@@ -1,6 +1,7 @@
 """Reads and writes the files that a layout describes."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -106,15 +107,15 @@ class _CaseReader:
 
     def _table(self, field: str) -> Table:
         self._check_cells()
-        n_states, percents = self.sizes["K"], self.layout.in_percent
+        n_states, rules = self.sizes["K"], self.layout.rules
+        read = partial(self.tokens.table, percents=rules.in_percent, whole=rules.written_digits == 0)
         if field in ("start", "end"):
-            what = f"the {field} {'percents' if percents else 'probabilities'}"
-            return self.tokens.table(what, n_states, percents=percents)
+            return read(f"the {field} {'percents' if rules.in_percent else 'probabilities'}", n_states)
         if field == "likelihoods":
-            return self.tokens.table("the likelihoods", self.sizes["T"], n_states, percents=percents)
+            return read("the likelihoods", self.sizes["T"], n_states)
         n_columns = self.n_symbols if field == "emission" else n_states
         assert n_columns is not None
-        return self.tokens.table(f"the {field} matrix", n_states, n_columns, percents=percents)
+        return read(f"the {field} matrix", n_states, n_columns)
 
     def _observations(self, field: str) -> Ints:
         tokens = self.tokens
@@ -163,7 +164,7 @@ def _case_text(layout: Layout, model: DecimalModel) -> str:
 def _row_texts(layout: Layout, model: DecimalModel, field: str) -> list[list[str]]:
     if field in _OBSERVATIONS:
         return [[str(symbol + layout.base) for symbol in model.observations]]
-    factor = 100 if layout.in_percent else 1
+    factor = 100 if layout.rules.in_percent else 1
     return [model.numerals(tuple(weight * factor for weight in row)) for row in _rows(model, field)]
 
 

@@ -6,14 +6,17 @@ This file reads that text. laid_out.py reads and writes the files that it descri
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base import limits
 from ..base.errors import InputError, located
+from ..base.files import display_name, read_bytes, require_path
 from ..base.numerals import whole_number
 from ..base.wording import quoted, suggestion
 from ..model.policy import UNIT_ROUNDOFF, Policy, read_choice
 from .rules import Rules
+from .text import decode
 
 SIZES = {"T": "the number of steps", "K": "the number of states", "M": "the number of symbols"}
 LINE_BREAK = "/"
@@ -31,7 +34,10 @@ _NEEDS = {
 _FIELDS = ["cases", *SIZES, *_NEEDS]
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _LIMITS = {"K<=": limits.STATES, "M<=": limits.SYMBOLS, "T<=": limits.STEPS, "cases<=": limits.CASES}
-_SETTINGS = ["base=", "percent", "start=", "until=", "tie=", "tolerance=", "precision=", "normalized", *_LIMITS]
+_JUDGING = ["tie=", "tolerance=", "precision="]
+_PROMISES = ["normalized", "possible", "digits<=", *_LIMITS]
+_SETTINGS = ["base=", "percent", "start=", "until=", *_JUDGING, *_PROMISES]
+_MOST_DIGITS = 1000
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,6 @@ class Layout:
     is_counted: bool  # the file begins with the number of cases
     final_zeros: int  # how many of them mark the end of the file
     base: int
-    in_percent: bool
     judging: dict[str, str]  # tie, tolerance and precision, as keywords of a problem
     rules: Rules
 
@@ -59,10 +64,21 @@ class _Word(NamedTuple):
 
 
 def is_layout(format_name: object) -> bool:
-    return isinstance(format_name, str) and len(format_name.split()) > 1
+    return isinstance(format_name, str) and (format_name.startswith("@") or len(format_name.split()) > 1)
 
 
 def parse_layout(text: str) -> Layout:
+    """`@FILE` stands for the text in that file."""
+    if not text.startswith("@"):
+        return _parse(text)
+    path = Path(text.removeprefix("@"))
+    require_path(path)
+    content = read_bytes(path)
+    with located(display_name(path)):
+        return _parse(decode(content))
+
+
+def _parse(text: str) -> Layout:
     limits.LAYOUT.check(len(text))
     before, _, after = text.partition(";")
     field_texts = before.replace(LINE_BREAK, f" {LINE_BREAK} ").split()
@@ -78,8 +94,7 @@ def parse_layout(text: str) -> Layout:
         is_counted="cases" in field_texts,
         final_zeros=settings.get("until=", 0),
         base=settings.get("base=", 0),
-        in_percent="percent" in settings,
-        judging={key: settings[f"{key}="] for key in ("tie", "tolerance", "precision") if f"{key}=" in settings},
+        judging={key.removesuffix("="): settings[key] for key in _JUDGING if key in settings},
         rules=_rules(field_texts, settings),
     )
 
@@ -156,6 +171,11 @@ def _read_settings(words: list[_Word], fields: list[str]) -> dict[str, Any]:
 def _read_value(key: str, value: str, fields: list[str]) -> Any:
     if key in _LIMITS:
         return _read_limit(key, value, fields)
+    if key == "digits<=":
+        digits = whole_number(value)
+        if digits is None or not 1 <= digits <= _MOST_DIGITS:
+            raise InputError(f"expected a number of decimal places, from 1 to {_MOST_DIGITS:,}")
+        return digits
     if key == "base=":
         return int(read_choice("base", value, ["0", "1"]))
     if key == "precision=":
@@ -186,14 +206,19 @@ def _read_limit(key: str, value: str, fields: list[str]) -> int:
 
 
 def _rules(fields: list[str], settings: dict[str, Any]) -> Rules:
+    most_digits = settings.get("digits<=")
+    if "percent" in settings:
+        most_digits = 2 + (most_digits or 0)
     rules = Rules(
         most_states=settings.get("K<="),
         most_symbols=settings.get("M<="),
         most_steps=settings.get("T<="),
         most_cases=settings.get("cases<="),
-        most_digits=2 if "percent" in settings else None,
+        most_digits=most_digits,
+        in_percent="percent" in settings,
         row_sum_error=Fraction(0) if "normalized" in settings else None,
         at_most_one="normalized" not in settings,
+        possible="possible" in settings,
         square_emission="emission" in fields and "M" not in fields,
         has_end="end" in fields,
     )

@@ -133,7 +133,7 @@ class Tokens:
     def _may_be_whole(self, token: str) -> bool:
         return not self.words.strict or bool(_PLAIN_INTEGER.fullmatch(token))
 
-    def table(self, what: str, *shape: int, percents: bool = False) -> Table:
+    def table(self, what: str, *shape: int, percents: bool = False, whole: bool = False) -> Table:
         """The next numbers as a table. Nothing is allocated for tokens that are not there."""
         first, size = self.position, math.prod(shape)
         tokens = self.words.tokens[first : first + size]
@@ -148,7 +148,7 @@ class Tokens:
         palette = []
         for token in numbers:
             try:
-                if percents and not self._may_be_whole(token):
+                if whole and not self._may_be_whole(token):
                     raise InputError(f"{quoted(token)} is not a plain integer")
                 weight = self.words.weight(token)
             except InputError as error:

@@ -9,6 +9,7 @@ from hmm_verify.exact.best import bound
 
 from ..base.errors import InputError
 from ..base.number_text import decimal_text
+from ..base.wording import counted
 from ..formats.format import Document
 from ..formats.row_sums import exact_sums, plain_tables
 from ..formats.rules import Rules
@@ -43,6 +44,21 @@ def spelling_fault(document: Document, content: bytes) -> str | None:
     return None
 
 
+def _digit_violations(problem: CheckedProblem, rules: Rules) -> Iterator[str]:
+    if rules.most_digits is None:
+        return
+    places = rules.written_digits
+    if places:
+        tables, fault = problem.given_tables(), f"has more than {counted(places, 'decimal place')}"
+    else:
+        tables, fault = dict(plain_tables(problem)), "is not a whole percent"
+    for name, table in tables.items():
+        if name == "start" and rules.start != "given":  # it is not in the file
+            continue
+        if any(entry and 10**rules.most_digits % entry.denominator for entry in table.palette or ()):
+            yield f"{name} has a value that {fault}"
+
+
 def _violations(problem: CheckedProblem, rules: Rules) -> Iterator[str]:
     trellis = problem.trellis
     for what, size, most in (
@@ -60,14 +76,11 @@ def _violations(problem: CheckedProblem, rules: Rules) -> Iterator[str]:
         largest = max(table.weight(key).ratio for key in np.unique(table.keys))
         if rules.at_most_one and largest > 1:
             yield f"{name} has the value {decimal_text(largest)}, but a probability is at most 1"
-        if rules.most_digits and any(
-            entry and 10**rules.most_digits % entry.denominator for entry in table.palette or ()
-        ):
-            yield f"{name} has a value that is not a whole percent"
         if rules.row_sum_error is not None:
             for row, total in enumerate(exact_sums(table), 1):
                 if abs(total - 1) > rules.row_sum_error * table.keys.shape[-1]:
                     what = name if name == "start" else f"row {row} of {name}"
                     yield f"{what} sums to {decimal_text(total * 100)}%, not 100%"
+    yield from _digit_violations(problem, rules)
     if rules.possible and bound.candidates(trellis) is None:
         yield "no path is possible, but one must be"
