@@ -1,5 +1,7 @@
 """Problems from other libraries' models and batches."""
 
+import contextlib
+import copy
 import sys
 from typing import Any
 
@@ -46,6 +48,7 @@ def from_hmmlearn(model: Any, X: Any, lengths: Any = None) -> list[Problem]:
     for attribute in "startprob_", "transmat_", "_compute_log_likelihood":
         if not hasattr(model, attribute):
             raise InputError(f"expected a fitted hmmlearn model, but {type(model).__name__} has no {attribute}")
+    model = _with_arrays(model)
     samples = array_of("X", X)
     if samples.ndim not in (1, 2):
         raise InputError(f"X: expected shape samples × features, found shape {samples.shape}")
@@ -64,6 +67,19 @@ def from_hmmlearn(model: Any, X: Any, lengths: Any = None) -> list[Problem]:
                 raise InputError(f"the model cannot score it: {error}") from error
             problems.append(wrap(builder.build(**evidence)))
     return problems
+
+
+def _with_arrays(model: Any) -> Any:
+    """hmmlearn makes arrays of parameters that were set as lists only when it first decodes. We do so in a copy."""
+    parameters = {name: value for name, value in getattr(model, "__dict__", {}).items() if name.endswith("_")}
+    lists = {name: value for name, value in parameters.items() if isinstance(value, list | tuple)}
+    if not lists:
+        return model
+    model = copy.copy(model)
+    for name, value in lists.items():
+        with contextlib.suppress(ValueError):  # a ragged list is some subclass's own
+            vars(model)[name] = np.array(value)
+    return model
 
 
 def _emission(model: Any) -> Array | None:

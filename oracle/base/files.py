@@ -1,6 +1,8 @@
 """Reading files within a limit, and writing them whole or not at all."""
 
 import contextlib
+import errno
+import io
 import itertools
 import os
 import re
@@ -41,7 +43,27 @@ def read_bytes(path: Location) -> bytes:
             raise InputError(f"cannot be read: {error.strerror or error}") from None
 
 
-def _read_limited(file: BinaryIO) -> bytes:
+def read_unpacked(path: Location) -> bytes:
+    """The same, but a gzip file's content is what it unpacks to."""
+    content = read_bytes(path)
+    with located(display_name(path)):
+        return unpacked(content)
+
+
+def unpacked(content: bytes) -> bytes:
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    import gzip
+    import zlib
+
+    try:
+        with located("when unpacked"):
+            return _read_limited(gzip.GzipFile(fileobj=io.BytesIO(content)))
+    except (OSError, EOFError, zlib.error):
+        raise InputError("this gzip file is damaged or cut short") from None
+
+
+def _read_limited(file: BinaryIO | io.BufferedIOBase) -> bytes:
     blocks, size = [], 0
     while block := file.read(1 << 20):
         blocks.append(block)
@@ -64,6 +86,9 @@ def write_whole(path: Location, content: bytes) -> None:
             Path(path).write_bytes(content)
             return
         target = Path(os.path.realpath(path))
+        # Replacing a file asks only its folder for leave, and root needs none.
+        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise PermissionError(errno.EACCES, "it is write-protected")
         draft = target.with_name(f".hmm-verify-{os.urandom(8).hex()}")
         try:
             _create(draft, content)

@@ -1,4 +1,5 @@
 import codecs
+import difflib
 import os
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -8,6 +9,7 @@ import click
 from ..base.errors import InputError
 from ..base.files import read_bytes, write_whole
 from ..base.limits import FILE_BYTES
+from ..base.wording import quoted
 from ..formats.loading import read_file
 from ..running.contest import Ruling, rule_on
 from ..running.jury import Jury
@@ -77,7 +79,7 @@ def testlib(
     return status.TESTLIB[ruling.outcome]
 
 
-@judge.command()
+@judge.command(context_settings={"ignore_unknown_options": True})
 @options.task
 @options.observations
 @options.format_name
@@ -86,7 +88,7 @@ def testlib(
 @click.argument("problem", metavar="INPUT")
 @click.argument("answer", type=click.Path(exists=True, dir_okay=False))
 @click.argument("feedback_dir", type=click.Path(exists=True, file_okay=False))
-@click.argument("flags", nargs=-1, expose_value=False)
+@click.argument("flags", nargs=-1)
 def kattis(
     task: str,
     observations: str | None,
@@ -96,17 +98,23 @@ def kattis(
     problem: str,
     answer: str,
     feedback_dir: str,
+    flags: tuple[str, ...],
 ) -> int:
     """An output validator for Kattis and DOMjudge.
 
-    The submission's output comes on standard input. ANSWER may be empty, and is not read. FLAGS meant for the
-    default validator, such as case_sensitive or float_tolerance 1e-6, are ignored.
+    The submission's output comes on standard input. ANSWER may be empty, and is not read. FLAGS meant for
+    another validator, such as case_sensitive or float_tolerance 1e-6, are ignored.
     Exit status: 42 accepted, 43 wrong, 2 trouble.
 
     \b
     Example:
       hmm-verify judge kattis --format weather 01.in 01.ans feedback/ < output.txt
     """
+    ours = [name for option in kattis.params for name in option.opts if name.startswith("--")]
+    for flag in filter(lambda flag: flag.startswith("-"), flags):
+        if meant := difflib.get_close_matches(flag.partition("=")[0], ours, n=1, cutoff=0.85):
+            raise click.NoSuchOption(flag, possibilities=meant)  # to ignore a slip for ours would change verdicts
+        console.remark(f"warning: set aside the argument {quoted(flag)}")
     ruling = _rule_on_file(
         Jury.of(question_for(task, tie), read_file(problem, format_name, observations), tie, tolerance), "-"
     )

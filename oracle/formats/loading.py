@@ -6,8 +6,9 @@ What only errors and --observations need is imported late, so that a plain probl
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..base.cautions import collected_cautions
 from ..base.errors import InputError, located
-from ..base.files import Location, display_name, read_bytes
+from ..base.files import Location, display_name, read_bytes, unpacked
 from ..model.building.model import Model
 from .format import Document
 from .registry import FORMATS, format_named
@@ -18,6 +19,7 @@ _ONLY_A_MODEL = "observations are missing: this is a model; add them to it, or p
 _UNSTATED_BASE = (
     'its numbers are read as counting from 0, though none is 0; give the model "base": 0 or 1 to settle this'
 )
+_MOST_CAUTIONS = 3  # each of a thousand cases may have its own
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class ProblemFile:
             from .plain_json import plain_json
 
             return plain_json(self.document.problems), None
-        return self.content, None if self.path == "-" else Path(self.path)
+        content = unpacked(self.content)
+        return content, Path(self.path) if self.path != "-" and content is self.content else None
 
 
 def open_file(path: Location, format_name: str | None, observations: Location | None = None) -> ProblemFile:
@@ -82,13 +85,15 @@ def read_data(data: bytes, format_name: str | None) -> Document:
 def read_document(data: bytes, format_name: str | None) -> Document:
     """Problems, or a model."""
     named = None if format_name is None else format_named(format_name)
-    source = Source(data)
+    source = Source(unpacked(data))
     try:
-        return named.read(source) if named else _recognised(source)
+        with collected_cautions() as cautions:
+            document = named.read(source) if named else _recognised(source)
     except InputError as error:
         from .foreign import named_for_what_it_is
 
         raise named_for_what_it_is(source, "problem", error) from None
+    return replace(document, notes=(*document.notes, *list(dict.fromkeys(cautions))[:_MOST_CAUTIONS]))
 
 
 def _recognised(source: Source) -> Document:

@@ -75,7 +75,8 @@ def _tables_and_indices(problem: CheckedProblem) -> dict[str, Any]:
         moves = zip(trellis.arcs.sources.tolist(), trellis.arcs.targets.tolist(), table_texts(tables[key]), strict=True)
         tables[key] = [[states[source], states[target], weight] for source, target, weight in moves]
     observations: Any = trellis.observations
-    if problem.missing or problem.has_unobserved:
+    has_numerals = any(map(str.isdigit, problem.symbols or ()))  # positions would look like their names
+    if problem.missing or problem.has_unobserved or (has_numerals and observations is not None):
         observations = observation_labels(problem)
     elif problem.base and observations is not None:
         observations = observations + problem.base

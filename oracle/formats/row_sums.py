@@ -11,17 +11,18 @@ from hmm_verify.exact.base.arrays import Floats, quiet_floats
 from ..model.checked import CheckedProblem
 
 _ONE_PERCENT = 0.01 + 1e-9  # 0.33 × 3 is off by 1%, not by more
+_PLAIN_TABLES = ("transition", "start", "emission")
 
 
 def plain_tables(problem: CheckedProblem) -> Iterator[tuple[str, Table]]:
     """The tables whose rows would sum to 1 in a textbook HMM."""
     tables = problem.given_tables()
-    return ((name, tables[name]) for name in ("transition", "start", "emission") if name in tables)
+    return ((name, tables[name]) for name in _PLAIN_TABLES if name in tables)
 
 
 @quiet_floats
 def float_sums(table: Table, axis: int = -1) -> Floats:
-    weights = np.exp(table.logs) if table.palette else table.keys
+    weights = np.exp(table.logs) if table.palette or table.is_log else table.keys
     sums: Floats = np.atleast_1d(weights.sum(axis=axis)).ravel()
     return sums
 
@@ -43,14 +44,17 @@ def row_sum_warning(problem: CheckedProblem) -> str | None:
     if warning := _silent_state_warning(problem):
         return warning
     trellis = problem.trellis
-    if trellis.listed and not trellis.transition.is_log:
+    if trellis.listed:
         weights = float_sums(trellis.transition.rearranged(trellis.transition.keys[:-1, None]))
         leaving, entering = np.zeros((2, trellis.n_states))
         np.add.at(leaving, trellis.arcs.sources, weights)
         np.add.at(entering, trellis.arcs.targets, weights)
-        if warning := _first_row_off("transition", leaving, leaving.shape, entering):
+        name = "log_arcs" if trellis.transition.is_log else "transition"
+        if warning := _first_row_off(name, leaving, leaving.shape, entering):
             return warning
-    for name, table in plain_tables(problem):
+    tables = problem.given_tables()
+    for name in filter(tables.__contains__, (*_PLAIN_TABLES, "log_transition", "log_emission")):
+        table = tables[name]
         shape = table.keys.shape[:-1]
         if warning := _first_row_off(name, float_sums(table), shape, float_sums(table, axis=-2) if shape else None):
             return warning
@@ -61,9 +65,13 @@ def _first_row_off(name: str, sums: Floats, shape: tuple[int, ...], column_sums:
     off = np.flatnonzero(np.abs(sums - 1) > _ONE_PERCENT)
     if not len(off):
         return None
+    is_transposed = column_sums is not None and (np.abs(column_sums - 1) <= _ONE_PERCENT).all()
+    if name.startswith("log_"):  # logs are often mere scores, so only the columns' sums say anything
+        warning = f"{name} may be transposed: as weights, its columns sum to 1 and its rows do not"
+        return warning if is_transposed else None
     row = "".join(f"[{index}]" for index in np.unravel_index(off[0], shape)) if shape else ""
     warning = f"{name}{row} sums to {sums[off[0]]:.6g}, not 1, and is used as it is"
-    if column_sums is not None and (np.abs(column_sums - 1) <= _ONE_PERCENT).all():
+    if is_transposed:
         warning += "; the columns sum to 1 instead, so the table may be transposed"
     return warning
 

@@ -1,8 +1,10 @@
 """Formats that are only a stream of numbers. No mark tells them apart, so each tries to read the whole file."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 from ..base.errors import InputError
+from ..base.wording import quoted
 from ..model.checked import CheckedProblem
 from .format import Document, Format
 from .row_sums import row_sum_warning
@@ -47,6 +49,11 @@ class _Reading:
     def sums_to_one(self) -> bool:
         return not any(map(row_sum_warning, self.problems))
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether the file shows any sign of this format: its sizes where they belong, or a row that sums to 1."""
+        return (self.laid_out_so and self.tokens.position > 1) or self.tokens.rows_summing_to_one > 0
+
     def document(self) -> Document:
         if self.error:
             raise self.error
@@ -57,15 +64,20 @@ def read_likeliest(formats: list[StreamFormat], source: Source) -> Document:
     """Refuses a file that two formats read equally well."""
     readings = [_Reading(format, source.words) for format in formats]
     whole = [reading for reading in readings if not reading.error]
-    if len(whole) > 1:
-        likely = [reading for reading in whole if reading.sums_to_one]
-        if len(likely) != 1:
-            names = " and as ".join(reading.format.name for reading in likely or whole)
-            raise InputError(f"it can be read as {names}; name one with --format")
+    likely = [reading for reading in whole if reading.sums_to_one]
+    if len(likely) == 1:
         return likely[0].document()
+    if len(whole) > 1:
+        names = " and as ".join(reading.format.name for reading in likely or whole)
+        raise InputError(f"it can be read as {names}; name one with --format")
     # A damaged file of one format can parse by chance as another. Such a reading has odd rows and odd line breaks.
     laid_out = [reading for reading in readings if reading.laid_out_so]
-    if whole and (whole[0].laid_out_so or not laid_out or whole[0].sums_to_one):
-        return whole[0].document()
-    nearest = max(laid_out or readings, key=lambda each: (each.tokens.rows_summing_to_one, each.tokens.position))
-    raise InputError(f"{nearest.error} (read as {nearest.format.name}, the nearest format; --format names another)")
+    if whole and (whole[0].laid_out_so or not laid_out):
+        guess = f"assumed that it is in the format {whole[0].format.name}; --format names another"
+        return replace(whole[0].document(), notes=(guess,))
+    begun = [reading for reading in laid_out or readings if reading.has_begun]
+    if not begun:
+        found = f"line {source.words.line_of(0)}: found {quoted(source.words.tokens[0])}"
+        raise InputError(f"{found}, and no format that can be recognised; name one, or give a layout, with --format")
+    nearest = max(begun, key=lambda each: (each.tokens.rows_summing_to_one, each.tokens.position))
+    raise InputError(f"{nearest.error} (read as {nearest.format.name}, which it begins like; --format names another)")

@@ -10,7 +10,7 @@ from hmm_verify.exact.base.arrays import Array
 from ..base.cautions import caution
 from ..base.errors import InputError, located
 from ..base.wording import counted, described
-from .building.arranging import is_list_of_matrices
+from .building.arranging import is_per_move
 from .building.names import is_keyed
 from .building.problem import BatchBuilder
 from .checked import CheckedProblem
@@ -33,7 +33,7 @@ def problems_of_batch(
         kept = _unmasked_steps(_sequences("mask", mask, batch_first), padded)
     else:
         raise InputError("give lengths or mask, not both")
-    per_move = [name for name in ("transition", "log_transition") if _is_per_move(tables.get(name))]
+    per_move = [name for name in ("transition", "log_transition") if is_per_move(tables.get(name))]
     for name in per_move:
         _check_not_per_sequence(name, len(tables[name]), padded, kept)
     builder, problems = BatchBuilder(**tables), []
@@ -133,10 +133,6 @@ def _unmasked_steps(masks: list[Any], padded: list[int]) -> list[Sequence[int]]:
                 raise InputError("mask: it keeps no step; true means keep")
             kept.append(np.flatnonzero(flags).tolist())
     return kept
-
-
-def _is_per_move(table: Any) -> bool:
-    return len(getattr(table, "shape", ())) == 3 or is_list_of_matrices(table)
 
 
 def _check_not_per_sequence(name: str, n_matrices: int, padded: list[int], kept: list[Sequence[int]]) -> None:

@@ -19,7 +19,7 @@ from ..base.cautions import caution
 from ..base.errors import EntryError, InputError, Where
 from ..base.numerals import parse_number
 from ..base.wording import counted, described, shortened
-from .frames import frame_columns, is_frame
+from .frames import frame_columns, has_own_types, is_frame
 from .text_tables import deferred_numerals, index_among
 
 _EXACT_INTEGERS = 2**53
@@ -40,9 +40,10 @@ def plain_array(value: Any, float_types: set[str] | None = None) -> Any:
         return value
     if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
         return list(value)
-    if is_frame(value) and len(set(map(str, value.dtypes))) > 1:
-        # NumPy would round the columns to one type, and forget that some were narrow.
-        return np.stack([plain_array(column, float_types).astype(object) for column in frame_columns(value)], axis=1)
+    if is_frame(value) and has_own_types(value) and (columns := frame_columns(value)):
+        arrays = [plain_array(column, float_types) for column in columns]
+        is_mixed = len({array.dtype for array in arrays}) > 1
+        return np.stack([array.astype(object) for array in arrays] if is_mixed else arrays, axis=1)
     if hasattr(type(value), "detach"):
         array, type_name = _from_torch(value)
     elif hasattr(value, "__array__") or hasattr(type(value), "toarray"):

@@ -1,5 +1,6 @@
 """A problem or a model as the variables of a MAT-file, read by SciPy. It counts from 1."""
 
+import inspect
 import io
 import warnings
 from dataclasses import replace
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...base import limits
 from ...base.errors import EntryError, InputError
 from ...base.wording import counted, quoted, shortened
 from ...model.keywords import TABLES
@@ -33,7 +35,7 @@ class MatFile(Format):
         if not self.recognises(source):
             raise InputError("this is not a MAT-file of version 5 to 7; in MATLAB or Octave, use save -v7")
         data, n_objects = plain_variables(source.data)
-        variables = _with_struct_opened(_load(data))
+        variables = _variables(data)
         # hmmgenerate's second result is usually called `states`, and is a path.
         ignored = {name: value for name, value in variables.items() if not _is_ours(name, value)}
         keys = canonical_keys(name for name in variables if name not in ignored)
@@ -54,20 +56,32 @@ class MatFile(Format):
         return replace(document, notes=tuple(notes))
 
 
-def _load(data: bytes) -> dict[str, Any]:
+def _variables(data: bytes) -> dict[str, Any]:
+    """SciPy gives a logical array as bytes. Asked for MATLAB's types it does not, but then drops imaginary parts."""
+    variables = _load(data, matlab_types=False)
+    logs = [name for name in variables if (key_for(name) or "").startswith("log_")]
+    if as_bytes := [name for name in logs if variables[name].dtype == np.uint8]:
+        typed = _load(data, matlab_types=True)
+        variables |= {name: typed[name] for name in as_bytes if typed[name].dtype == bool}
+    return variables
+
+
+def _load(data: bytes, matlab_types: bool) -> dict[str, Any]:
     try:
         from scipy.io import loadmat
     except ImportError:
         raise InputError("reading a MAT-file needs SciPy: pip install 'hmm-verify[mat]'") from None
+    # Where it has this option, it otherwise converts sparse matrices, without a check that they are whole.
+    options = {"spmatrix": False} if "spmatrix" in inspect.signature(loadmat).parameters else {}
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", UserWarning)  # it warns of a repeated or unreadable variable
-            variables = loadmat(io.BytesIO(data))
+            variables = loadmat(io.BytesIO(data), mat_dtype=matlab_types, **options)
     except MemoryError:
         raise
     except Exception as error:  # SciPy has errors of many kinds
         raise InputError(f"not a readable MAT-file: {shortened(str(error), 120)}") from None
-    return {name: value for name, value in variables.items() if not name.startswith("__")}
+    return _with_struct_opened({name: value for name, value in variables.items() if not name.startswith("__")})
 
 
 def _with_struct_opened(variables: dict[str, Any]) -> dict[str, Any]:
@@ -97,6 +111,8 @@ def _value(key: str, name: str, value: Any) -> Any:
         raise EntryError(where, "this counts from 0, and so is not read from a MAT-file; use JSON or npz")
     if not isinstance(value, np.ndarray):
         return _dense(value, key, where)
+    if value.dtype == bool:
+        raise EntryError(where, "true and false are not logs; give a mask as `transition`, where true allows a move")
     if value.dtype.kind not in "fiuUO":
         raise EntryError(where, "expected real numbers, characters or a cell array")
     if value.ndim > 2:
@@ -128,6 +144,7 @@ def _item(item: Any, where: tuple[str]) -> Any:
 def _dense(sparse: Any, key: str, where: tuple[str]) -> Any:
     if key not in TABLES or sparse.dtype.kind not in "fiub":
         raise EntryError(where, "only a table of plain weights may be sparse; use full()")
+    limits.TABLE_CELLS.check(max(sparse.shape[0], 1) * max(sparse.shape[1], 1))
     try:
         sparse.check_format(full_check=True)
         if sparse.indptr.min() < 0 or (np.diff(sparse.indptr) < 0).any():

@@ -87,10 +87,9 @@ def _check_array(content: memoryview, order: str, depth: int) -> None:
     shape = struct.unpack(f"{order}{len(parts[0][1]) // 4}i", parts[0][1])
     _require(min(shape) >= 0)
     size = math.prod(shape)
-    if array_class == _SPARSE:
-        limits.TABLE_CELLS.check(math.prod(max(length, 1) for length in shape))
-    else:
-        _require(math.prod(max(length, 1) for length in shape) <= len(content))
+    if array_class == _CHAR:  # SciPy makes a string of each row, however empty
+        _require(math.prod(shape[:-1]) <= len(content))
+    _require(size <= len(content) or array_class == _SPARSE)
 
     # After the shape and the name, SciPy reads as many elements as the class calls for, wherever the array ends.
     n_parts = 2 if word & _COMPLEX_FLAG and array_class != _CHAR else 1

@@ -14,13 +14,12 @@ from ...base import limits
 from ...base.cautions import caution
 from ...base.errors import EntryError, Where
 from ...base.wording import counted, described, quoted
-from ..frames import is_frame
+from ..frames import axis_labels, is_frame
+from ..headings import direction
 from ..tables import is_sparse, plain_array, read_table
 from .given import Given
 from .indices import Axis, read_indices
 from .names import Names, is_keyed, read_name
-
-_HEADINGS = ("from", "source", "src"), ("to", "target", "dst"), ("weight", "probability")
 
 _LARGEST_SAFE_NUMBER = {"float16": 2048, "bfloat16": 256}
 
@@ -75,7 +74,7 @@ def read_arcs(given: Given, n_states: int) -> tuple[Arcs, Table]:
 
 def _rows(key: str, value: Any, states: Axis, float_types: set[str]) -> _Listing:
     if is_frame(value):
-        _check_headings(key, list(value.columns))
+        _check_headings(key, axis_labels(value)[1] or ())
     rows = plain_array(value, float_types)
     expected = "expected rows of [from, to, weight]"
     ends: Any  # the sources and then the targets. They are read as one list, so that they are all names or all indices
@@ -102,13 +101,15 @@ def _rows(key: str, value: Any, states: Axis, float_types: set[str]) -> _Listing
     return _Listing(indices[:count], indices[count:], weights, lambda number: (key, number, 2))
 
 
-def _check_headings(key: str, headings: list[Any]) -> None:
+def _check_headings(key: str, headings: tuple[str, ...]) -> None:
     """A frame's columns are read by position, so their headings must not say otherwise."""
-    for position, heading in enumerate(headings):
-        for proper_position, synonyms in enumerate(_HEADINGS):
-            if str(heading).lower() in synonyms and position != proper_position:
-                reason = f"expected the columns in the order from, to, weight, but column {position} is"
-                raise EntryError((key,), f"{reason} {quoted(str(heading))}")
+    if len(headings) != 3:
+        return
+    first, second, third = headings
+    ends_with_a_state = third.isalpha() and direction(third, "") != 0
+    if direction(first, second) < 0 or ends_with_a_state or {first.lower(), second.lower()} & {"weight", "probability"}:
+        found = ", ".join(map(quoted, headings))
+        raise EntryError((key,), f"expected the columns in the order from, to, weight, but they are {found}")
 
 
 def _checked_row(row: Any, where: Where) -> Any:

@@ -8,7 +8,8 @@ import numpy as np
 from ...base.cautions import caution
 from ...base.errors import EntryError, Where
 from ...base.wording import quoted, shortened
-from ..frames import Labels, are_positions, axis_labels, is_pandas
+from ..frames import Labels, are_positions, axis_labels, axis_names, is_pandas, reordered
+from ..headings import direction
 from .names import Names, is_keyed, read_name
 
 
@@ -32,7 +33,7 @@ def arrange(where: Where, value: Any, axes: Sequence[Names | None]) -> Any:
         if len(inner) == 1 and set(map(type, value)) <= {list, tuple}:  # plain rows have nothing to arrange
             return value
         return [arrange((*where, index), item, inner) for index, item in enumerate(value)]
-    if any(labels := axis_labels(value)) and len(labels) == len(axes):
+    if len(labels := axis_labels(value)) == len(axes):
         return _reordered(where, value, labels, axes)
     if not is_keyed(value):
         return value
@@ -62,6 +63,14 @@ def _reordered(where: Where, frame: Any, labels: list[Labels | None], axes: Sequ
     rows_are_states = columns and not columns.has_numerals and labels[0] and set(labels[0]) == set(columns.indices)
     if rows is None and rows_are_states and not labels[-1]:
         raise EntryError(where, "its rows are labelled with the states, which belong on its columns; transpose it")
+    headings = axis_names(frame)[-2:]
+    if str(where[0]).endswith("transition") and len(axes) > 1 and headings and direction(*headings) < 0:
+        caution(
+            f"{where[0]} has its rows named {quoted(headings[0])} and its columns {quoted(headings[1])}, "
+            "but a move is read from row to column; transpose it, or rename its axes"
+        )
+    if is_pandas(frame):
+        labels = [found or _default_labels(where, names) for found, names in zip(labels, axes, strict=True)]
     orders = [_order(where, found, names) for found, names in zip(labels, axes, strict=True)]
     if not any(orders):
         return frame
@@ -70,9 +79,21 @@ def _reordered(where: Where, frame: Any, labels: list[Labels | None], axes: Sequ
             f"{where[0]} has labels on one axis only, and not in the order of the states; "
             "its other axis is taken to be in the order of the states"
         )
-    if not is_pandas(frame):
-        return frame[:, orders[1]]
-    return frame.iloc[tuple(order or slice(None) for order in orders)]
+    return reordered(frame, orders)
+
+
+def _default_labels(where: Where, names: Names | None) -> Labels | None:
+    """pandas 3 stores the labels 0, 1, 2 just as it does none. That matters where those are the names, out of order."""
+    if names is None or not names.names or are_positions(names.names):
+        return None
+    positions = tuple(map(str, range(len(names.names))))
+    if set(positions) != set(names.names):
+        return None
+    caution(
+        f"{where[0]} has the index 0, 1, …, which is read as labels and put in the order of the {names.kind}s, "
+        f"{shortened(', '.join(names.names), 60)}. Pass a dict to match by label, or an array to go by position"
+    )
+    return positions
 
 
 def _order(where: Where, labels: Labels | None, names: Names | None) -> list[int] | None:
@@ -96,9 +117,10 @@ def _order(where: Where, labels: Labels | None, names: Names | None) -> list[int
     return [positions[name] for name in names.names]
 
 
-def is_list_of_matrices(value: Any) -> bool:
+def is_per_move(value: Any) -> bool:
+    """Whether transitions are a matrix for each move."""
     if not isinstance(value, list | tuple):
-        return False
+        return len(getattr(value, "shape", ())) == 3
     return any(map(_is_matrix, value[:1] if len(value) > 50 else value))
 
 

@@ -14,7 +14,7 @@ from ...base.wording import shortened
 from ..frames import Labels
 from ..keywords import TABLES
 from ..tables import read_table
-from .arranging import arrange, is_list_of_matrices, labels_along
+from .arranging import arrange, is_per_move, labels_along
 from .names import Names, is_keyed
 
 _Part = TypeVar("_Part")
@@ -69,9 +69,9 @@ class Given:
         value = self.values[name]
         if name == "arcs" or (name in ("emission", "likelihoods") and self.keywords.get("columns") is not None):
             return []
-        if name == "transition":
-            return [1, 2] if is_list_of_matrices(value) else [0, 1]
         shape: tuple[int, ...] = getattr(value, "shape", ())
+        if name == "transition":
+            return [1, 2] if is_per_move(value) else [0, 1]
         is_one_row = name in ("start", "end") and len(shape) == 2 and shape[0] == 1 < shape[1]
         return [1] if name == "likelihoods" or is_one_row else [0]
 

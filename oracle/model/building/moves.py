@@ -8,7 +8,7 @@ from hmm_verify.exact.lattice.arcs import Arcs
 from ...base import limits
 from ...base.errors import EntryError, InputError
 from .arcs import is_listed, read_arcs
-from .arranging import is_list_of_matrices
+from .arranging import is_per_move
 from .given import Given, check_shape
 from .names import Names
 
@@ -35,7 +35,7 @@ def read_moves(given: Given, n_states: int, n_steps: int) -> tuple[Arcs | None, 
 def _read_matrices(given: Given, n_states: int, n_steps: int) -> Table:
     """One K × K matrix, or one for each of the T - 1 moves."""
     axes: list[Names | None] = [given.states, given.states]
-    if is_list_of_matrices(given.values["transition"]):
+    if is_per_move(given.values["transition"]):
         axes.insert(0, None)
     table = given.once("transition", "matrices", lambda: given.table_of_any_shape("transition", axes))
     if n_steps == 1 and table.keys.shape in ((0,), (0, n_states, n_states)):

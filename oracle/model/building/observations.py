@@ -1,14 +1,17 @@
 """Observations, with the keywords that say how to read them: `base` and `missing`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
 
-from ...base.errors import EntryError
+from ...base.cautions import caution
+from ...base.errors import EntryError, Where
 from ...base.numerals import JsonNumber, whole_number
-from ...base.wording import described
+from ...base.wording import described, quoted
+from ..frames import with_nulls_as_none
 from ..tables import plain_array
 from ..unobserved import UNOBSERVED
 from .indices import Axis, read_indices
@@ -38,24 +41,39 @@ def read_missing(value: Any) -> tuple[str, ...]:
 
 def read_observations(value: Any, symbols: Axis, missing: tuple[str, ...]) -> Ints:
     """Indices from 0, or UNOBSERVED for None and for the symbols in `missing`."""
-    value = plain_array(value)
+    value = plain_array(value if isinstance(value, np.ndarray | list) else with_nulls_as_none(value))
     if not missing and isinstance(value, np.ndarray) and value.dtype.kind != "O":
         _require_an_order(value.tolist() if symbols.names.is_union else [], symbols)
-        return read_indices("observations", value, symbols)
+        return _indices(value, symbols)
     items = _items(value, symbols, missing)
     if not isinstance(items, list):
-        return read_indices("observations", items, symbols)
+        return _indices(items, symbols)
     if not missing and not symbols.names.is_union and not any(item is None for item in items):
-        return read_indices("observations", items, symbols)
+        return _indices(items, symbols)
     # A marker that is also a symbol is found below, whether it was given by name or by number.
     markers = {marker for marker in missing if marker not in symbols.names.indices}
     steps = [step for step, item in enumerate(items) if item is not None and not (markers and _text(item) in markers)]
     observed = [items[step] for step in steps]
     _require_an_order(observed, symbols)
     indices = np.full(len(items), UNOBSERVED, np.int64)
-    indices[steps] = read_indices("observations", observed, symbols, lambda number: ("observations", steps[number]))
+    indices[steps] = _indices(observed, symbols, lambda number: ("observations", steps[number]))
     for marker in set(missing) - markers:
         indices[indices == symbols.names.indices[marker]] = UNOBSERVED
+    return indices
+
+
+def _indices(items: Any, symbols: Axis, place: Callable[[int], Where] | None = None) -> Ints:
+    """Numbers are positions among symbols that were listed as strings, even if the strings spell those numbers."""
+    indices, names = read_indices("observations", items, symbols, place), symbols.names
+    if names.declared and names.has_numerals and not names.numeric and len(names.indices) == symbols.size:
+        listed = list(names.indices)
+        meant = {str(index + symbols.base): listed[index] for index in np.unique(indices).tolist()}
+        number = next((number for number, name in meant.items() if number != name), None)
+        if number and meant.keys() <= names.indices.keys() and all(map(is_number, np.array(items, object).ravel())):
+            caution(
+                f"observations that are numbers are positions among the symbols, so {number} means "
+                f"{quoted(meant[number])} and not {quoted(number)}; if they are names, write them as strings"
+            )
     return indices
 
 

@@ -35,6 +35,9 @@ def mat(compressed=False, **variables):
             {"observations": ["h", "t"]},
         ),
         (mat(TRANS=A, EMIS=B), {"start": A[0]}),
+        (mat(**TABLES, none=np.zeros((0, 500)), links=scipy.sparse.eye(6000, format="csc"), z=1j), {}),
+        (mat(**TABLES, log_end=np.uint8([0, 1]), z=1j), {"log_end": [0, 1]}),
+        (gzip.compress(UMDHMM.encode(), mtime=0), {"base": 1}),
         (
             {"pi": PI, "A": A, "B": B, "hidden_states": ["f", "l"], "observation_states": ["t", "h"]},
             {"symbols": ["t", "h"]},
@@ -95,7 +98,15 @@ def bomb():
         ("# Created by Octave 7.3.0\n# name: A\n", "save -v7"),
         ("HMMER3/f [3.1b2]\n", "HMMER"),
         ('{"schema":1,"cases":[]}', "certificate"),
-        (gzip.compress(b">x"), "gzip"),
+        (gzip.compress(b">x"), "this is FASTA"),
+        (gzip.compress(b"X\n\0\0\0\3"), "R's own data file"),
+        (gzip.compress(UMDHMM.encode())[:-9], "gzip file is damaged"),
+        (mat(pi=PI, log_transition=np.eye(2, dtype=bool), B=B), "true and false are not logs"),
+        (mat(hmm={"pi": PI, "logA": np.eye(2, dtype=bool), "B": B}), "true and false are not logs"),
+        (mat(pi=PI, A=scipy.sparse.eye(6000, format="csc"), B=B), "over the limit"),
+        ("Dear Ann,\nthe 0.5 is wrong.\n", "no format that can be recognised"),
+        ("3 apples\n0.5 kg of flour\n", "no format that can be recognised"),
+        ("2024\n0.5\n", "no format that can be recognised"),
         (pickle.dumps({}), "pickle"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
@@ -110,6 +121,46 @@ def test_unpacking_is_limited(cli, write, monkeypatch):
 
     monkeypatch.setattr(limits, "MAT_BYTES", limits.MAT_BYTES._replace(most=1000))
     assert "over the limit of 1,000" in cli("solve", write(bomb())).err
+
+
+def test_gzip_is_limited_too(cli, write, monkeypatch):
+    from hmm_verify.oracle.base import limits
+
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.FILE_BYTES._replace(most=1000))
+    assert "over the limit of 1,000" in cli("solve", write(gzip.compress(bytes(1001)))).err
+
+
+def test_a_solver_is_given_what_gzip_holds(cli, write):
+    problem = write(gzip.compress(b'{"start": [1], "transition": [[1]], "likelihoods": [[1]]}'))
+    solver = f"{sys.executable} -c \"import json; print(json.load(open(0))['start'][0] - 1)\""
+    assert cli("diff", problem, "--run", solver).status == 0
+
+
+def test_a_guessed_format_is_named_if_its_rows_do_not_sum(cli, write):
+    percents = "1 1\n{0}\n{0}\n{0}\n1 1\n".format
+    assert "assumed that it is in the format girlfriend" in cli("solve", write(percents(1))).err
+    assert "assumed" not in cli("solve", write(percents(1)), "--format", "girlfriend").err
+    assert "warning" not in cli("solve", write(percents(100))).err
+
+
+@pytest.mark.parametrize("as_arcs", [False, True])
+def test_logs_whose_columns_sum_to_one(cli, write, as_arcs):
+    for logs, is_told in (np.log(A).T, True), (np.log(A), False), (np.eye(2), False):
+        arcs = [[*move, log] for move, log in np.ndenumerate(logs)]
+        moves = {"log_arcs": arcs} if as_arcs else {"log_transition": logs.tolist()}
+        assert ("may be transposed" in cli("solve", write({"pi": PI, **moves, "B": B, "obs": [0]})).err) == is_told
+
+
+def test_a_caution_about_a_file_is_a_warning_of_the_command(cli, write):
+    problem = write({**TABLES, "symbols": ["1", "2"], "obs": [1]})
+    assert f"warning: {problem}: observations that are numbers are positions" in cli("solve", problem).err
+
+
+def test_a_write_protected_file_is_not_replaced(cli, write):
+    kept = write("mine", "kept")
+    kept.chmod(0o444)
+    result = cli("convert", write(TABLES), "-o", kept)
+    assert (result.status, "write-protected" in result.err, kept.read_text()) == (2, True, "mine")
 
 
 def test_without_scipy_the_extra_is_named(cli, write, monkeypatch):

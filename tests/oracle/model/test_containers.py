@@ -92,7 +92,7 @@ def test_labels_become_names_unless_they_are_numbers():
         ({"emission": LABELLED["emission"].T}, "emission: the label 'x'"),
         ({"emission": pd.DataFrame(BARE["emission"], columns=[1, 0])}, "names or indices"),
         ({"emission": None, "observations": None, "likelihoods": pd.DataFrame(np.eye(2), STATES)}, "transpose it"),
-        ({"observations": pd.Series(["x", None], dtype="category")}, r"observations\[1\]"),
+        ({"observations": pl.Series([0, float("nan")], strict=False)}, r"observations\[1\]"),
     ],
 )
 def test_labels_that_do_not_match(changes, message):
@@ -107,6 +107,7 @@ def test_labels_that_do_not_match(changes, message):
         {"start": pd.Series([1, 2], [1, 0])},
         {"start": {"a": 1, "b": 2}, "transition": {"b": pd.Series({"b": 4, "a": 1}), "a": [3, 11]}},
         {"transition": pd.DataFrame(BARE["transition"]).iloc[:, ::-1], "states": [0, 1]},
+        {"start": pd.Series({0: 2, 1: 1}, index=pd.RangeIndex(2)), "states": [1, 0]},
         {"transition": pl.DataFrame({"b": [11, 4], "a": [3, 1]}), "states": STATES},
     ],
 )
@@ -120,6 +121,78 @@ def test_columns_of_different_types_keep_their_values(frame):
     likelihoods = frame({"a": np.float32([2**53]), "b": [2**53 + 1]})
     problem = oracle.Problem(start=[1, 1], transition=np.eye(2), likelihoods=likelihoods)
     assert (oracle.solve(problem).probability, problem.precision) == (2**53 + 1, "float32")
+
+
+def test_the_labels_of_xarray():
+    xr = pytest.importorskip("xarray")
+    backwards = {key: xr.DataArray(table.iloc[::-1]) for key, table in LABELLED.items()}
+    assert best(backwards, states=STATES) == BEST
+    per_move = backwards["transition"].expand_dims("step")
+    assert best(LABELLED, transition=per_move) == best(transition=per_move[:, ::-1]) == BEST
+    assert best(transition=xr.DataArray(BARE["transition"], dims=["from", "to"])) == BEST
+    with pytest.warns(ProblemWarning, match="its rows named 'to'"):
+        best(transition=xr.DataArray(BARE["transition"], dims=["to", "from"]))
+
+
+def test_the_labels_of_pyarrow():
+    pa = pytest.importorskip("pyarrow")
+    backwards = {key: pa.table(LABELLED[key].iloc[::-1, ::-1]) for key in ("transition", "emission")}
+    assert best(LABELLED, **backwards, symbols=["x", "y"]) == BEST
+    for table in pa.table, pa.record_batch:
+        likelihoods = table({"b": [5, 1], "a": [2.0, 7.0]})
+        assert best(emission=None, observations=None, likelihoods=likelihoods, states=STATES) == BEST
+    assert best(LABELLED, observations=pa.array(["x", None])) == ([1, 1], 120)
+    with pytest.raises(oracle.InputError, match="in the order from, to, weight"):
+        best(transition=None, arcs=pa.table({"next": [0], "current": [1], "p": [1]}))
+
+
+@pytest.mark.parametrize(
+    "observations",
+    [
+        *(pd.Series(["x", None], dtype=dtype) for dtype in (None, "string", "category", object)),
+        *(pd.Series([0, None], dtype=dtype) for dtype in (None, "Int64")),
+        pd.DataFrame({"seen": ["x", None]}),
+        pl.Series([0, None]),
+        pl.DataFrame({"seen": [0, None]}),
+    ],
+)
+def test_a_null_is_a_step_that_was_not_observed(observations):
+    assert best(LABELLED, observations=observations) == ([1, 1], 120)  # b b weighs 2·5·4·3, and a b 1·2·11·3
+
+
+def test_nullable_floats_set_the_precision():
+    for dtype, precision in ("Float32", "float32"), ("Float64", "float64"):
+        tables = {**BARE, "transition": pd.DataFrame(BARE["transition"], dtype=dtype)}
+        assert (best(tables), oracle.Problem(**tables, observations=[0]).precision) == (BEST, precision)
+
+
+def test_numbers_are_positions_among_symbols_that_are_digits(tmp_path):
+    tables = {"start": [1], "transition": [[1]], "emission": [[0.5, 0.125, 0.375]], "symbols": ["1", "2", "3"]}
+    for observations in [1, 2], np.array([1, 2]), [1, None, 2]:
+        with pytest.warns(ProblemWarning, match="1 means '2' and not '1'"):
+            problem = oracle.Problem(**tables, observations=observations)
+        assert oracle.solve(problem).probability == 0.125 * 0.375
+    for name in "saved.json", "saved.npz":  # these warn of nothing
+        oracle.save(oracle.Problem(**tables, observations=["2", "3"]), tmp_path / name)
+        assert oracle.solve(*oracle.load(tmp_path / name)).probability == 0.125 * 0.375
+    oracle.Problem(**tables, observations=[0, 1])
+    oracle.Problem(**tables, observations=[1, 2], base=1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "parameters"),
+    [
+        ("GaussianHMM", {"n_features": 1, "means_": [[0.0], [9.0]], "covars_": [[1.0], [1.0]]}),
+        ("PoissonHMM", {"lambdas_": [[0.5], [9.0]]}),
+        ("GMMHMM", {"weights_": [[1.0], [1.0]], "means_": [[[0.0]], [[9.0]]], "covars_": [[[1.0]], [[1.0]]]}),
+    ],
+)
+def test_an_hmmlearn_model_whose_parameters_are_still_lists(kind, parameters):
+    model = getattr(pytest.importorskip("hmmlearn.hmm"), kind)(2)
+    for name, value in {"startprob_": [0.5, 0.5], "transmat_": [[0.5, 0.5]] * 2, **parameters}.items():
+        setattr(model, name, value)
+    assert oracle.solve(*oracle.from_hmmlearn(model, [[0], [9], [0]])).path == [0, 1, 0]
+    assert model.startprob_ == [0.5, 0.5]
 
 
 @pytest.mark.parametrize("kind", ["csr_matrix", "coo_array", "dok_matrix", "dok_array", "lil_array"])

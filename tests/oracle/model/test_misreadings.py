@@ -26,7 +26,7 @@ def test_the_headings_of_arcs_must_not_contradict_their_order():
     pandas = pytest.importorskip("pandas")
     arcs = pandas.DataFrame({"to": [1], "from": [2], "weight": [0.5]})
     assert oracle.solve(oracle.Problem(**THREE_STATES, arcs=arcs[["from", "to", "weight"]])).path == [2, 1]
-    with pytest.raises(oracle.InputError, match=r"from, to, weight, but column 0 is .to."):
+    with pytest.raises(oracle.InputError, match=r"from, to, weight, but they are .to."):
         oracle.Problem(**THREE_STATES, arcs=arcs)
 
 
