@@ -14,13 +14,13 @@ ORDER = [
         for room in [
             "base",
             "arithmetic",
+            "textbook",
             "lattice",
             "kernels",
             "best",
             "sums",
             "ranking",
             "proofs",
-            "textbook",
             "checker",
         ]
     ),

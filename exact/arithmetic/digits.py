@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 _SHORT = 600  # digits; Python allows no limit below 640
+WHOLE_DIGITS = 20  # no log of a Decimal has more digits before the point
 
 
 def context(precision: int) -> decimal.Context:
@@ -19,6 +20,11 @@ def to_decimal(number: int) -> Decimal:
         return Decimal(number)
     exact, high = context(decimal.MAX_PREC), number >> half
     return exact.fma(to_decimal(high), exact.power(2, half), to_decimal(number - (high << half)))
+
+
+def decimal_of(number: Fraction, rounded: decimal.Context) -> Decimal:
+    """With so many more digits than the context's that it may be used as an exponent."""
+    return context(rounded.prec + WHOLE_DIGITS).divide(to_decimal(number.numerator), to_decimal(number.denominator))
 
 
 def integer_text(number: int) -> str:

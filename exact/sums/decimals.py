@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arithmetic.digits import context, to_decimal
+from ..arithmetic.digits import WHOLE_DIGITS, context, decimal_of
 from ..arithmetic.table import Table
 from ..arithmetic.weight import Weight
 from ..base.arrays import Array
@@ -19,7 +19,6 @@ from ..lattice.trellis import Trellis
 _REACH = decimal.MAX_EMAX // 100
 """In nats. Every Decimal here lies between e^-_REACH and e^_REACH, far from where it would overflow or underflow."""
 
-_WHOLE_DIGITS = 20  # no log of a Decimal has more digits before the point
 _WEIGHTS_REMEMBERED = 1 << 16
 
 
@@ -62,11 +61,6 @@ def _exp(power: int, precision: int) -> Decimal:
     return context(precision).exp(power)
 
 
-def decimal_of(number: Fraction, rounded: decimal.Context) -> Decimal:
-    """With so many more digits than the context's that it may be used as an exponent."""
-    return context(rounded.prec + _WHOLE_DIGITS).divide(to_decimal(number.numerator), to_decimal(number.denominator))
-
-
 class Decimals:
     """The numbers for a sweep whose every result is within a factor of 1 ± 10^-digits / 10 of the truth.
 
@@ -103,7 +97,7 @@ class Decimals:
         if not number:
             return None
         value, shift = (number.value, number.shift) if isinstance(number, Far) else (number, 0)
-        return Fraction(context(self.context.prec + _WHOLE_DIGITS).ln(value)) + shift
+        return Fraction(context(self.context.prec + WHOLE_DIGITS).ln(value)) + shift
 
 
 def _largest_log(table: Table) -> float:

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..arithmetic.digits import context
+from ..arithmetic.terms import Terms
 from ..arithmetic.weight import Weight
 from ..base.arrays import Ints, quiet_floats, row_max
 from ..lattice.ties import TieRule
 from .floats import TINY, UNIT, Enclosure
 from .path_sums import PathSums
-from .terms import Terms
 
 MORE_DIGITS = 30
 MOST_DIGITS = 300

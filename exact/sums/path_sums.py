@@ -15,13 +15,14 @@ from typing import Any
 
 import numpy as np
 
+from ..arithmetic.terms import Terms, TooManyTerms
 from ..arithmetic.weight import ZERO, Weight
 from ..base.arrays import Array, Floats
+from ..lattice import reference
 from ..lattice.trellis import Trellis
-from . import floats, integers, objects, textbook
+from . import floats, integers, objects
 from .decimals import Decimals
 from .floats import Enclosure, Estimate
-from .terms import Terms
 
 MOST_REFERENCE_TERMS = 20_000
 """The reference gives up on a sum that has more terms."""
@@ -191,16 +192,16 @@ class PathSums:
         return floats.total(self.trellis)
 
     @cached_property
-    def _textbook(self) -> textbook.Tables:
-        return textbook.forward_backward(self.trellis, MOST_REFERENCE_TERMS)
+    def _textbook(self) -> reference.Tables:
+        return reference.forward_backward(self.trellis, MOST_REFERENCE_TERMS)
 
     @cached_property
-    def _textbook_if_short(self) -> textbook.Tables | None:
+    def _textbook_if_short(self) -> reference.Tables | None:
         if self.reference:
             return self._textbook
         try:
-            return textbook.forward_backward(self.trellis, TERM_BUDGET // self._n_products)
-        except textbook.TooManyTerms:
+            return reference.forward_backward(self.trellis, TERM_BUDGET // self._n_products)
+        except TooManyTerms:
             return None
 
     def _decimals(self, digits: int) -> Decimals:

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hmm_verify.exact import textbook
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.best import filtered
+from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.factors import Factors, Powers, path_log
 from hmm_verify.exact.lattice.optima import AllPaths, Optima
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
@@ -105,7 +105,7 @@ def score_labels(problem: CheckedProblem, labels: Ints) -> WeighedPath:
 def solve_path(problem: CheckedProblem, tie: str = "lex-min", engine: str = "filtered") -> SolvedPath:
     rule = read_choice("tie", tie, TIE_NAMES)
     if read_choice("engine", engine, ENGINES) == "fraction":
-        weight, optima = textbook.solve(problem.trellis)
+        weight, optima = reference.solve(problem.trellis)
     else:
         weight, optima = None, filtered.solve(problem.trellis)
     return SolvedPath(problem, optima.path(TIE_RULES[rule]), rule, engine, optima, weight)

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from hmm_verify.exact.arithmetic.table import nearest_float
 from hmm_verify.exact.best import rounding
+from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.ranking import ranked, textbook
+from hmm_verify.exact.ranking import ranked
 
 from ...model.policy import UNIT_ROUNDOFF
 from ..path.loss import Loss
@@ -65,7 +66,7 @@ def margin_of(solved: SolvedPath) -> Margin | None:
     problem, optima = solved.problem, solved.optima
     if not isinstance(optima, Optima):
         return None
-    engine = textbook if solved.engine == "fraction" else ranked
+    engine = reference if solved.engine == "fraction" else ranked
     runner_up = engine.runner_up(problem.trellis, TIE_RULES[solved.tie])
     loss = None
     if runner_up is not None:

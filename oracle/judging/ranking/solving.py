@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.ranking import ranked, textbook
+from hmm_verify.exact.ranking import ranked
 
 from ...base import limits
 from ...base.errors import InputError
@@ -64,5 +65,5 @@ def check_limits(problem: CheckedProblem, top: int) -> int:
 def rank_paths(best: SolvedPath, top: int) -> RankedPaths:
     """By the tie rule and the engine that found the best path."""
     count = check_limits(best.problem, top)
-    engine = textbook if best.engine == "fraction" else ranked
+    engine = reference if best.engine == "fraction" else ranked
     return RankedPaths(best, top, engine.best_paths(best.problem.trellis, count, TIE_RULES[best.tie]))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from hmm_verify.exact.arithmetic.terms import TooManyTerms
 from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 from hmm_verify.exact.sums import decisions
 from hmm_verify.exact.sums.path_sums import PathSums
-from hmm_verify.exact.sums.textbook import TooManyTerms
 
 from ...base.errors import InputError
 from ...base.wording import counted

@@ -3,10 +3,9 @@
 import math
 from fractions import Fraction
 
-from hmm_verify.exact.arithmetic.digits import context
+from hmm_verify.exact.arithmetic.digits import context, decimal_of
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats
-from hmm_verify.exact.sums.decimals import decimal_of
 from hmm_verify.exact.sums.floats import Enclosure
 from hmm_verify.exact.sums.path_sums import PathSums
 

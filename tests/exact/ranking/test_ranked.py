@@ -15,9 +15,10 @@ from hmm_verify import oracle
 from hmm_verify.exact.best import filtered
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import sweep
+from hmm_verify.exact.lattice import reference as textbook
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.lattice.trellis import listed_transitions
-from hmm_verify.exact.ranking import grain, near, ranked, textbook
+from hmm_verify.exact.ranking import grain, near, ranked
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

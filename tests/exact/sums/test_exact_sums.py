@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
+from hmm_verify.exact.arithmetic.terms import TooManyTerms
+from hmm_verify.exact.lattice.reference import forward_backward
 from hmm_verify.exact.sums.floats import TINY
 from hmm_verify.exact.sums.path_sums import PathSums
-from hmm_verify.exact.sums.textbook import TooManyTerms, forward_backward
 
 N_STEPS = 5
 

@@ -14,15 +14,15 @@ from problems import NO_PATH, hard_problem, two_chains
 
 from hmm_verify import oracle
 from hmm_verify.exact.arithmetic.table import Table
+from hmm_verify.exact.arithmetic.terms import Terms, TooManyTerms
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.kernels import sweep
 from hmm_verify.exact.lattice.ctc import ctc_trellis
+from hmm_verify.exact.lattice.reference import forward_backward
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import decisions, floats, numpy_sums, path_sums
 from hmm_verify.exact.sums.path_sums import PathSums
-from hmm_verify.exact.sums.terms import Terms
-from hmm_verify.exact.sums.textbook import TooManyTerms, forward_backward
 
 SEEDS = range(160)
 WIDE = decimal.Context(70, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])

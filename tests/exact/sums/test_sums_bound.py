@@ -9,12 +9,12 @@ import pytest
 
 from hmm_verify import oracle
 from hmm_verify.exact.arithmetic.table import Table
+from hmm_verify.exact.arithmetic.terms import Terms
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import floats, numpy_sums
 from hmm_verify.exact.sums.decimals import Decimals
 from hmm_verify.exact.sums.path_sums import PathSums
-from hmm_verify.exact.sums.terms import Terms
 
 U = 2.0**-53
 EPSILON, BETA = 32 * U, 16 * U  # β is that of logs given as floats

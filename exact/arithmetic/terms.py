@@ -6,9 +6,12 @@ import functools
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..arithmetic.digits import context
-from ..arithmetic.weight import Weight
-from .decimals import decimal_of
+from .digits import context, decimal_of
+from .weight import Weight
+
+
+class TooManyTerms(ArithmeticError):
+    """An exact sum has grown past what was allowed."""
 
 
 @functools.total_ordering
@@ -50,6 +53,11 @@ class Terms:
         for exponent, ratio in other.ratios.items():
             difference[exponent] = difference.get(exponent, 0) - ratio
         return _is_negative({exponent: ratio for exponent, ratio in difference.items() if ratio})
+
+    def limited_to(self, most_terms: int) -> Terms:
+        if len(self.ratios) > most_terms:
+            raise TooManyTerms(f"an exact sum has more than {most_terms:,} terms")
+        return self
 
     def weights(self) -> list[Weight]:
         return [Weight(ratio, exponent) for exponent, ratio in self.ratios.items()]
