@@ -3,8 +3,8 @@
 The proof is "The proof of the slack" in docs/exactness.md. Its steps are here as follows:
 
 1. `bounding_costs` makes float costs that are close to the true ones, and gives β.
-2. `Sweep` works out a lower bound on the cost from each step and state to the end.
-3, 4. `_Spine` follows the spine, the path that floats think best. Its *size* says how much rounding is in play.
+2. `BackwardSweep` works out a lower bound on the cost from each step and state to the end.
+3, 4. `_Backtrace` follows the backtrace, the path that floats think best. Its *size* says how much rounding is in play.
 5. `slack` is how far an optimal path's move can fall short of the best, and `walk` keeps the moves within it.
 """
 
@@ -19,8 +19,8 @@ from ..base.arrays import Floats, Ints, largest, quiet_floats, row_max
 from ..kernels import kernel
 from ..kernels.costs import CAP, Costs, below_best
 from ..kernels.numpy_kernel import within
-from ..kernels.sweep import Sweep
-from ..lattice.graph import Graph, Shapes
+from ..kernels.sweep import BackwardSweep
+from ..lattice.path_set import PathSet, Shapes
 from ..lattice.trellis import Trellis
 
 KEEP_ALL = 1e300
@@ -38,17 +38,17 @@ Keep = Callable[[Floats, int, int, Ints, Ints], tuple[int, int]]
 class Bounds(NamedTuple):
     """What the floats know about a problem in which some path is possible."""
 
-    sweep: Sweep
-    spine: Ints  # the path that takes the cheapest float sum at each step
+    sweep: BackwardSweep
+    backtrace: Ints  # the path that takes the cheapest float sum at each step
     slack: float
 
 
-class _Spine:
+class _Backtrace:
     """Follows the cheapest float sums from the start, as far as it is asked to, and adds up the size on its way."""
 
     def __init__(self, trellis: Trellis) -> None:
         costs, self._term_error = bounding_costs(trellis)
-        self.sweep = Sweep(costs, bounding=True)
+        self.sweep = BackwardSweep(costs, bounding=True)
         first_column = self.sweep.column(0)
         self.first_sums = costs.start + first_column
         self.path = np.zeros(costs.n_steps, np.int32)
@@ -59,7 +59,7 @@ class _Spine:
         self._stop = 1  # `path` is known before this step
 
     def extend(self, table: Floats, first: int, stop: int) -> None:
-        """Follow the spine over these steps, unless that is done. The blocks must come in order."""
+        """Follow the backtrace over these steps, unless that is done. The blocks must come in order."""
         if stop > self._stop:
             self.size += kernel.loops.follow(self.sweep.costs, table, first, stop, self.path, False)
             self._stop = stop
@@ -69,37 +69,37 @@ class _Spine:
 
 
 @quiet_floats
-def candidates(trellis: Trellis) -> Graph | None:
-    """A graph that holds every optimal path and no impossible one, or None if no path is possible.
+def candidates(trellis: Trellis) -> PathSet | None:
+    """A path set that holds every optimal path and no impossible one, or None if no path is possible.
 
-    The slack depends on the spine's size, which is known only at its end. A larger slack is safe too. So the walk goes
-    along with the spine on a generous guess, which saves a pass over the table, and is done again if that fell short.
+    The slack depends on the backtrace's size, which is known only at its end. A larger slack is safe too. So the walk
+    goes along with it on a generous guess, which saves a pass over the table, and is done again if that fell short.
     """
-    spine = _Spine(trellis)
-    if spine.whole_cost == np.inf:
+    backtrace = _Backtrace(trellis)
+    if backtrace.whole_cost == np.inf:
         return None
-    guess = (32 + trellis.n_states) * spine.whole_cost  # the factor affects only speed
-    bounds = spine.bounds(guess)
-    graph = walk(bounds, within(spine.first_sums, bounds.slack).nonzero()[0], extend_spine=spine.extend)
-    if spine.size > guess:
-        bounds = spine.bounds(spine.size)
-        graph = walk(bounds, within(spine.first_sums, bounds.slack).nonzero()[0])
-    return graph
+    guess = (32 + trellis.n_states) * backtrace.whole_cost  # the factor affects only speed
+    bounds = backtrace.bounds(guess)
+    path_set = walk(bounds, within(backtrace.first_sums, bounds.slack).nonzero()[0], extend_backtrace=backtrace.extend)
+    if backtrace.size > guess:
+        bounds = backtrace.bounds(backtrace.size)
+        path_set = walk(bounds, within(backtrace.first_sums, bounds.slack).nonzero()[0])
+    return path_set
 
 
 def bounds_of(trellis: Trellis) -> Bounds | None:
     """None if no path is possible."""
-    spine = _Spine(trellis)
-    if spine.whole_cost == np.inf:
+    backtrace = _Backtrace(trellis)
+    if backtrace.whole_cost == np.inf:
         return None
-    for first, stop, table in spine.sweep.blocks("following the best moves", first_step=1):
-        spine.extend(table, first, stop)
-    return spine.bounds(spine.size)
+    for first, stop, table in backtrace.sweep.blocks("following the best moves", first_step=1):
+        backtrace.extend(table, first, stop)
+    return backtrace.bounds(backtrace.size)
 
 
 def slack(size: float, n_steps: int, term_error: float) -> float:
     """128u × size + 4nβ, for paths of n terms."""
-    if size > CAP / 2:  # the spine may hold a capped cost
+    if size > CAP / 2:  # the backtrace may hold a capped cost
         return KEEP_ALL
     n_terms = 2 * n_steps + 1
     return 2.0**-46 * size + 4 * n_terms * term_error
@@ -162,27 +162,29 @@ def walk(
     bounds: Bounds,
     first_states: Ints,
     first_step: int = 0,
-    extend_spine: Callable[[Floats, int, int], None] | None = None,
-) -> Graph:
+    extend_backtrace: Callable[[Floats, int, int], None] | None = None,
+) -> PathSet:
     """Keep the moves within the slack of their state's cheapest, from these states on.
 
-    The spine must hold one of them. The graph enters them all from the source, in the layer `first_step`.
-    If the spine is not yet known, `extend_spine` is given each block of the table first.
+    The backtrace must hold one of them. The path set enters them all from the source, in the layer `first_step`.
+    If the backtrace is not yet known, `extend_backtrace` is given each block of the table first.
     """
-    costs, spine = bounds.sweep.costs, bounds.spine
+    costs, backtrace = bounds.sweep.costs, bounds.backtrace
     live = np.zeros(costs.n_states, np.int32)
     live[first_states] = 1
 
     def keep(table: Floats, first: int, stop: int, codes: Ints, marks: Ints) -> tuple[int, int]:
-        if extend_spine:
-            extend_spine(table, first, stop)
-        done: tuple[int, int] = kernel.loops.walk(costs, table, first, stop, spine, bounds.slack, live, codes, marks)
+        if extend_backtrace:
+            extend_backtrace(table, first, stop)
+        done: tuple[int, int] = kernel.loops.walk(
+            costs, table, first, stop, backtrace, bounds.slack, live, codes, marks
+        )
         return done
 
-    return graph_of(bounds, first_step, keep, live_states=lambda: live.nonzero()[0])
+    return path_set_of(bounds, first_step, keep, live_states=lambda: live.nonzero()[0])
 
 
-def graph_of(bounds: Bounds, first_step: int, keep: Keep, live_states: Callable[[], Ints]) -> Graph:
+def path_set_of(bounds: Bounds, first_step: int, keep: Keep, live_states: Callable[[], Ints]) -> PathSet:
     """The moves that a kernel's loop keeps. `live_states` tells which states it has reached so far."""
     sweep, costs = bounds.sweep, bounds.sweep.costs
     n_steps, n_states = costs.n_steps, costs.n_states
@@ -209,7 +211,7 @@ def graph_of(bounds: Bounds, first_step: int, keep: Keep, live_states: Callable[
     if len(last_states) > 1:
         contested.append(np.array([n_steps]))
         shapes.append(known.number(last_states.astype(np.int64) * n_states))
-    return Graph(bounds.spine, np.concatenate(contested), shapes, known.layers)
+    return PathSet(bounds.backtrace, np.concatenate(contested), shapes, known.layers)
 
 
 def _numbered(known: Shapes, codes: Ints, ends: list[int]) -> list[int]:

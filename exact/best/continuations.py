@@ -15,7 +15,7 @@ from ..arithmetic.table import Table
 from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Array, Ints, distinct
 from ..lattice.factors import Factors
-from ..lattice.graph import Layer
+from ..lattice.path_set import Layer
 from ..lattice.trellis import Moves, Trellis
 
 Column = tuple[int, ...]  # of numbered weights

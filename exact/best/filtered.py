@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base.arrays import Array, Ints, quiet_floats, runs
 from ..base.progress import advance
-from ..lattice.graph import Graph, Layer, Shapes
 from ..lattice.optima import AllPaths, Optima
+from ..lattice.path_set import Layer, PathSet, Shapes
 from ..lattice.trellis import Trellis
 from . import bound, wide
 from .continuations import UNIT, Column, Continuations, Step
@@ -20,33 +20,33 @@ LONG_CHAIN = 64
 @quiet_floats
 def solve(trellis: Trellis) -> Optima | AllPaths:
     trellis = trellis.without_unseen_symbols()
-    graph = bound.candidates(trellis)
-    if graph is None:
+    path_set = bound.candidates(trellis)
+    if path_set is None:
         return AllPaths(trellis.n_states, trellis.n_steps)
-    return Optima(best_moves(trellis, graph))
+    return Optima(best_moves(trellis, path_set))
 
 
-def best_moves(trellis: Trellis, graph: Graph) -> Graph:
-    """The exactly best paths of a graph."""
-    if not graph.shapes:  # floats left only one path
-        return graph
-    decided = decide(trellis, graph, budget_for(graph))
+def best_moves(trellis: Trellis, path_set: PathSet) -> PathSet:
+    """The exactly best paths of a path set."""
+    if not path_set.shapes:  # floats left only one path
+        return path_set
+    decided = decide(trellis, path_set, budget_for(path_set))
     if decided is None:
-        decided = decide(trellis, wide.narrow(trellis, graph), budget=math.inf)
+        decided = decide(trellis, wide.narrow(trellis, path_set), budget=math.inf)
     assert decided is not None
     return decided
 
 
-def budget_for(graph: Graph) -> int:
+def budget_for(path_set: PathSet) -> int:
     """Wide integers cannot settle true ties, so they wait until Fractions have cost about as much as they would."""
-    n_moves = int(np.array([len(layer.codes) for layer in graph.layers])[graph.shape_array].sum())
-    return 2000 + len(graph.shapes) + n_moves // 1000
+    n_moves = int(np.array([len(layer.codes) for layer in path_set.layers])[path_set.shape_array].sum())
+    return 2000 + len(path_set.shapes) + n_moves // 1000
 
 
-def decide(trellis: Trellis, graph: Graph, budget: float) -> Graph | None:
-    """The exactly best paths of a graph, or None if that takes more than `budget` exact products."""
-    if not graph.shapes:
-        return graph
+def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet | None:
+    """The exactly best paths of a path set, or None if that takes more than `budget` exact products."""
+    if not path_set.shapes:
+        return path_set
     known, removed_any = Shapes(trellis.n_states), False
 
     def number_best(moves: Layer, step: Step) -> int:
@@ -55,40 +55,40 @@ def decide(trellis: Trellis, graph: Graph, budget: float) -> Graph | None:
         removed_any = removed_any or not is_best.all()
         return known.number(moves.codes[is_best])
 
-    shapes = steps_back(Continuations(trellis), graph, budget, number_best)
+    shapes = steps_back(Continuations(trellis), path_set, budget, number_best)
     if shapes is None:
         return None
-    return Graph(graph.spine, graph.contested, shapes, known.layers).trimmed() if removed_any else graph
+    return PathSet(path_set.base_path, path_set.contested, shapes, known.layers).trimmed() if removed_any else path_set
 
 
 def steps_back(
-    continuations: Continuations, graph: Graph, budget: float, describe: Callable[[Layer, Step], int]
+    continuations: Continuations, path_set: PathSet, budget: float, describe: Callable[[Layer, Step], int]
 ) -> list[int] | None:
     """What `describe` says of each contested layer's exact step, or None if they take more than `budget` products.
 
     This is Viterbi from the last contested layer back. A layer in a situation that was met before, with the same
     column, is not worked out again, and a long chain of layers with no choice is crossed in one go.
     """
-    situations = _situations(continuations.trellis, graph)
+    situations = _situations(continuations.trellis, path_set)
     seen: dict[tuple[int, Column], tuple[int, Column]] = {}
     descriptions: list[int] = []  # from the last layer back
     column, stop = UNIT, len(situations)
-    for chain_first, chain_stop in [*reversed(_long_chains(graph)), (0, 0)]:
+    for chain_first, chain_stop in [*reversed(_long_chains(path_set)), (0, 0)]:
         for index in range(stop - 1, chain_stop - 1, -1):
             result = seen.get((situations[index], column))
             if result is None:
                 advance("deciding in fractions", len(descriptions), len(situations))
                 if continuations.work > budget:
                     return None
-                moves = graph.layers[graph.shapes[index]]
-                step = continuations.step_back(int(graph.contested[index]), moves, column)
+                moves = path_set.layers[path_set.shapes[index]]
+                step = continuations.step_back(int(path_set.contested[index]), moves, column)
                 result = describe(moves, step), step.column
                 seen[situations[index], column] = result
             description, column = result
             descriptions.append(description)
-        chain = [graph.layers[shape] for shape in graph.shapes[chain_first:chain_stop]]
+        chain = [path_set.layers[shape] for shape in path_set.shapes[chain_first:chain_stop]]
         if chain:
-            column = continuations.chains_back(graph.contested[chain_first:chain_stop], chain, column)
+            column = continuations.chains_back(path_set.contested[chain_first:chain_stop], chain, column)
             described = {moves: describe(moves, _without_choice(moves)) for moves in dict.fromkeys(chain)}
             descriptions += [described[moves] for moves in reversed(chain)]
         stop = chain_first
@@ -101,38 +101,38 @@ def _without_choice(moves: Layer) -> Step:
     return Step(ones, ones, UNIT)
 
 
-def _long_chains(graph: Graph) -> list[tuple[int, int]]:
+def _long_chains(path_set: PathSet) -> list[tuple[int, int]]:
     """Each long run of contested layers in which every source has one move, as a range of their indices."""
-    firsts, stops = runs(graph.where(len(layer.codes) == len(layer.sources.states) for layer in graph.layers))
+    firsts, stops = runs(path_set.where(len(layer.codes) == len(layer.sources.states) for layer in path_set.layers))
     long = stops - firsts >= LONG_CHAIN
     return list(zip(firsts[long].tolist(), stops[long].tolist(), strict=True))
 
 
-def _situations(trellis: Trellis, graph: Graph) -> list[int]:
+def _situations(trellis: Trellis, path_set: PathSet) -> list[int]:
     """A number for each contested layer, equal only where the moves are, and their weights up to a common factor."""
-    is_inner = (graph.contested > 0) & (graph.contested < trellis.n_steps)
-    layers, shapes = graph.contested[is_inner], graph.shape_array[is_inner]
+    is_inner = (path_set.contested > 0) & (path_set.contested < trellis.n_steps)
+    layers, shapes = path_set.contested[is_inner], path_set.shape_array[is_inner]
     # Row numbers would seldom repeat if each step has its own row, as it does in the mirror image of likelihoods.
     if trellis.observations is None or len(trellis.likelihood.keys) == trellis.n_steps:
-        evidence = _number_likelihoods(trellis, graph, layers, shapes)
+        evidence = _number_likelihoods(trellis, path_set, layers, shapes)
     else:
         evidence = trellis.observations[layers].astype(np.int64)
     if trellis.per_move:
         matrices = _number_rows(trellis.transition.keys[layers - 1].reshape(len(layers), trellis.arcs.count))
         evidence = _number_rows(np.column_stack([evidence, matrices]))
-    situations = -1 - graph.contested  # the first layer and the last are like no other
-    situations[is_inner] = evidence * len(graph.layers) + shapes
+    situations = -1 - path_set.contested  # the first layer and the last are like no other
+    situations[is_inner] = evidence * len(path_set.layers) + shapes
     numbers: list[int] = situations.tolist()
     return numbers
 
 
-def _number_likelihoods(trellis: Trellis, graph: Graph, layers: Ints, shapes: Ints) -> Ints:
+def _number_likelihoods(trellis: Trellis, path_set: PathSet, layers: Ints, shapes: Ints) -> Ints:
     """Among layers of one shape, equal only where the targets' likelihoods are. It is 0 where all targets share one."""
     numbers = np.zeros(len(layers), np.int64)
     by_shape = shapes.argsort(kind="stable")
     for group in np.split(by_shape, np.flatnonzero(np.diff(shapes[by_shape])) + 1):
         if len(group) > 1:
-            columns = trellis.columns_of(graph.layers[shapes[group[0]]].targets.states)
+            columns = trellis.columns_of(path_set.layers[shapes[group[0]]].targets.states)
             keys = trellis.likelihood.keys[np.ix_(trellis.rows_of(layers[group]), np.unique(columns))]
             differ = (keys != keys[:, :1]).any(axis=1)
             numbers[group[differ]] = 1 + _number_rows(keys[differ])

@@ -4,19 +4,19 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, quiet_floats
 from ..kernels.costs import Costs
-from ..kernels.sweep import Sweep
+from ..kernels.sweep import BackwardSweep
 from ..lattice.ties import TieRule
 from ..lattice.trellis import Trellis
 
 
 @quiet_floats
-def sweep_of(trellis: Trellis) -> Sweep:
+def sweep_of(trellis: Trellis) -> BackwardSweep:
     start, transition, likelihood, end = (table.logs for table in trellis.tables)
-    return Sweep(Costs.of(trellis, -start, -transition, -end, likelihood), bounding=False)
+    return BackwardSweep(Costs.of(trellis, -start, -transition, -end, likelihood), bounding=False)
 
 
 @quiet_floats
-def scores(sweep: Sweep, layer: int, source: int) -> Floats:
+def scores(sweep: BackwardSweep, layer: int, source: int) -> Floats:
     """The log probability that the solver gives each way on from `source`, by target, when it chooses in a layer."""
     if layer == 0:
         move_costs = sweep.costs.start

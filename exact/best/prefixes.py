@@ -13,9 +13,9 @@ from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Ints, quiet_floats
 from ..base.progress import tracked
 from ..kernels.numpy_kernel import kept_moves
-from ..kernels.sweep import Sweep
+from ..kernels.sweep import BackwardSweep
 from ..lattice.factors import Factors
-from ..lattice.graph import Graph
+from ..lattice.path_set import PathSet
 from ..lattice.trellis import Moves, Trellis
 from . import bound, filtered
 
@@ -51,14 +51,14 @@ def forward_table(trellis: Trellis, steps: range, states: list[int]) -> ForwardT
     last = steps[-1]
     mirror = trellis.first_steps(last + 1).mirrored()  # its step t is the problem's step last - t
     costs, term_error = bound.bounding_costs(mirror)
-    sweep = Sweep(costs, bounding=True)
+    sweep = BackwardSweep(costs, bounding=True)
     columns = [sweep.column(depth) for depth in range(len(steps))]
     wanted = [np.array([state for state in states if column[state] < np.inf], np.int64) for column in columns]
     if not any(map(len, wanted)):
         return {}
 
-    # A spine's size is its floors plus an onward cost for each step, and none of those exceeds the spine's whole cost
-    # but for rounding, which the 2 covers. So this slack is enough for the spine from any wanted cell.
+    # A backtrace's size is its floors plus an onward cost for each step, and none of those exceeds its whole cost
+    # but for rounding, which the 2 covers. So this slack is enough for the backtrace from any wanted cell.
     whole = max(float(column[own].max(initial=0)) for column, own in zip(columns, wanted, strict=True)) + sweep.floors
     slack = bound.slack(2 * (last + 2) * whole, last + 1, term_error)
 
@@ -83,7 +83,7 @@ def forward_table(trellis: Trellis, steps: range, states: list[int]) -> ForwardT
 @quiet_floats
 def last_reached(trellis: Trellis) -> tuple[int, Ints]:
     """The last step that any path reaches, and the states that it can hold there. -1 and none if no path can begin."""
-    sweep = Sweep(bound.bounding_costs(trellis.mirrored())[0], bounding=True)
+    sweep = BackwardSweep(bound.bounding_costs(trellis.mirrored())[0], bounding=True)
     depths = range(trellis.n_steps)
     depth = bisect.bisect_left(depths, True, key=lambda depth: bool(sweep.column(depth).min() < np.inf))
     if depth == trellis.n_steps:
@@ -91,19 +91,21 @@ def last_reached(trellis: Trellis) -> tuple[int, Ints]:
     return trellis.n_steps - 1 - depth, np.flatnonzero(sweep.column(depth) < np.inf)
 
 
-def _best_ways(trellis: Trellis, mirror: Trellis, sweep: Sweep, slack: float, step: int, states: Ints) -> list[Factors]:
+def _best_ways(
+    trellis: Trellis, mirror: Trellis, sweep: BackwardSweep, slack: float, step: int, states: Ints
+) -> list[Factors]:
     """The weight of a best way to each of these states at one step."""
     depth = mirror.n_steps - 1 - step
-    spine = sweep.follow(int(states[0]), greatest=False, first_step=depth)[0]
-    graph = bound.walk(bound.Bounds(sweep, spine, slack), states, depth)
-    if len(states) > 1:  # no choice is to be made among them, so the graph begins after that layer
-        graph = Graph(spine, graph.contested[1:], graph.shapes[1:], graph.layers)
-    has_choice = graph.where(len(layer.codes) > len(layer.sources.states) for layer in graph.layers)
+    backtrace = sweep.follow(int(states[0]), greatest=False, first_step=depth)[0]
+    path_set = bound.walk(bound.Bounds(sweep, backtrace, slack), states, depth)
+    if len(states) > 1:  # no choice is to be made among them, so the path set begins after that layer
+        path_set = PathSet(backtrace, path_set.contested[1:], path_set.shapes[1:], path_set.layers)
+    has_choice = path_set.where(len(layer.codes) > len(layer.sources.states) for layer in path_set.layers)
     if has_choice.any():
-        graph = filtered.best_moves(mirror, graph)
+        path_set = filtered.best_moves(mirror, path_set)
     ways = []
     for position, state in enumerate(states.tolist()):
-        path = graph.path(graph.first_positions(False, False, position))
+        path = path_set.path(path_set.first_positions(False, False, position))
         path[depth] = state
         ways.append(Factors.of(trellis, Moves.along(path[depth:][::-1], np.arange(step + 1))))
     return ways

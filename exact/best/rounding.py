@@ -138,11 +138,11 @@ def _margins(work: Detours) -> Iterator[tuple[int, Floats]]:
 
     # The moves from the source, which has no likelihood.
     allowance, state = work.allowance, work.path[0]
-    sizes, lags = work.carried
+    sizes, deficits = work.carried
     size = (work.sizes.start + sizes).min()
     for_sums = allowance.of_sums(size, gained + work.peaks[0] + 8 * allowance.unit, n_steps + 1)
     work.allowed[0] = for_sums + allowance.of_terms(work.own_moves[0])
-    detour = np.delete(work.rivals.start + lags, state).min(initial=np.inf)
+    detour = np.delete(work.rivals.start + deficits, state).min(initial=np.inf)
     if detour < np.inf:
         detour += for_sums - (work.own_moves[0] - work.allowed[0]) - allowance.doubt * abs(detour)
     yield 0, np.array([detour])
@@ -177,22 +177,22 @@ def _passes_in_integers(trellis: Trellis, path: Ints, unit: Fraction, first_laye
 
     states = [0, *path.tolist(), 0]  # with the source and the sink: layer t goes from states[t] to states[t + 1]
     columns = trellis.columns_of(np.arange(trellis.n_states)).tolist()
-    sizes, lags, gained = {0: 0}, {0: 0}, 0  # by target, for those that have a way on
+    sizes, deficits, gained = {0: 0}, {0: 0}, 0  # by target, for those that have a way on
     moves: list[tuple[int, int, int]] = []
     for layer in tracked("testing for rounding", range(n_steps, first_layer - 1, -1)):
         if trellis.per_move or layer in (0, n_steps - 1, n_steps):  # else they are those of the layer just done
             moves = possible_moves(layer)
         own_move = 0
         new_sizes: dict[int, int] = {}
-        new_lags: dict[int, int] = {}
+        new_deficits: dict[int, int] = {}
         for source, target, cost in moves:
             if target in sizes:
-                size, lag = max(cost, 0) + sizes[target], cost + of_terms(cost) + lags[target]
+                size, deficit = max(cost, 0) + sizes[target], cost + of_terms(cost) + deficits[target]
                 new_sizes[source] = min(size, new_sizes.get(source, size))
                 if (source, target) == (states[layer], states[layer + 1]):
                     own_move = cost - of_terms(cost)
                 else:
-                    new_lags[source] = min(lag, new_lags.get(source, lag))
+                    new_deficits[source] = min(deficit, new_deficits.get(source, deficit))
 
         by_column = likelihood_costs(layer - 1) if layer else {}
         gained += max(0, -min(cost for _, _, cost in moves)) + max(0, -min(by_column.values(), default=0))
@@ -209,8 +209,8 @@ def _passes_in_integers(trellis: Trellis, path: Ints, unit: Fraction, first_laye
                 allowed += of_terms(cost)
             raised[state], lowered[state] = cost + allowed, cost - allowed
         own = own_move + lowered[states[layer]]
-        lags = {state: lag + raised[state] - own for state, lag in new_lags.items() if state in sizes}
-        if lags.get(states[layer], 0) < -_BENEFIT_OF_DOUBT:
+        deficits = {state: deficit + raised[state] - own for state, deficit in new_deficits.items() if state in sizes}
+        if deficits.get(states[layer], 0) < -_BENEFIT_OF_DOUBT:
             return False
-        lags[states[layer]] = 0
+        deficits[states[layer]] = 0
     return True

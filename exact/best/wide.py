@@ -7,7 +7,7 @@ import numpy as np
 from ..arithmetic.table import ScaledLogs, Table
 from ..base.arrays import Array
 from ..base.progress import tracked
-from ..lattice.graph import Graph, Layer, Shapes
+from ..lattice.path_set import Layer, PathSet, Shapes
 from ..lattice.trellis import Trellis
 
 MOST_DIGITS = 300
@@ -36,10 +36,10 @@ def slack(n_layers: int) -> int:
 
 
 class Scores:
-    """The integer logs of the weights in a graph's contested layers."""
+    """The integer logs of the weights in a path set's contested layers."""
 
-    def __init__(self, trellis: Trellis, graph: Graph) -> None:
-        self._trellis, self._graph = trellis, graph
+    def __init__(self, trellis: Trellis, path_set: PathSet) -> None:
+        self._trellis, self._path_set = trellis, path_set
         digits = digits_for(trellis.tables)
         self._scaled = {table: ScaledLogs(table, digits) for table in trellis.tables}
         self._table: Table | None = None  # these three are of the moves last asked for
@@ -62,17 +62,17 @@ class Scores:
         return self._logs
 
     def _layer(self, index: int) -> tuple[int, Layer]:
-        return int(self._graph.contested[index]), self._graph.layers[self._graph.shapes[index]]
+        return int(self._path_set.contested[index]), self._path_set.layers[self._path_set.shapes[index]]
 
 
-def narrow(trellis: Trellis, graph: Graph) -> Graph:
-    """Discard more of a graph's moves, keeping every optimal path."""
-    terms, known, shapes = Scores(trellis, graph), Shapes(trellis.n_states), []
+def narrow(trellis: Trellis, path_set: PathSet) -> PathSet:
+    """Discard more of a path set's moves, keeping every optimal path."""
+    terms, known, shapes = Scores(trellis, path_set), Shapes(trellis.n_states), []
     onward = np.zeros(1, object)  # the best integer score from each of a layer's targets
-    for index in tracked("narrowing in wide integers", range(len(graph.shapes) - 1, -1, -1)):
-        moves = graph.layers[graph.shapes[index]]
+    for index in tracked("narrowing in wide integers", range(len(path_set.shapes) - 1, -1, -1)):
+        moves = path_set.layers[path_set.shapes[index]]
         scores = terms.of_moves(index) + (onward + terms.of_targets(index))[moves.targets.positions]
         onward = np.maximum.reduceat(scores, moves.starts)
-        limits = onward - slack(len(graph.shapes))
+        limits = onward - slack(len(path_set.shapes))
         shapes.append(known.number(moves.codes[scores >= limits[moves.sources.positions]]))
-    return Graph(graph.spine, graph.contested, shapes[::-1], known.layers).trimmed()
+    return PathSet(path_set.base_path, path_set.contested, shapes[::-1], known.layers).trimmed()

@@ -1,6 +1,10 @@
 /* What every C loop assumes and uses. */
 #pragma once
 #define Py_LIMITED_API 0x030B0000
+#include <pyconfig.h>
+#ifdef Py_GIL_DISABLED /* free-threaded Python has no limited API */
+#undef Py_LIMITED_API
+#endif
 #include <Python.h>
 #include <float.h>
 #include <math.h>
@@ -8,7 +12,7 @@
 #include <string.h>
 
 /* The proofs need IEEE doubles. A failed build leaves the NumPy kernel in use. */
-#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD == 2
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD == 2
 #error "this kernel needs strict IEEE 754 double arithmetic"
 #endif
 

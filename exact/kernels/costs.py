@@ -145,7 +145,7 @@ class Allowance(NamedTuple):
     unit: float  # u, the unit roundoff of the decoder's type
     for_sums: float  # c × u
     for_terms: float  # 2u
-    doubt: float  # the share of each lag that is taken off to cover the loop's own rounding; added, if negative
+    doubt: float  # the share of each deficit that is taken off to cover the loop's own rounding; added, if negative
 
     def of_sums(self, sizes: Floats, gained: float, n_steps: int) -> Floats:
         growth = min(2.0, 1 + 5 * n_steps * self.unit)
@@ -165,6 +165,6 @@ class Detours(NamedTuple):
     path: Ints  # T, as int32
     own_moves: Floats  # T+1: the path's start, transition and end costs
     peaks: Floats  # T+1: the largest of those logs in each layer, or 0 if that is more
-    carried: Floats  # 2 × K: each state's size and lag at the step last done
+    carried: Floats  # 2 × K: each state's size and deficit at the step last done
     margins: Floats  # T+1, filled in: by how much the path beats the best detour that leaves it in each layer
     allowed: Floats  # T+1, filled in: what the path's own move is allowed in each layer

@@ -16,21 +16,20 @@ typedef struct {
 
 /* The columns of one step. Each has room for K. */
 typedef struct {
-    double *restrict sizes, *restrict lags;           /* on entry the next step's, and on return this step's */
-    double *restrict new_sizes, *restrict new_lags;   /* before this step's likelihoods */
+    double *restrict sizes, *restrict deficits;           /* on entry the next step's, and on return this step's */
+    double *restrict new_sizes, *restrict new_deficits;   /* before this step's likelihoods */
     double *restrict costs, *restrict allowed;
 } DetourColumns;
 
 INLINE double of_terms(Allowance allowance, double cost) { return allowance.for_terms * (fabs(cost) + 1); }
 
-/* The least lag with which a move other than the path's own leaves the path's state at this step. */
-INLINE double best_detour(const Detours *work, Index step, const double *lags, Index K, Index small) {
+/* The least deficit with which a move other than the path's own leaves the path's state at this step. */
+INLINE double best_detour(const Detours *work, Index step, const double *deficits, Index K, Index small) {
     Exits exits = exits_of(&work->rivals.moves, step + 1, work->path[step], K, small);
+    const double barred_if[2] = {0, INFINITY}; /* no branch to mispredict */
     double best = INFINITY;
-    for (Index n = 0; n < exits.count; n++) {
-        static const double barred_if[2] = {0, INFINITY}; /* no branch to mispredict */
-        best = lesser(best, exit_sum(exits, n, lags) + barred_if[exit_target(exits, n) == work->path[step + 1]]);
-    }
+    for (Index n = 0; n < exits.count; n++)
+        best = lesser(best, exit_sum(exits, n, deficits) + barred_if[exit_target(exits, n) == work->path[step + 1]]);
     return best;
 }
 
@@ -42,12 +41,12 @@ INLINE double detour_step(const Detours *work, Index step, double gained, Detour
     if (step == rivals->T - 1) {
         for (Index i = 0; i < K; i++) {
             now.new_sizes[i] = work->sizes.end[i];
-            now.new_lags[i] = rivals->end[i];
+            now.new_deficits[i] = rivals->end[i];
         }
     } else {
-        detour = best_detour(work, step, now.lags, K, small);
+        detour = best_detour(work, step, now.deficits, K, small);
         cheapest_moves(&work->sizes.moves, step + 1, now.sizes, now.new_sizes, K, small);
-        cheapest_moves(&rivals->moves, step + 1, now.lags, now.new_lags, K, small);
+        cheapest_moves(&rivals->moves, step + 1, now.deficits, now.new_deficits, K, small);
     }
 
     const double *logs = logs_of(rivals, step);
@@ -62,7 +61,8 @@ INLINE double detour_step(const Detours *work, Index step, double gained, Detour
     AS_VECTORS
     for (Index i = 0; i < K; i++) {
         now.sizes[i] = now.new_sizes[i] + greater(now.costs[i], 0);
-        now.allowed[i] = allowance.for_sums * (growth * (now.sizes[i] + gained) + 1) + of_terms(allowance, now.costs[i]);
+        double of_sums = allowance.for_sums * (growth * (now.sizes[i] + gained) + 1);
+        now.allowed[i] = of_sums + of_terms(allowance, now.costs[i]);
     }
     work->allowed[step + 1] = now.allowed[state] + of_terms(allowance, work->own_moves[step + 1]);
     double own = work->own_moves[step + 1] + now.costs[state] - work->allowed[step + 1];
@@ -70,9 +70,9 @@ INLINE double detour_step(const Detours *work, Index step, double gained, Detour
     /* A state with no way on may come out as NaN, which `lesser` turns back into infinity. */
     AS_VECTORS
     for (Index i = 0; i < K; i++) {
-        double added = now.costs[i] + now.allowed[i] - own - allowance.doubt * fabs(now.new_lags[i]);
-        double lag = lesser(now.new_lags[i] + added, INFINITY);
-        now.lags[i] = i == state ? 0 : lag;
+        double added = now.costs[i] + now.allowed[i] - own - allowance.doubt * fabs(now.new_deficits[i]);
+        double deficit = lesser(now.new_deficits[i] + added, INFINITY);
+        now.deficits[i] = i == state ? 0 : deficit;
     }
     double added = now.costs[state] + now.allowed[state] - own - allowance.doubt * fabs(detour);
     work->margins[step + 1] = lesser(detour + added, INFINITY);

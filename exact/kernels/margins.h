@@ -9,42 +9,42 @@ typedef struct {
 } Outlook;
 
 typedef struct {
-    int32_t *states; /* these two are a heap, with the entry that has spent most on top */
-    double *spent;
+    int32_t *states; /* these two are a heap, with the entry of most excess on top */
+    double *excess;
     Index width, count;
     int32_t *old_states; /* room for `width` of each */
-    double *old_spent;
+    double *old_excess;
     Outlook *outlooks; /* K, all for layer 0 at first */
 } Beam;
 
 /* Puts an entry at this place in the heap, or below it. */
-INLINE void sink_entry(Beam *beam, Index place, int32_t state, double spent) {
+INLINE void sink_entry(Beam *beam, Index place, int32_t state, double excess) {
     for (Index child = 2 * place + 1; child < beam->count; child = 2 * place + 1) {
-        if (child + 1 < beam->count && beam->spent[child + 1] > beam->spent[child]) child++;
-        if (beam->spent[child] <= spent) break;
+        if (child + 1 < beam->count && beam->excess[child + 1] > beam->excess[child]) child++;
+        if (beam->excess[child] <= excess) break;
         beam->states[place] = beam->states[child];
-        beam->spent[place] = beam->spent[child];
+        beam->excess[place] = beam->excess[child];
         place = child;
     }
     beam->states[place] = state;
-    beam->spent[place] = spent;
+    beam->excess[place] = excess;
 }
 
 INLINE void make_heap(Beam *beam) {
     for (Index place = beam->count / 2 - 1; place >= 0; place--)
-        sink_entry(beam, place, beam->states[place], beam->spent[place]);
+        sink_entry(beam, place, beam->states[place], beam->excess[place]);
 }
 
-/* What a new entry must have spent less than. */
-INLINE double entry_limit(const Beam *beam) { return beam->count < beam->width ? INFINITY : beam->spent[0]; }
+/* What a new entry's excess must be less than. */
+INLINE double entry_limit(const Beam *beam) { return beam->count < beam->width ? INFINITY : beam->excess[0]; }
 
-INLINE void add_entry(Beam *beam, int32_t state, double spent) {
+INLINE void add_entry(Beam *beam, int32_t state, double excess) {
     if (beam->count == beam->width) {
-        sink_entry(beam, 0, state, spent);
+        sink_entry(beam, 0, state, excess);
         return;
     }
     beam->states[beam->count] = state;
-    beam->spent[beam->count++] = spent;
+    beam->excess[beam->count++] = excess;
     if (beam->count == beam->width) make_heap(beam);
 }
 
@@ -70,18 +70,18 @@ INLINE void beam_layer(const Costs *costs, Beam *beam, Index layer, const double
         Outlook *outlook = &beam->outlooks[state];
         if (outlook->layer != layer) *outlook = outlook_of(exits, onward, layer);
         beam->states[entry] = (int32_t)exit_target(exits, outlook->cheapest);
-        if (beam->spent[entry] + (outlook->next_least - outlook->least) < limit) {
+        if (beam->excess[entry] + (outlook->next_least - outlook->least) < limit) {
             beam->old_states[n_branching] = state;
-            beam->old_spent[n_branching++] = beam->spent[entry];
+            beam->old_excess[n_branching++] = beam->excess[entry];
         }
     }
     for (Index entry = 0; entry < n_branching; entry++) {
         Outlook outlook = beam->outlooks[beam->old_states[entry]];
         Exits exits = exits_of(&costs->moves, layer, beam->old_states[entry], K, small);
         for (Index n = 0; n < exits.count; n++) {
-            double spent = beam->old_spent[entry] + (exit_sum(exits, n, onward) - outlook.least);
-            if (spent < entry_limit(beam) && n != outlook.cheapest)
-                add_entry(beam, (int32_t)exit_target(exits, n), spent);
+            double excess = beam->old_excess[entry] + (exit_sum(exits, n, onward) - outlook.least);
+            if (excess < entry_limit(beam) && n != outlook.cheapest)
+                add_entry(beam, (int32_t)exit_target(exits, n), excess);
         }
     }
 }
@@ -93,41 +93,41 @@ INLINE Index beam_layers(const Costs *costs, const double *table, Index first, I
     return beam->count;
 }
 
-/* `walk.slack` is the limit. The live states are listed in `walk.sources`, and `spent` is as in numpy_margins.py. */
+/* `walk.slack` is the limit. The live states are listed in `walk.sources`, and `excess` is as in numpy_margins.py. */
 typedef struct {
     Walk walk;
-    double *spent;
-    double *spent_by_source; /* room for K */
+    double *excess;
+    double *excess_by_source; /* room for K */
     double least_dropped;
-} Spending;
+} WalkWithin;
 
-/* Never more than `spent` and the move's true shortfall together, in spite of rounding. */
-INLINE double spent_after(double spent, double sum, double least) {
-    return (spent + greater(sum * SHRINK - least, 0)) * SHRINK;
+/* Never more than `excess` and the move's true shortfall together, in spite of rounding. */
+INLINE double excess_after(double excess, double sum, double least) {
+    return (excess + greater(sum * SHRINK - least, 0)) * SHRINK;
 }
 
-INLINE void keep_affordable_moves(const Costs *costs, Spending *work, Index layer, const double *onward, Index small) {
+INLINE void keep_moves_within(const Costs *costs, WalkWithin *work, Index layer, const double *onward, Index small) {
     Walk *walk = &work->walk;
     Index K = small ? small : costs->K, end = walk->used, lowest = K, highest = -1;
     double least_dropped = work->least_dropped;
     for (Index s = 0; s < walk->n_sources; s++) {
-        work->spent_by_source[s] = work->spent[walk->sources[s]];
-        work->spent[walk->sources[s]] = INFINITY;
+        work->excess_by_source[s] = work->excess[walk->sources[s]];
+        work->excess[walk->sources[s]] = INFINITY;
     }
     for (Index s = 0; s < walk->n_sources; s++) {
         int64_t source = walk->sources[s];
         Exits exits = exits_of(&costs->moves, layer, source, K, small);
         double least = cheapest_exit(exits, onward);
         for (Index n = 0; n < exits.count; n++) {
-            double spent = spent_after(work->spent_by_source[s], exit_sum(exits, n, onward), least);
-            if (spent > walk->slack) {
-                least_dropped = lesser(least_dropped, spent);
+            double excess = excess_after(work->excess_by_source[s], exit_sum(exits, n, onward), least);
+            if (excess > walk->slack) {
+                least_dropped = lesser(least_dropped, excess);
                 continue;
             }
             Index target = exit_target(exits, n);
             walk->codes[end++] = source * K + target;
             walk->live[target] = 1;
-            work->spent[target] = lesser(work->spent[target], spent);
+            work->excess[target] = lesser(work->excess[target], excess);
             lowest = Py_MIN(lowest, target);
             highest = Py_MAX(highest, target);
         }
@@ -137,14 +137,14 @@ INLINE void keep_affordable_moves(const Costs *costs, Spending *work, Index laye
     if (end - walk->used > 1) mark_layer(walk, layer, end);
 }
 
-INLINE Index spend_layers(const Costs *costs, const double *table, Index first, Index stop, Spending *work,
+INLINE Index walk_layers_within(const Costs *costs, const double *table, Index first, Index stop, WalkWithin *work,
                           Index small) {
     Walk *walk = &work->walk;
     Index K = small ? small : costs->K, layer = first;
     Index most_in_a_layer = costs->moves.into ? K * K : costs->moves.n_arcs;
-    for (Index state = 0; state < K; state++) walk->live[state] = work->spent[state] < INFINITY;
+    for (Index state = 0; state < K; state++) walk->live[state] = work->excess[state] < INFINITY;
     list_live_states(walk, 0, K - 1);
     for (; layer < stop && walk->used + most_in_a_layer <= walk->capacity; layer++)
-        keep_affordable_moves(costs, work, layer, table + (layer - first) * K, small);
+        keep_moves_within(costs, work, layer, table + (layer - first) * K, small);
     return layer;
 }

@@ -111,23 +111,31 @@ def _place_of_least(sums: Floats, last: bool) -> int:
 
 
 def walk(
-    costs: Costs, table: Floats, first: int, stop: int, spine: Ints, slack: float, live: Ints, codes: Ints, marks: Ints
+    costs: Costs,
+    table: Floats,
+    first: int,
+    stop: int,
+    backtrace: Ints,
+    slack: float,
+    live: Ints,
+    codes: Ints,
+    marks: Ints,
 ) -> tuple[int, int]:
     """Keep, in these layers, each move from a live state that is within `slack` of that state's cheapest.
 
-    `spine` is the path from `follow`, which is always kept. `live` holds a 0 or 1 for each state, and is updated.
+    `backtrace` is the path from `follow`, which is always kept. `live` holds a 0 or 1 for each state, and is updated.
     A layer that keeps several moves appends them to `codes`, unless they are those that were appended last, and
     appends (layer, how much of `codes` is in use) to `marks`. The loop stops early if `codes` might overflow.
     Returns the next layer to do, and the number of marks.
     """
     moves, n_states, sources = costs.moves, costs.n_states, live.nonzero()[0]
-    forks = [*_forks(moves, table, first, stop, spine, slack).tolist(), stop]
+    forks = [*_forks(moves, table, first, stop, backtrace, slack).tolist(), stop]
     layer, used, n_marks, last = first, 0, 0, b""
     room = len(codes) - moves.most_in_a_layer
     while layer < stop and used <= room:
-        if len(sources) == 1:  # the usual case: only the spine is kept, as far as its next fork
+        if len(sources) == 1:  # the usual case: only the backtrace is kept, as far as its next fork
             layer = forks[bisect_left(forks, layer)]
-            sources = spine[layer - 1 : layer]
+            sources = backtrace[layer - 1 : layer]
             if layer == stop:
                 break
         kept = kept_moves(moves, layer, sources, table[layer - first], slack)
@@ -143,9 +151,9 @@ def walk(
     return layer, n_marks
 
 
-def _forks(moves: MoveCosts, table: Floats, first: int, stop: int, spine: Ints, slack: float) -> Ints:
-    """The layers in which `kept_moves` gives several moves from the spine's state, found all at once."""
-    rows, sources = np.arange(stop - first), spine[first - 1 : stop - 1]
+def _forks(moves: MoveCosts, table: Floats, first: int, stop: int, backtrace: Ints, slack: float) -> Ints:
+    """The layers in which `kept_moves` gives several moves from the backtrace's state, found all at once."""
+    rows, sources = np.arange(stop - first), backtrace[first - 1 : stop - 1]
     if len(moves.into):
         matrices = rows + (first - 1) if len(moves.into) > 1 else 0
         n_kept = within(moves.into[matrices, :, sources] + table[: len(rows)], slack).sum(axis=1)
@@ -182,22 +190,22 @@ def _limit(least: Floats, slack: float) -> Floats:
 def detours(work: Detours, first: int, stop: int, gained: float) -> float:
     """The test of docs/rounding.md for a decoder that sweeps from the last step, over steps stop-1 down to first.
 
-    A state's size is N. Its lag is how much more its best way on costs than the path's, once the path's moves are
+    A state's size is N. Its deficit is how much more its best way on costs than the path's, once the path's moves are
     lowered and all others raised. `gained` is P + 8nu so far; it is returned for the next call.
     """
     allowance, path = work.allowance, work.path
-    sizes, lags = work.carried
+    sizes, deficits = work.carried
     for step in range(stop - 1, first - 1, -1):
         state = path[step]
         if step == len(path) - 1:
-            sizes[:], lags[:] = work.sizes.end, work.rivals.end
+            sizes[:], deficits[:] = work.sizes.end, work.rivals.end
             best_detour = np.inf
         else:
             targets, move_costs = work.rivals.moves.exits(step + 1, state)
-            best_detour = (move_costs + lags[targets])[targets != path[step + 1]].min(initial=np.inf)
+            best_detour = (move_costs + deficits[targets])[targets != path[step + 1]].min(initial=np.inf)
             sizes[:] = cheapest_moves(work.sizes.moves, step + 1, sizes)
-            lags[:] = cheapest_moves(work.rivals.moves, step + 1, lags)
-        lags[state] = best_detour
+            deficits[:] = cheapest_moves(work.rivals.moves, step + 1, deficits)
+        deficits[state] = best_detour
 
         (logs,) = work.rivals.logs_of_steps(step, step + 1)
         costs = work.rivals.by_state(-logs)
@@ -206,7 +214,7 @@ def detours(work: Detours, first: int, stop: int, gained: float) -> float:
         allowed = allowance.of_sums(sizes, gained, len(path) - step) + allowance.of_terms(costs)
         work.allowed[step + 1] = allowed[state] + allowance.of_terms(work.own_moves[step + 1])
         own = work.own_moves[step + 1] + costs[state] - work.allowed[step + 1]
-        lags += costs + allowed - own - allowance.doubt * np.abs(lags)
-        lags[np.isnan(lags)] = np.inf
-        work.margins[step + 1], lags[state] = lags[state], 0
+        deficits += costs + allowed - own - allowance.doubt * np.abs(deficits)
+        deficits[np.isnan(deficits)] = np.inf
+        work.margins[step + 1], deficits[state] = deficits[state], 0
     return float(gained)

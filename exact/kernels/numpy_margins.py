@@ -1,7 +1,7 @@
 """The float loops that look past the best path, on NumPy. margins.h has the same two. See docs/ranking.md.
 
-A move's *shortfall* is how much more it costs to go on by it than by the cheapest move from its source. What a path has
-*spent* is the sum of its shortfalls so far. The loops take `table`, `first` and `stop` as those of numpy_kernel.py do.
+A move's *shortfall* is how much more it costs to go on by it than by the cheapest move from its source. A path's
+*excess* is the sum of its shortfalls so far. The loops take `table`, `first` and `stop` as those of numpy_kernel.py do.
 """
 
 from typing import NamedTuple
@@ -36,59 +36,59 @@ def exits_of(moves: MoveCosts, layer: int, sources: Ints, onward: Floats) -> Exi
     return Exits.of(counts, moves.arc_targets[arcs], moves.arc_costs[arcs] + onward[moves.arc_targets[arcs]])
 
 
-def beam(costs: Costs, table: Floats, first: int, stop: int, states: Ints, spent: Floats, count: int) -> int:
-    """Extend some beginnings of paths over these steps, keeping as many as fit of those that have spent least.
+def beam(costs: Costs, table: Floats, first: int, stop: int, states: Ints, excess: Floats, count: int) -> int:
+    """Extend some beginnings of paths over these steps, keeping as many as fit of those with the least excess.
 
-    The first `count` of `states` and `spent` describe them, in any order, and are updated. Returns the new count.
+    The first `count` of `states` and `excess` describe them, in any order, and are updated. Returns the new count.
     """
     for layer in range(first, stop):
         sources, places = np.unique(states[:count], return_inverse=True)
         exits = exits_of(costs.moves, layer, sources, table[layer - first])
-        entered, totals = extend_beam(exits, places, spent[:count], len(states))
+        entered, totals = extend_beam(exits, places, excess[:count], len(states))
         count = len(entered)
-        states[:count], spent[:count] = entered, totals
+        states[:count], excess[:count] = entered, totals
     return count
 
 
-def extend_beam(exits: Exits, places: Ints, spent: Array, width: int) -> tuple[Ints, Array]:
-    """One layer of `beam`, for entries at these places among the states of `exits`. Gives new states and `spent`."""
+def extend_beam(exits: Exits, places: Ints, excess: Array, width: int) -> tuple[Ints, Array]:
+    """One layer of `beam`, for entries at these places among the states of `exits`. Gives new states and `excess`."""
     shortfalls = exits.sums - exits.least
     # Each entry takes the first of its cheapest moves, which costs nothing.
     free = np.flatnonzero(shortfalls == 0)
     cheapest = free[exits.owners[free].searchsorted(np.arange(exits.owners[-1] + 1))]
-    limit = spent.max() if len(spent) == width else np.inf
+    limit = excess.max() if len(excess) == width else np.inf
     is_useful = shortfalls < limit
     is_useful[cheapest] = False
     others = np.flatnonzero(is_useful)
     if not len(others):
-        return exits.targets[cheapest[places]], spent
+        return exits.targets[cheapest[places]], excess
     counts = np.bincount(exits.owners[others], minlength=len(cheapest))
     branches = others[ranges((counts.cumsum() - counts)[places], counts[places])]
-    branch_totals = np.repeat(spent, counts[places]) + shortfalls[branches]
+    branch_totals = np.repeat(excess, counts[places]) + shortfalls[branches]
     is_affordable = branch_totals < limit
-    totals = np.concatenate([spent, branch_totals[is_affordable]])
+    totals = np.concatenate([excess, branch_totals[is_affordable]])
     kept = totals.argsort(kind="stable")[:width]
     return exits.targets[np.concatenate([cheapest[places], branches[is_affordable]])[kept]], totals[kept]
 
 
 def walk_within(
-    costs: Costs, table: Floats, first: int, stop: int, limit: float, spent: Floats, codes: Ints, marks: Ints
+    costs: Costs, table: Floats, first: int, stop: int, limit: float, excess: Floats, codes: Ints, marks: Ints
 ) -> tuple[int, int, float]:
-    """Keep, in these layers, each move after which some path has spent no more than `limit`.
+    """Keep, in these layers, each move after which some path's excess is no more than `limit`.
 
-    `spent` holds the least for each state, or infinity if no kept move enters it, and is updated. `codes` and `marks`
-    are as for `walk`. Returns the next layer to do, the number of marks, and the least spent after a dropped move.
+    `excess` holds the least for each state, or infinity if no kept move enters it, and is updated. `codes` and `marks`
+    are as for `walk`. Returns the next layer to do, the number of marks, and the least excess after a dropped move.
     """
     layer, used, n_marks, last, least_dropped = first, 0, 0, codes[:0], np.inf
     while layer < stop and used + costs.moves.most_in_a_layer <= len(codes):
-        sources = np.flatnonzero(spent < np.inf).astype(np.int64, copy=False)
+        sources = np.flatnonzero(excess < np.inf).astype(np.int64, copy=False)
         exits = exits_of(costs.moves, layer, sources, table[layer - first])
-        totals = spent_after(spent[sources][exits.owners], exits.sums, exits.least)
+        totals = excess_after(excess[sources][exits.owners], exits.sums, exits.least)
         is_kept = totals <= limit
         least_dropped = totals.min(where=~is_kept, initial=least_dropped)
         targets = exits.targets[is_kept]
-        spent[:] = np.inf
-        np.minimum.at(spent, targets, totals[is_kept])
+        excess[:] = np.inf
+        np.minimum.at(excess, targets, totals[is_kept])
         if len(targets) > 1:
             kept = sources[exits.owners[is_kept]] * costs.n_states + targets
             if not np.array_equal(kept, last):
@@ -100,7 +100,7 @@ def walk_within(
     return layer, n_marks, float(least_dropped)
 
 
-def spent_after(spent: Floats | float, sums: Floats, least: Floats | float) -> Floats:
-    """Never more than `spent` and the moves' true shortfalls together, in spite of rounding."""
-    totals: Floats = (spent + np.maximum(sums * SHRINK - least, 0)) * SHRINK
+def excess_after(excess: Floats | float, sums: Floats, least: Floats | float) -> Floats:
+    """Never more than `excess` and the moves' true shortfalls together, in spite of rounding."""
+    totals: Floats = (excess + np.maximum(sums * SHRINK - least, 0)) * SHRINK
     return totals

@@ -79,7 +79,7 @@ class BackwardTable:
         return Block(first, stop, rows[: stop - first])
 
 
-class Sweep(BackwardTable):
+class BackwardSweep(BackwardTable):
     """`onward[t][i]`: the least cost of being in state i at step t and going on to the end."""
 
     def __init__(self, costs: Costs, bounding: bool) -> None:

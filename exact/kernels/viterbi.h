@@ -120,7 +120,7 @@ VECTORISED static double follow_steps(const Costs *costs, const double *table, I
 }
 
 typedef struct {
-    const int32_t *spine;
+    const int32_t *backtrace;
     double slack;
     int32_t *live;    /* K flags; all 0 between layers, while the live states are listed in `sources` */
     int32_t *sources; /* room for K */
@@ -196,12 +196,12 @@ INLINE Index walk_layers_of(const Costs *costs, const double *table, Index first
     list_live_states(walk, 0, K - 1);
     while (layer < stop && walk->used + most_in_a_layer <= walk->capacity) {
         if (walk->n_sources == 1) {
-            /* The usual case: only the spine is kept. As it is known, these tests do not wait on one another. */
+            /* The usual case: only the backtrace is kept. As it is known, these tests do not wait on one another. */
             for (; layer < stop; layer++) {
-                Exits exits = exits_of(&costs->moves, layer, walk->spine[layer - 1], K, small);
+                Exits exits = exits_of(&costs->moves, layer, walk->backtrace[layer - 1], K, small);
                 if (count_kept(exits, table + (layer - first) * K, walk->slack) != 1) break;
             }
-            walk->sources[0] = walk->spine[layer - 1];
+            walk->sources[0] = walk->backtrace[layer - 1];
             if (layer == stop) break;
         }
         keep_moves(costs, walk, layer, table + (layer - first) * K, small);

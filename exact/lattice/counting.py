@@ -1,4 +1,4 @@
-"""Counts the paths of a graph, from the sink backwards.
+"""Counts the paths of a path set, from the sink backwards.
 
 A column holds the number of ways on from each of a layer's states. Factors that a whole column shares are set aside, so
 columns usually stay small, and a small column that meets a layer for the second time is not worked out again.
@@ -12,7 +12,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.progress import advance
 from .factors import product
-from .graph import Graph, Layer
+from .path_set import Layer, PathSet
 
 _SMALL = 1 << 64
 _LOOK_EVERY = 64  # layers; a large column is slow to reduce, and is seldom small again
@@ -20,15 +20,15 @@ _LOOK_EVERY = 64  # layers; a large column is slow to reduce, and is seldom smal
 SmallColumn = tuple[int, ...]
 
 
-def count_paths(graph: Graph) -> int:
+def count_paths(path_set: PathSet) -> int:
     seen: dict[tuple[int, SmallColumn], tuple[SmallColumn | Array, int]] = {}
     column: SmallColumn | Array = (1,)  # a large one is an array of Python's integers
     factors = []
-    for done, shape in enumerate(reversed(graph.shapes)):
+    for done, shape in enumerate(reversed(path_set.shapes)):
         result = seen.get((shape, column)) if isinstance(column, tuple) else None
         if result is None:
-            advance("counting paths", done, len(graph.shapes))
-            counts = _step_back(graph.layers[shape], np.asarray(column, object))
+            advance("counting paths", done, len(path_set.shapes))
+            counts = _step_back(path_set.layers[shape], np.asarray(column, object))
             if isinstance(column, tuple):
                 result = seen[shape, column] = _reduced(counts)
             elif counts[0] == counts[-1] or done % _LOOK_EVERY == 0:

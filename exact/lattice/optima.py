@@ -11,38 +11,42 @@ import numpy as np
 
 from ..base.arrays import Flags, Ints
 from .counting import count_paths
-from .graph import Graph, Layer
+from .path_set import Layer, PathSet
 from .ties import TieRule
 from .trellis import Moves
 
 
 @dataclass(frozen=True, eq=False)
 class Optima:
-    """The paths of a graph of exactly optimal moves."""
+    """The paths of a path set of exactly optimal moves."""
 
-    graph: Graph
+    path_set: PathSet
+
+    @property
+    def graph(self) -> PathSet:
+        return self.path_set
 
     @cached_property
     def mirrored(self) -> Optima:
-        return Optima(self.graph.mirrored())
+        return Optima(self.path_set.mirrored())
 
     def path(self, rule: TieRule) -> Ints:
-        return next(self.paths(rule)) if self.graph.shapes else self.graph.spine
+        return next(self.paths(rule)) if self.path_set.shapes else self.path_set.base_path
 
     def paths(self, rule: TieRule) -> Iterator[Ints]:
         """All of them, in the rule's order, by turning the choices over like an odometer."""
         if rule.from_end:
             yield from (path[::-1] for path in self.mirrored.paths(rule._replace(from_end=False)))
             return
-        graph = self.graph
-        positions = graph.first_positions(rule.greatest_first, rule.greatest_later)
+        path_set = self.path_set
+        positions = path_set.first_positions(rule.greatest_first, rule.greatest_later)
 
         def options(index: int) -> list[int]:
-            ascending = graph.layers[graph.shapes[index]].options[positions[index - 1] if index else 0]
-            return ascending[::-1] if rule.prefers_greatest(graph.contested[index]) else ascending
+            ascending = path_set.layers[path_set.shapes[index]].options[positions[index - 1] if index else 0]
+            return ascending[::-1] if rule.prefers_greatest(path_set.contested[index]) else ascending
 
         while True:
-            yield graph.path(positions)
+            yield path_set.path(positions)
             turning = len(positions) - 1  # the last choice that has an option left
             while turning >= 0 and positions[turning] == options(turning)[-1]:
                 turning -= 1
@@ -54,18 +58,18 @@ class Optima:
 
     @cached_property
     def count(self) -> int:
-        return count_paths(self.graph)
+        return count_paths(self.path_set)
 
     def __contains__(self, path: Ints) -> bool:
-        strays = path != self.graph.spine  # at steps where every optimal path follows the spine
-        strays[self.graph.contested[self.graph.contested < len(path)]] = False
+        strays = path != self.path_set.base_path  # at steps where every optimal path follows the base path
+        strays[self.path_set.contested[self.path_set.contested < len(path)]] = False
         return not strays.any() and bool(self._takes_listed_move(path).all())
 
     def states(self, step: int) -> list[int]:
         """The states that optimal paths hold at a step. At step T that is the sink."""
         moves = self._listed(step)
         if moves is None:
-            return [int(self.graph.spine[step]) if step < len(self.graph.spine) else 0]
+            return [int(self.path_set.base_path[step]) if step < len(self.path_set.base_path) else 0]
         return [int(state) for state in moves.targets.states]
 
     def successors(self, layer: int, state: int) -> list[int]:
@@ -76,37 +80,37 @@ class Optima:
         return [int(target) for target in moves.targets.each[moves.sources.each == state]]
 
     def _listed(self, layer: int) -> Layer | None:
-        graph = self.graph
-        index = int(graph.contested.searchsorted(layer))
-        if index < len(graph.contested) and graph.contested[index] == layer:
-            return graph.layers[graph.shapes[index]]
+        path_set = self.path_set
+        index = int(path_set.contested.searchsorted(layer))
+        if index < len(path_set.contested) and path_set.contested[index] == layer:
+            return path_set.layers[path_set.shapes[index]]
         return None
 
     def closest(self, path: Ints) -> Ints:
         """The optimal path that agrees with `path` at the most steps; the lex-min one if several do."""
-        graph = self.graph
-        closest = np.append(graph.spine, np.int32(0))
-        if graph.shapes:
+        path_set = self.path_set
+        closest = np.append(path_set.base_path, np.int32(0))
+        if path_set.shapes:
             wanted = np.append(path, 0)
             # A layer with one source begins an independent piece. Only pieces that `path` leaves need a search.
-            begins = graph.where(len(layer.sources.states) == 1 for layer in graph.layers)
+            begins = path_set.where(len(layer.sources.states) == 1 for layer in path_set.layers)
             bounds = np.append(np.flatnonzero(begins), len(begins))
-            closest[graph.contested] = wanted[graph.contested]
+            closest[path_set.contested] = wanted[path_set.contested]
             for piece in np.unique(begins.cumsum()[~self._takes_listed_move(path)]).tolist():
                 span = slice(bounds[piece - 1], bounds[piece])
-                layers = [graph.layers[shape] for shape in graph.shapes[span]]
-                closest[graph.contested[span]] = _most_agreeing(layers, wanted[graph.contested[span]].tolist())
+                layers = [path_set.layers[shape] for shape in path_set.shapes[span]]
+                closest[path_set.contested[span]] = _most_agreeing(layers, wanted[path_set.contested[span]].tolist())
         return closest[:-1]
 
     def _takes_listed_move(self, path: Ints) -> Flags:
         """For each contested layer, whether the path's move is in it."""
-        graph = self.graph
-        if not graph.shapes:
+        path_set = self.path_set
+        if not path_set.shapes:
             return np.ones(0, np.bool_)
-        _, sources, targets = Moves.along(path, graph.contested)
-        width = graph.layers[0].n_states
-        listed = np.concatenate([layer.codes + shape * width**2 for shape, layer in enumerate(graph.layers)])
-        taken = (graph.shape_array * width + sources) * width + targets
+        _, sources, targets = Moves.along(path, path_set.contested)
+        width = path_set.layers[0].n_states
+        listed = np.concatenate([layer.codes + shape * width**2 for shape, layer in enumerate(path_set.layers)])
+        taken = (path_set.shape_array * width + sources) * width + targets
         found: Flags = listed.take(listed.searchsorted(taken), mode="clip") == taken
         return found
 

@@ -15,8 +15,8 @@ from ..arithmetic.weight import ONE, ZERO, Weight
 from ..base.arrays import Ints, quiet_floats
 from ..base.progress import tracked
 from ..textbook import Edge, Semiring, Value, Way
-from .graph import Graph
 from .optima import AllPaths, Optima
+from .path_set import PathSet
 from .ties import TieRule
 from .trellis import Trellis
 
@@ -63,7 +63,7 @@ def solve(trellis: Trellis) -> tuple[Weight, Optima | AllPaths]:
         if not column:
             return ZERO, AllPaths(trellis.n_states, trellis.n_steps)
         optimal_moves.append(np.sort([number for best in column.values() for number in best.first_edges]))
-    return column[0].weight, Optima(Graph.of_moves(trellis.n_states, reversed(optimal_moves)))
+    return column[0].weight, Optima(PathSet.of_moves(trellis.n_states, reversed(optimal_moves)))
 
 
 def forward_backward(trellis: Trellis, most_terms: int) -> Tables:

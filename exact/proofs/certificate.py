@@ -11,7 +11,7 @@ from ..base.arrays import Array, Ints
 from ..base.progress import tracked
 from ..best import wide
 from ..best.continuations import UNIT, Continuations
-from ..lattice.graph import Layer, Shapes
+from ..lattice.path_set import Layer, Shapes
 from ..lattice.ties import TIE_RULES, TieName
 from ..lattice.trellis import Trellis
 

@@ -16,24 +16,24 @@ def best_paths(trellis: Trellis, count: int, rule: TieRule) -> list[Ints]:
         return [path[::-1] for path in best_paths(trellis.mirrored(), count, rule._replace(from_end=False))]
     sweep, n_states = sweep_of(trellis), trellis.n_states
     states: Ints = np.zeros(1, np.int64)  # the beam is kept in the rule's order
-    spent, history = np.zeros(1), []
+    excess, history = np.zeros(1), []
     for first, _, table in sweep.blocks("following the best moves"):
         for step, onward in enumerate(table, first):
             if step == 0:
                 exits = Exits.of(np.array([n_states]), np.arange(n_states), sweep.costs.start + onward)
             else:
                 exits = exits_of(sweep.costs.moves, step, states, onward)
-            totals = spent[exits.owners] + (exits.sums - exits.least)
+            totals = excess[exits.owners] + (exits.sums - exits.least)
             moves = np.flatnonzero(np.isfinite(totals))
             if not len(moves):
                 return []
             if rule.prefers_greatest(step):
                 moves = moves[np.lexsort((-moves, exits.owners[moves]))]
             moves = moves[np.sort(totals[moves].argsort(kind="stable")[:count])]
-            states, spent = exits.targets[moves], totals[moves]
+            states, excess = exits.targets[moves], totals[moves]
             history.append((states.astype(np.int32), exits.owners[moves].astype(np.int32)))
 
-    entries = spent.argsort(kind="stable")
+    entries = excess.argsort(kind="stable")
     paths = np.empty((len(entries), trellis.n_steps), np.int32)
     for step, (entered, origins) in reversed(list(enumerate(history))):
         paths[:, step], entries = entered[entries], origins[entries]

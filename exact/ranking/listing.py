@@ -1,4 +1,4 @@
-"""Reads the best paths, and the runner-up, from a graph whose moves have exact losses. Neither visits a whole level.
+"""Reads the best paths, and the runner-up, from a path set whose moves have exact losses. Neither visits a whole level.
 
 A *sidetrack* is any move but the first of its node. A path is known by its sidetracks, and its *parent* is the path
 without the last of them. A parent comes before its children in the order, so a heap that starts with the best path, and
@@ -15,16 +15,16 @@ import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import tracked
-from .losses import NO_LOSS, Choices, Loss
+from .losses import NO_LOSS, Choices, LossFactor
 
 
 class Found(NamedTuple):
-    loss: Loss
+    loss: LossFactor
     path: Ints
 
 
 class _Parent(NamedTuple):
-    loss: Loss
+    loss: LossFactor
     turns: tuple[int, ...]  # two numbers for each sidetrack: its `side` and its preference
     route: Ints
     branches: Ints  # layers after its last sidetrack, in the order of the best child that leaves in each
@@ -33,7 +33,7 @@ class _Parent(NamedTuple):
 class _Child(NamedTuple):
     """Children compare as their paths do. No two have the same `turns`, so the later fields are never compared."""
 
-    loss: Loss
+    loss: LossFactor
     turns: tuple[int, ...]  # with a 0 at the end, for "no more sidetracks"
     parent: _Parent
     branch: int  # an index into the parent's `branches`
@@ -43,7 +43,7 @@ class _Child(NamedTuple):
 def best_paths(choices: Choices, count: int) -> list[Found]:
     """The first `count` paths, or all if there are fewer."""
     route = choices.first_route()
-    found = [Found(NO_LOSS, choices.graph.path(route[1:]))]
+    found = [Found(NO_LOSS, choices.path_set.path(route[1:]))]
     heap: list[_Child] = []
     _offer(heap, choices, _Parent(NO_LOSS, (), route, _branches(choices, route, 0, count - 1)), 0)
     for wanted in tracked("listing paths", range(count - 1, 0, -1)):
@@ -52,7 +52,7 @@ def best_paths(choices: Choices, count: int) -> list[Found]:
         loss, turns, parent, branch, move = heapq.heappop(heap)
         index = int(parent.branches[branch])
         route = choices.turned(parent.route, index + 1, int(choices.targets[move]))
-        found.append(Found(loss, choices.graph.path(route[1:])))
+        found.append(Found(loss, choices.path_set.path(route[1:])))
 
         sidetrack = move - int(choices.starts[choices.first_nodes[index] + route[index]])
         _offer(heap, choices, parent, branch, sidetrack + 1)
@@ -101,7 +101,7 @@ def _branches(choices: Choices, route: Ints, first_index: int, most: int) -> Int
 
 def best_and_runner_up(choices: Choices) -> list[Found]:
     """The first path, and the first that is strictly worse if there is one. Just one of that one's moves has a loss."""
-    best = Found(NO_LOSS, choices.graph.path(choices.first_route()[1:]))
+    best = Found(NO_LOSS, choices.path_set.path(choices.first_route()[1:]))
     cheapest = _cheapest_losses(choices)
     level = cheapest[0][0]
     if level == len(choices.losses):
@@ -117,7 +117,7 @@ def best_and_runner_up(choices: Choices) -> list[Found]:
             chosen[situation] = _towards_loss(choices, *situation, level)
         position, has_lost = chosen[situation]
         index += 1
-    return [best, Found(choices.losses[level], choices.graph.path(choices.turned(route, index, position)[1:]))]
+    return [best, Found(choices.losses[level], choices.path_set.path(choices.turned(route, index, position)[1:]))]
 
 
 def _towards_loss(choices: Choices, node: int, onward: tuple[int, ...], level: int) -> tuple[int, bool]:
@@ -130,13 +130,13 @@ def _towards_loss(choices: Choices, node: int, onward: tuple[int, ...], level: i
 
 def _cheapest_losses(choices: Choices) -> list[tuple[int, ...]]:
     """For each place on a route and each position, the least level above 0 of any way on; `len(losses)` if none."""
-    graph = choices.graph
+    path_set = choices.path_set
     columns: list[tuple[int, ...]] = [(len(choices.losses),)]
     seen: dict[tuple[int, tuple[int, ...]], tuple[int, ...]] = {}
-    for first_node, shape in zip(choices.first_nodes[::-1].tolist(), reversed(graph.shapes), strict=True):
+    for first_node, shape in zip(choices.first_nodes[::-1].tolist(), reversed(path_set.shapes), strict=True):
         situation = first_node, columns[-1]
         if situation not in seen:
-            starts = choices.starts[first_node : first_node + len(graph.layers[shape].starts) + 1]
+            starts = choices.starts[first_node : first_node + len(path_set.layers[shape].starts) + 1]
             levels = _first_losses(choices, np.arange(starts[0], starts[-1]), columns[-1])
             seen[situation] = tuple(np.minimum.reduceat(levels, starts[:-1] - starts[0]).tolist())
         columns.append(seen[situation])

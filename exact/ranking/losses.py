@@ -1,6 +1,6 @@
-"""The exact loss of each move in a graph, and the order in which each node prefers its moves.
+"""The exact loss of each move in a path set, and the order in which each node prefers its moves.
 
-A *node* is a state in one of the graph's layers. A move's *loss* is the best weight of going on from its source, over
+A *node* is a state in one of the set's layers. A move's *loss* is the best weight of going on from its source, over
 the best weight of going on by that move. So a path's losses multiply to the best path's weight over its own.
 """
 
@@ -18,13 +18,13 @@ from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Ints
 from ..best import filtered
 from ..best.continuations import Continuations, Step
-from ..lattice.graph import Graph, Layer
+from ..lattice.path_set import Layer, PathSet
 from ..lattice.ties import TieRule
 from ..lattice.trellis import Trellis
 
 
 @dataclass(frozen=True)
-class Loss:
+class LossFactor:
     """A weight of at least 1 that is quick to compare."""
 
     factor: Weight
@@ -33,17 +33,17 @@ class Loss:
     def _nats(self) -> float:
         return nearest_float(self.factor.log())
 
-    def __mul__(self, other: Loss) -> Loss:
-        return self if other is NO_LOSS else Loss(self.factor * other.factor)
+    def __mul__(self, other: LossFactor) -> LossFactor:
+        return self if other is NO_LOSS else LossFactor(self.factor * other.factor)
 
-    def __lt__(self, other: Loss) -> bool:
+    def __lt__(self, other: LossFactor) -> bool:
         # Each log has 15 right digits, unless it is out of the floats' range. Closer calls are made exactly.
         if math.isclose(self._nats, other._nats, rel_tol=1e-12, abs_tol=1e-300):
             return self.factor < other.factor
         return self._nats < other._nats
 
 
-NO_LOSS = Loss(ONE)
+NO_LOSS = LossFactor(ONE)
 
 
 class _Kind(NamedTuple):
@@ -56,13 +56,13 @@ class _Kind(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """A graph's moves, node by node, and from each node by loss and then by the tie rule.
+    """A path set's moves, node by node, and from each node by loss and then by the tie rule.
 
     Layers of one kind share their nodes. The node at position p in contested layer i is `first_nodes[i] + p`.
     """
 
-    graph: Graph
-    losses: list[Loss]  # distinct and ascending, from NO_LOSS
+    path_set: PathSet
+    losses: list[LossFactor]  # distinct and ascending, from NO_LOSS
     first_nodes: Ints
     starts: Ints  # the moves from node n are those from starts[n] up to starts[n + 1]
     levels: Ints  # for each move, an index into `losses`
@@ -70,7 +70,7 @@ class Choices:
     preferences: Ints  # among the moves from one node, the tie rule prefers the lower
 
     @classmethod
-    def of(cls, trellis: Trellis, graph: Graph, rule: TieRule, budget: float) -> Choices | None:
+    def of(cls, trellis: Trellis, path_set: PathSet, rule: TieRule, budget: float) -> Choices | None:
         """For a rule that compares from the first step. None if it takes more than `budget` exact products."""
         continuations = Continuations(trellis)
         kinds: list[_Kind] = []
@@ -83,15 +83,15 @@ class Choices:
                 kinds.append(_Kind(moves, losses, rule.greatest_later))
             return number
 
-        sequence = filtered.steps_back(continuations, graph, budget, number_kind)
+        sequence = filtered.steps_back(continuations, path_set, budget, number_kind)
         if sequence is None:
             return None
-        if graph.contested[0] == 0:
+        if path_set.contested[0] == 0:
             kinds.append(kinds[sequence[0]]._replace(greatest=rule.greatest_first))
             sequence[0] = len(kinds) - 1
 
         in_use = np.flatnonzero(np.bincount(np.concatenate([kind.losses for kind in kinds]))).tolist()
-        by_number = {number: Loss(continuations.weight(number)) for number in in_use if number}
+        by_number = {number: LossFactor(continuations.weight(number)) for number in in_use if number}
         ascending = sorted(by_number, key=by_number.__getitem__)
         level_of = np.zeros(in_use[-1] + 1, np.int32)
         level_of[ascending] = np.arange(1, len(ascending) + 1)
@@ -100,7 +100,7 @@ class Choices:
         first_nodes = np.cumsum([0, *map(len, counts)])[sequence]
         starts = np.append(0, np.concatenate(counts).cumsum())
         losses = [NO_LOSS, *(by_number[number] for number in ascending)]
-        return cls(graph, losses, first_nodes, starts, *map(np.concatenate, (levels, targets, preferences)))
+        return cls(path_set, losses, first_nodes, starts, *map(np.concatenate, (levels, targets, preferences)))
 
     @cached_property
     def _first_choices(self) -> tuple[list[int], list[int]]:

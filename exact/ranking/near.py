@@ -12,38 +12,40 @@ from ..base.arrays import Floats, Ints
 from ..best import bound
 from ..best.bound import KEEP_ALL, Bounds
 from ..kernels import kernel
-from ..kernels.numpy_margins import spent_after
-from ..lattice.graph import Graph
+from ..kernels.numpy_margins import excess_after
+from ..lattice.path_set import PathSet
 
 
 class Near(NamedTuple):
-    graph: Graph
-    least_dropped: float  # every possible path that is not in the graph spends at least this; infinity if none is left
+    path_set: PathSet
+    least_dropped: (
+        float  # every possible path that is not in the path set has this excess or more; infinity if none is left
+    )
 
 
-def most_spent(bounds: Bounds, loss: Fraction | float) -> float:
-    """The most that a path can spend if it is within `loss` nats of the best. The loss needs 15 right digits."""
+def excess_limit(bounds: Bounds, loss: Fraction | float) -> float:
+    """The most excess of a path that is within `loss` nats of the best. The loss needs 15 right digits."""
     if loss >= KEEP_ALL:
         return KEEP_ALL
     return min(bounds.slack + float(loss) * (1 + 2.0**-40), KEEP_ALL)
 
 
 def within(bounds: Bounds, limit: float) -> Near:
-    """The moves of every path that spends no more than `limit`."""
+    """The moves of every path whose excess is no more than `limit`."""
     costs = bounds.sweep.costs
     first_sums = costs.start + bounds.sweep.column(0)
-    spent = spent_after(0.0, first_sums, first_sums.min())
-    is_dropped = spent > limit
-    dropped = [float(spent.min(where=is_dropped, initial=np.inf))]
-    spent[is_dropped] = np.inf
+    excess = excess_after(0.0, first_sums, first_sums.min())
+    is_dropped = excess > limit
+    dropped = [float(excess.min(where=is_dropped, initial=np.inf))]
+    excess[is_dropped] = np.inf
 
     def keep(table: Floats, first: int, stop: int, codes: Ints, marks: Ints) -> tuple[int, int]:
-        layer, n_marks, least = kernel.loops.walk_within(costs, table, first, stop, limit, spent, codes, marks)
+        layer, n_marks, least = kernel.loops.walk_within(costs, table, first, stop, limit, excess, codes, marks)
         dropped.append(least)
         return layer, n_marks
 
-    graph = bound.graph_of(bounds, 0, keep, live_states=lambda: np.flatnonzero(spent < np.inf))
-    return Near(graph, min(dropped))
+    path_set = bound.path_set_of(bounds, 0, keep, live_states=lambda: np.flatnonzero(excess < np.inf))
+    return Near(path_set, min(dropped))
 
 
 def guess_loss(bounds: Bounds, rank: int) -> float:
@@ -52,9 +54,9 @@ def guess_loss(bounds: Bounds, rank: int) -> float:
     first_sums = costs.start + bounds.sweep.column(0)
     cheapest = first_sums.argsort(kind="stable")[:rank]
     count = int(np.count_nonzero(first_sums[cheapest] < np.inf))
-    states, spent = np.zeros(rank, np.int32), np.zeros(rank)
+    states, excess = np.zeros(rank, np.int32), np.zeros(rank)
     states[:count] = cheapest[:count]
-    spent[:count] = first_sums[cheapest[:count]] - first_sums.min()
+    excess[:count] = first_sums[cheapest[:count]] - first_sums.min()
     for first, stop, table in bounds.sweep.blocks("looking for the next best", 1):
-        count = kernel.loops.beam(costs, table, first, stop, states, spent, count)
-    return float(spent.max()) if count == rank else np.inf
+        count = kernel.loops.beam(costs, table, first, stop, states, excess, count)
+    return float(excess.max()) if count == rank else np.inf

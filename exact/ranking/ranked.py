@@ -12,10 +12,10 @@ from typing import NamedTuple
 from ..arithmetic.weight import Weight
 from ..base.arrays import Ints, quiet_floats
 from ..best import bound, filtered
-from ..lattice.graph import Graph
+from ..lattice.path_set import PathSet
 from ..lattice.ties import TieRule
 from ..lattice.trellis import Trellis
-from . import grain, listing, near
+from . import divisor, listing, near
 from .listing import Found
 from .losses import NO_LOSS, Choices
 from .wide_near import WideFilter
@@ -25,7 +25,7 @@ class _Goal(NamedTuple):
     """Some paths that are wanted, from the best one down."""
 
     n_paths: int
-    narrow: Callable[[WideFilter], Graph]  # keeps them
+    narrow: Callable[[WideFilter], PathSet]  # keeps them
     read: Callable[[Choices], list[Found]]  # gives them, or as many as there are
 
 
@@ -40,7 +40,7 @@ def best_paths(trellis: Trellis, count: int, rule: TieRule) -> list[Ints]:
         return []
     goal = _Goal(count, lambda wide: wide.best(count), lambda choices: listing.best_paths(choices, count))
     guess = near.guess_loss(bounds, count) + bounds.slack
-    kept = near.within(bounds, near.most_spent(bounds, guess))
+    kept = near.within(bounds, near.excess_limit(bounds, guess))
     return [found.path for found in _search(trellis, bounds, rule, goal, kept)]
 
 
@@ -48,24 +48,28 @@ def best_paths(trellis: Trellis, count: int, rule: TieRule) -> list[Ints]:
 def runner_up(trellis: Trellis, rule: TieRule) -> Ints | None:
     """A best possible path among those that are strictly worse than the best, or None if there is none.
 
-    It is the first of them in the rule's order, unless `grain` finds one sooner.
+    It is the first of them in the rule's order, unless divisor.py finds one sooner.
     """
     bounds = bound.bounds_of(trellis)
     if bounds is None:
         return None
     least_dropped = near.within(bounds, bounds.slack).least_dropped
     guess = least_dropped + bounds.slack if least_dropped < math.inf else 0
-    kept = near.within(bounds, near.most_spent(bounds, guess))
-    found = _one_grain_down(trellis, bounds, rule, kept.graph) or _search(trellis, bounds, rule, _RUNNER_UP, kept)
+    kept = near.within(bounds, near.excess_limit(bounds, guess))
+    found = _least_loss_near_start(trellis, bounds, rule, kept.path_set) or _search(
+        trellis, bounds, rule, _RUNNER_UP, kept
+    )
     return found[1].path if len(found) == 2 else None
 
 
-def _one_grain_down(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, graph: Graph) -> list[Found] | None:
-    """A best path and one that loses a single grain, if the graph is long and has such a pair near its start."""
-    if len(graph.shapes) < 2 * grain.HEAD or (head := grain.head_of(graph)) is None:
+def _least_loss_near_start(
+    trellis: Trellis, bounds: bound.Bounds, rule: TieRule, path_set: PathSet
+) -> list[Found] | None:
+    """A best path and one that loses just the common divisor, if a long path set has them near its start."""
+    if len(path_set.shapes) < 2 * divisor.HEAD or (head := divisor.head_of(path_set)) is None:
         return None
-    least_loss = grain.grain_of(trellis)
-    # The spine loses no more than the slack. So if that is under a grain, the spine is optimal.
+    least_loss = divisor.common_divisor(trellis)
+    # The backtrace loses no more than the slack. So if that is under the least loss, the backtrace is optimal.
     if least_loss is None or least_loss <= bounds.slack:
         return None
     found = _among(trellis, head, rule, _RUNNER_UP)
@@ -75,31 +79,31 @@ def _one_grain_down(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, graph
 def _search(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, goal: _Goal, kept: near.Near) -> list[Found]:
     """Begins with the moves that a guess has kept."""
     while True:
-        found = _among(trellis, kept.graph, rule, goal)
+        found = _among(trellis, kept.path_set, rule, goal)
         if kept.least_dropped == math.inf:
             return found
         if len(found) < goal.n_paths:
-            limit = near.most_spent(bounds, kept.least_dropped + bounds.slack)
+            limit = near.excess_limit(bounds, kept.least_dropped + bounds.slack)
         else:
-            limit = near.most_spent(bounds, found[-1].loss.factor.log())
+            limit = near.excess_limit(bounds, found[-1].loss.factor.log())
             if limit < kept.least_dropped:
                 return found
         kept = near.within(bounds, limit)
 
 
-def _among(trellis: Trellis, graph: Graph, rule: TieRule, goal: _Goal) -> list[Found]:
-    """The goal's paths, if the graph's were the only ones."""
-    if not graph.shapes:
-        return [Found(NO_LOSS, graph.spine)]
+def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal) -> list[Found]:
+    """The goal's paths, if the path set's were the only ones."""
+    if not path_set.shapes:
+        return [Found(NO_LOSS, path_set.base_path)]
     if rule.from_end:
-        mirrored = _among(trellis.mirrored(), graph.mirrored(), rule._replace(from_end=False), goal)
+        mirrored = _among(trellis.mirrored(), path_set.mirrored(), rule._replace(from_end=False), goal)
         return [Found(loss, path[::-1]) for loss, path in mirrored]
     # Each path is likely to bring a few moves of its own, which wide integers could not discard.
-    choices = Choices.of(trellis, graph, rule, filtered.budget_for(graph) + 20 * goal.n_paths)
+    choices = Choices.of(trellis, path_set, rule, filtered.budget_for(path_set) + 20 * goal.n_paths)
     if choices is None:
-        graph = goal.narrow(WideFilter(trellis, graph))
-        if not graph.shapes:
-            return [Found(NO_LOSS, graph.spine)]
-        choices = Choices.of(trellis, graph, rule, math.inf)
+        path_set = goal.narrow(WideFilter(trellis, path_set))
+        if not path_set.shapes:
+            return [Found(NO_LOSS, path_set.base_path)]
+        choices = Choices.of(trellis, path_set, rule, math.inf)
     assert choices is not None
     return goal.read(choices)

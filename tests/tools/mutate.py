@@ -24,7 +24,7 @@ SURVIVORS = Path(__file__).with_name("survivors.txt")
 EXACT_STAGE = [
     *("arithmetic/digits", "arithmetic/numerals", "arithmetic/table", "arithmetic/weight"),
     *("best/continuations", "best/filtered", "best/wide", "checker", "proofs/certificate"),
-    *(f"lattice/{name}" for name in ("arcs", "counting", "ctc", "factors", "graph", "optima", "ties", "trellis")),
+    *(f"lattice/{name}" for name in ("arcs", "counting", "ctc", "factors", "path_set", "optima", "ties", "trellis")),
 ]
 EXACT_TOPICS = [
     *("alignments", "arcs", "bound", "certificates", "engines"),
@@ -52,7 +52,7 @@ DEFAULT_SOURCES = {
     "exact/ranking/ranked.py": ["margins", "near", "ranked"],
     "exact/ranking/listing.py": ["margins", "near", "ranked"],
     "exact/ranking/losses.py": ["margins", "near", "ranked"],
-    "exact/ranking/grain.py": ["margins", "near", "ranked"],
+    "exact/ranking/divisor.py": ["margins", "near", "ranked"],
     "exact/ranking/rounding.py": ["list_edge"],
     "exact/ranking/floats.py": ["float_lists"],
     "exact/lattice/reference.py": ["exact_sums", "engines", "ranked", "path_sums"],

@@ -114,7 +114,7 @@ class Proof:
     def __init__(self, tables, kernel):
         self.tables, trellis = tables, oracle.Problem(**tables)._trellis
         self.costs, beta = bound.bounding_costs(trellis)
-        self.n_beta, self.spine = 9 * Fraction(beta), bound.bounds_of(trellis).spine.tolist()
+        self.n_beta, self.backtrace = 9 * Fraction(beta), bound.bounds_of(trellis).backtrace.tolist()
         self.onward = np.empty((4, 3))
         floors = [kernel.sweep(self.costs, self.onward[t : t + 2], t, t + 1, True) for t in (3, 2, 1, 0)]
         self.floors = [Fraction(floor) for floor in floors[::-1]]
@@ -150,11 +150,11 @@ def test_step_3_every_path_pays_its_shortfalls(kernel):
             assert proof.cost_less_floors(path) >= least
 
 
-def test_step_4_the_spine_pays_almost_nothing(kernel):
+def test_step_4_the_backtrace_pays_almost_nothing(kernel):
     for proof in (Proof(tables, kernel) for tables in proof_problems()):
-        spine = proof.spine
-        size = proof.first(spine[0]) + sum(map(Fraction, proof.onward[range(4), spine])) + sum(proof.floors)
-        assert proof.cost_less_floors(spine) <= (1 - EPSILON) * proof.least_first + 105 * U * size + proof.n_beta
+        backtrace = proof.backtrace
+        size = proof.first(backtrace[0]) + sum(map(Fraction, proof.onward[range(4), backtrace])) + sum(proof.floors)
+        assert proof.cost_less_floors(backtrace) <= (1 - EPSILON) * proof.least_first + 105 * U * size + proof.n_beta
 
 
 def test_the_constants_follow_from_the_roundings():
@@ -178,7 +178,7 @@ def test_step_4_a_capped_cost_turns_the_filter_off():
     assert 2 * CAP * 2**31 < bound.KEEP_ALL < 1e305
 
 
-def test_step_4_size_is_the_sum_along_the_spine(kernel, monkeypatch):
+def test_step_4_size_is_the_sum_along_the_backtrace(kernel, monkeypatch):
     """Costs are 1, 0 and 2 on the only path, so the sums onward from its first move and each step are 3, 2, 2."""
     calls = []
     monkeypatch.setattr(bound, "slack", lambda *arguments: calls.append(arguments) or 1e-9)
@@ -252,9 +252,9 @@ def test_the_wide_filter_keeps_four_units_for_each_layer(monkeypatch):
 def test_no_optimal_path_is_discarded(kernel):
     for seed in range(1000, 1300):
         tables = hard_problem(seed)
-        (best, paths), graph = reference.brute_force(tables), bound.candidates(oracle.Problem(**tables)._trellis)
-        assert (graph is not None) == bool(best[0])
-        assert graph is None or all(np.array(path) in Optima(graph) for path in paths)
+        (best, paths), path_set = reference.brute_force(tables), bound.candidates(oracle.Problem(**tables)._trellis)
+        assert (path_set is not None) == bool(best[0])
+        assert path_set is None or all(np.array(path) in Optima(path_set) for path in paths)
 
 
 def test_the_filter_does_discard(kernel):
@@ -273,7 +273,9 @@ def test_blocks_make_no_difference(kernel, monkeypatch):
     ]
 
     def counts():
-        return [graph and Optima(graph).count for graph in (bound.candidates(each._trellis) for each in problems)]
+        return [
+            path_set and Optima(path_set).count for path_set in (bound.candidates(each._trellis) for each in problems)
+        ]
 
     whole = counts()
     monkeypatch.setattr(kernels, "block_length", lambda _: 2)

@@ -16,8 +16,8 @@ from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.best import bound, continuations, filtered, floats, wide
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import numpy_kernel
-from hmm_verify.exact.lattice.graph import Graph
 from hmm_verify.exact.lattice.optima import Optima
+from hmm_verify.exact.lattice.path_set import PathSet
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
 pytestmark = pytest.mark.filterwarnings("ignore:no path is possible")
@@ -103,9 +103,9 @@ def test_each_tier_keeps_exactly_the_optimal_paths(monkeypatch):
         trellis = oracle.Problem(**(tables := hard_problem(seed, most_steps=5)))._trellis
         monkeypatch.setattr(wide, "digits_for", lambda _, seed=seed: [0, 1, 30][seed % 3])
         monkeypatch.setattr(bound, "slack", lambda *_: bound.KEEP_ALL)
-        if graph := bound.candidates(trellis):
-            graph = filtered.decide(trellis, wide.narrow(trellis, graph), math.inf)
-            assert [path.tolist() for path in Optima(graph).paths(TIE_RULES["lex-min"])] == reference.brute_force(
+        if path_set := bound.candidates(trellis):
+            path_set = filtered.decide(trellis, wide.narrow(trellis, path_set), math.inf)
+            assert [path.tolist() for path in Optima(path_set).paths(TIE_RULES["lex-min"])] == reference.brute_force(
                 tables
             )[1]
 
@@ -120,7 +120,7 @@ def test_wide_integers_take_over_when_floats_discard_nothing(monkeypatch):
     narrowed, narrow = [], wide.narrow
     monkeypatch.setattr(wide, "narrow", lambda *arguments: narrowed.append(narrow(*arguments)) or narrowed[-1])
     assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction"))
-    assert [graph.shapes for graph in narrowed] == [[]]
+    assert [path_set.shapes for path_set in narrowed] == [[]]
 
 
 @pytest.mark.parametrize("tie", TIE_RULES)
@@ -260,7 +260,7 @@ def test_membership_where_numbered_moves_pass_2_to_the_31():
     moves = [
         sorted(i * width + j for i in before for j in after) for before, after in itertools.pairwise([[0], *pairs, [0]])
     ]
-    optima = Optima(Graph.of_moves(width, map(np.array, moves)))
+    optima = Optima(PathSet.of_moves(width, map(np.array, moves)))
     assert all(optima.path(rule) in optima for rule in TIE_RULES.values())
 
 

@@ -34,7 +34,7 @@ def test_columns_blocks_and_cheapest_paths(kernel, monkeypatch, most_cells, n_st
     monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", most_cells)
     monkeypatch.setattr(kernels, "block_length", lambda _: 4)
     costs, matrices, table = whole_numbers(n_states, share_possible)
-    swept = sweep.Sweep(costs, bounding=False)
+    swept = sweep.BackwardSweep(costs, bounding=False)
     assert swept.is_whole == bool(most_cells)
     assert np.array_equal([swept.column(step) for step in range(N_STEPS)], table)
     assert np.array_equal([row.copy() for block in swept.blocks("testing") for row in block.table], table)
@@ -49,7 +49,7 @@ def test_columns_blocks_and_cheapest_paths(kernel, monkeypatch, most_cells, n_st
 
 def test_a_bounding_sweep_takes_off_its_floors(kernel):
     costs, _, table = whole_numbers(4, 1)
-    swept = sweep.Sweep(costs._replace(logs=costs.logs + 5), bounding=True)
+    swept = sweep.BackwardSweep(costs._replace(logs=costs.logs + 5), bounding=True)
     assert [swept.column(step).min() for step in range(0, N_STEPS, FLOOR_EVERY)] == [0] * 3
     assert swept.column(0) + swept.floors == pytest.approx(table[0] + costs.logs.max(axis=1)[costs.rows].sum())
 
@@ -59,7 +59,7 @@ def test_a_path_with_no_way_on_takes_the_first_state_or_the_last(kernel, is_list
     arcs = Arcs(5, np.array([6, 7])) if is_listed else Arcs(5)
     zeros, nothing = np.zeros(5), np.zeros(0, np.int64)
     costs = Costs(zeros, MoveCosts.of(arcs, np.zeros(25)), zeros + np.inf, np.zeros((2, 5)), nothing, nothing)
-    swept = sweep.Sweep(costs, bounding=False)
+    swept = sweep.BackwardSweep(costs, bounding=False)
     assert [swept.follow(1, greatest)[0].tolist() for greatest in (False, True)] == [[1, 0], [1, 4]]
 
 
@@ -82,17 +82,17 @@ def test_a_walk_keeps_the_cheapest_moves_from_the_states_that_it_reaches(kernel,
         codes = np.flatnonzero(matrices[0] < np.inf)
         arcs, weights = (Arcs(4, codes), matrices[0].take(codes)) if layout == "listed" else (Arcs(4), matrices[0])
         costs = costs._replace(moves=MoveCosts.of(arcs, weights))
-    spine, live, wanted = np.ones(N_STEPS, np.int32), {1}, {}
+    backtrace, live, wanted = np.ones(N_STEPS, np.int32), {1}, {}
     for layer in range(first, N_STEPS):
         sums = matrices[layer - 1] + table[layer]
         kept = [(i, j) for i in sorted(live) for j in range(n_states) if sums[i, j] == sums[i].min()]
-        spine[layer], live = sums[spine[layer - 1]].argmin(), {j for _, j in kept}
+        backtrace[layer], live = sums[backtrace[layer - 1]].argmin(), {j for _, j in kept}
         if len(kept) > 1:
             wanted[layer] = [i * n_states + j for i, j in kept]
     assert 0 < len(wanted) < N_STEPS - first
 
     flags, codes, marks = np.array([0, 1, 0, 0], np.int32), np.zeros(400, np.int64), np.zeros((N_STEPS, 2), np.int64)
-    stop, n_marks = kernel.walk(costs, table[first:], first, N_STEPS, spine, 0.5, flags, codes, marks)
+    stop, n_marks = kernel.walk(costs, table[first:], first, N_STEPS, backtrace, 0.5, flags, codes, marks)
     found, used, last = {}, 0, None
     for layer, end in marks[:n_marks].tolist():
         assert codes[used:end].tolist() != last
@@ -123,7 +123,7 @@ def test_one_step_needs_no_possible_move(kernel):
     assert oracle.solve(problem).path == [13]
 
 
-def test_the_size_counts_how_far_behind_the_spine_begins(kernel, monkeypatch):
+def test_the_size_counts_how_far_behind_the_backtrace_begins(kernel, monkeypatch):
     """The only path costs 2, all in its likelihood. So S₁ is 2, and H is 2."""
     sizes = []
     monkeypatch.setattr(bound, "slack", lambda size, *_: sizes.append(size) or 1e-9)

@@ -11,7 +11,7 @@ from hmm_verify import oracle
 from hmm_verify.exact.best import bound, filtered, wide
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.ranking import grain, near, ranked
+from hmm_verify.exact.ranking import divisor, near, ranked
 from hmm_verify.exact.ranking.wide_near import WideFilter
 
 LEX_MIN = TIE_RULES["lex-min"]
@@ -25,12 +25,12 @@ def trellis_of(tables):
     return oracle.Problem(**tables)._trellis
 
 
-def whole_graph(trellis):
-    return near.within(bound.bounds_of(trellis), bound.KEEP_ALL).graph
+def whole_path_set(trellis):
+    return near.within(bound.bounds_of(trellis), bound.KEEP_ALL).path_set
 
 
-def paths_in(graph):
-    return [path.tolist() for path in Optima(graph).paths(LEX_MIN)]
+def paths_in(path_set):
+    return [path.tolist() for path in Optima(path_set).paths(LEX_MIN)]
 
 
 def moves_of(paths):
@@ -45,7 +45,7 @@ def best_paths(tables, count):
 def test_step_1_the_limit_covers_a_loss_that_is_known_to_15_digits(loss):
     bounds = bound.bounds_of(trellis_of(free_moves([[0, 0]])))._replace(slack=1e-3)
     needed = Fraction(1e-3) + loss * (1 + Fraction(1, 10**14)) / (1 - Fraction(32, 2**53))
-    assert needed <= near.most_spent(bounds, loss) < needed * (1 + Fraction(1, 10**9))
+    assert needed <= near.excess_limit(bounds, loss) < needed * (1 + Fraction(1, 10**9))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -57,7 +57,7 @@ def test_wide_integers_keep_just_the_moves_of_the_paths_within_their_slack(monke
     tables = {name: (4 * dice.integers(-9, 9, shape)).tolist() for name, shape in shapes.items()}
     trellis, all_levels = trellis_of(tables), levels(tables)
     losses = [(all_levels[0][0][1] - weight[1], path) for weight, paths in all_levels for path in paths]
-    narrower, slack = WideFilter(trellis, whole_graph(trellis)), 4 * 4
+    narrower, slack = WideFilter(trellis, whole_path_set(trellis)), 4 * 4
 
     def moves_within(limit):
         return moves_of(path for loss, path in losses if loss <= limit)
@@ -71,7 +71,7 @@ def test_wide_integers_keep_just_the_moves_of_the_paths_within_their_slack(monke
 
 @pytest.mark.parametrize("count", [1, 3])
 def test_the_list_is_read_from_what_wide_integers_keep(monkeypatch, count):
-    monkeypatch.setattr(filtered, "budget_for", lambda graph: -math.inf)
+    monkeypatch.setattr(filtered, "budget_for", lambda path_set: -math.inf)
     tables = free_moves([[-1, "-1.00000000000000000001"], ["-1.00000000000000000003", -1]])
     assert best_paths(tables, count) == [[0, 1], [1, 1], [0, 0]][:count]
 
@@ -103,20 +103,20 @@ def test_a_smaller_loss_comes_first_whichever_way_the_tie_rule_leans():
         ({"log_transition": None, "transition": [["0.3", "0.3"], ["0.31", "0.3"]]}, None),
     ],
 )
-def test_every_loss_is_a_multiple_of_the_grain(changes, amount):
-    assert grain.grain_of(trellis_of(free_moves([["1.5", "-2.25"]]) | changes)) == amount
+def test_every_loss_is_a_multiple_of_the_common_divisor(changes, amount):
+    assert divisor.common_divisor(trellis_of(free_moves([["1.5", "-2.25"]]) | changes)) == amount
 
 
 def test_the_head_of_a_graph_ends_where_all_paths_join(monkeypatch):
-    monkeypatch.setattr(grain, "HEAD", 1)
+    monkeypatch.setattr(divisor, "HEAD", 1)
     trellis = trellis_of(free_moves([[0, -1], [0, -1], [0, "-inf"], *[[0, -1]] * 6]))
-    assert paths_in(grain.head_of(whole_graph(trellis))) == [[i, j] + [0] * 7 for i in (0, 1) for j in (0, 1)]
+    assert paths_in(divisor.head_of(whole_path_set(trellis))) == [[i, j] + [0] * 7 for i in (0, 1) for j in (0, 1)]
 
 
 @pytest.mark.parametrize("is_log", [True, False])
 @pytest.mark.parametrize("join", [0, 1])
-def test_a_long_problem_with_no_grain_or_no_join_still_has_a_runner_up(monkeypatch, join, is_log):
-    monkeypatch.setattr(grain, "HEAD", 1)
+def test_a_long_problem_with_no_common_divisor_or_no_join_still_has_a_runner_up(monkeypatch, join, is_log):
+    monkeypatch.setattr(divisor, "HEAD", 1)
     rows = np.array([[2, 1], [2, 1], [2, 1 - join], *[[2, 1]] * 6])
     with np.errstate(divide="ignore"):
         table = {"log_likelihoods": np.log2(rows)} if is_log else {"likelihoods": rows}

@@ -13,7 +13,7 @@ from hmm_verify import oracle
 from hmm_verify.exact.best import bound
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import numpy_kernel
-from hmm_verify.exact.kernels.numpy_margins import spent_after
+from hmm_verify.exact.kernels.numpy_margins import excess_after
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.ranking import near
@@ -34,7 +34,7 @@ def solvable(seeds, **sizes):
             yield tables, bounds
 
 
-def truly_spent(bounds, path):
+def true_excess(bounds, path):
     """The sum of a possible path's shortfalls, in real arithmetic."""
     costs, total = bounds.sweep.costs, Fraction(0)
     for step, state in enumerate(path):
@@ -45,41 +45,41 @@ def truly_spent(bounds, path):
     return total
 
 
-def test_a_path_spends_little_more_than_its_loss():
+def test_a_paths_excess_is_little_more_than_its_loss():
     for tables, bounds in solvable(range(150)):
         all_levels = levels(tables)
         for weight, paths in all_levels[:6]:
             loss = reference.log_ratio(all_levels[0][0], weight)
-            assert truly_spent(bounds, paths[0]) <= near.most_spent(bounds, loss)
+            assert true_excess(bounds, paths[0]) <= near.excess_limit(bounds, loss)
 
 
-def test_the_floats_never_overstate_what_is_spent():
+def test_the_floats_never_overstate_an_excess():
     dice = np.random.default_rng(0)
     for scale in 5e-324, 1e-308, 1e-17, 1.0, 1e280:
-        for spent, *terms in (scale * dice.integers(1, 9, (300, 5)) * dice.choice([1, 0.1, 1e-16], (300, 5))).tolist():
+        for excess, *terms in (scale * dice.integers(1, 9, (300, 5)) * dice.choice([1, 0.1, 1e-16], (300, 5))).tolist():
             sums = terms[0] + terms[1], terms[2] + terms[3]
             exact = Fraction(terms[0]) + Fraction(terms[1]), Fraction(terms[2]) + Fraction(terms[3])
-            assert spent_after(spent, np.array(sums), min(sums))[0] <= Fraction(spent) + exact[0] - min(exact)
+            assert excess_after(excess, np.array(sums), min(sums))[0] <= Fraction(excess) + exact[0] - min(exact)
 
 
-def test_a_path_that_is_left_out_spends_at_least_the_least_dropped(kernel):
+def test_a_path_that_is_left_out_has_an_excess_of_at_least_the_least_dropped(kernel):
     n_left_out = 0
     for tables, bounds in solvable(range(150, 220)):
         paths = [path for _, level in levels(tables) for path in level]
-        spent = [truly_spent(bounds, path) for path in paths]
-        for limit in 0.0, float(sorted(spent)[len(spent) // 2]), bound.KEEP_ALL:
-            graph, least_dropped = near.within(bounds, limit)
-            kept = [path.tolist() for path in Optima(graph).paths(TIE_RULES["lex-min"])]
+        excess = [true_excess(bounds, path) for path in paths]
+        for limit in 0.0, float(sorted(excess)[len(excess) // 2]), bound.KEEP_ALL:
+            path_set, least_dropped = near.within(bounds, limit)
+            kept = [path.tolist() for path in Optima(path_set).paths(TIE_RULES["lex-min"])]
             assert least_dropped > limit
             assert all(path in paths for path in kept)
-            left_out = [own for path, own in zip(paths, spent, strict=True) if path not in kept]
+            left_out = [own for path, own in zip(paths, excess, strict=True) if path not in kept]
             assert all(own >= least_dropped for own in left_out)
             assert bool(left_out) == (least_dropped < math.inf)
             n_left_out += len(left_out)
     assert n_left_out > 500
 
 
-def test_the_guess_is_what_the_path_of_that_rank_spends(kernel):
+def test_the_guess_is_the_excess_of_the_path_of_that_rank(kernel):
     for seed in range(20):
         dice = np.random.default_rng(seed)
         shapes = {"start": 3, "transition": (3, 3), "likelihoods": (4, 3)}
@@ -98,9 +98,9 @@ def test_both_kernels_agree(monkeypatch):
         for loops in c_kernel, numpy_kernel:
             monkeypatch.setattr(kernels, "loops", loops)
             guess = near.guess_loss(bounds, 12)
-            graph, least_dropped = near.within(bounds, near.most_spent(bounds, guess))
-            moves = [graph.layers[shape].codes.tolist() for shape in graph.shapes]
-            results.append((guess, least_dropped, graph.contested.tolist(), moves))
+            path_set, least_dropped = near.within(bounds, near.excess_limit(bounds, guess))
+            moves = [path_set.layers[shape].codes.tolist() for shape in path_set.shapes]
+            results.append((guess, least_dropped, path_set.contested.tolist(), moves))
         assert results[0] == results[1]
 
 
@@ -108,9 +108,9 @@ def test_the_c_loops_check_their_buffers():
     c_kernel = pytest.importorskip("hmm_verify.exact.kernels.c_kernel")
     costs = bound.bounding_costs(oracle.Problem(**TIED)._trellis)[0]
     table, codes, marks = np.zeros((1, 2)), np.zeros(9, np.int64), np.zeros((1, 2), np.int64)
-    for states, spent, count in ([2], [0.0], 1), ([0], [0.0], 2), ([0], [0.0], 0), ([0, 0], [0.0], 1):
+    for states, excess, count in ([2], [0.0], 1), ([0], [0.0], 2), ([0], [0.0], 0), ([0, 0], [0.0], 1):
         with pytest.raises(ValueError, match="kernel: bad"):
-            c_kernel.beam(costs, table, 1, 2, np.array(states, np.int32), np.array(spent), count)
-    for first, spent, room in (0, np.zeros(2), marks), (1, np.zeros(1), marks), (1, np.zeros(2), marks[:0]):
+            c_kernel.beam(costs, table, 1, 2, np.array(states, np.int32), np.array(excess), count)
+    for first, excess, room in (0, np.zeros(2), marks), (1, np.zeros(1), marks), (1, np.zeros(2), marks[:0]):
         with pytest.raises(ValueError, match="kernel: bad"):
-            c_kernel.walk_within(costs, table, first, first + 1, 1.0, spent, codes, room)
+            c_kernel.walk_within(costs, table, first, first + 1, 1.0, excess, codes, room)

@@ -18,7 +18,7 @@ from hmm_verify.exact.kernels import sweep
 from hmm_verify.exact.lattice import reference as textbook
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.lattice.trellis import listed_transitions
-from hmm_verify.exact.ranking import grain, near, ranked
+from hmm_verify.exact.ranking import divisor, near, ranked
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -74,7 +74,7 @@ def test_the_textbook_matches_brute_force():
 
 
 def test_wide_integers_keep_what_is_wanted(monkeypatch):
-    monkeypatch.setattr(filtered, "budget_for", lambda graph: -math.inf)
+    monkeypatch.setattr(filtered, "budget_for", lambda path_set: -math.inf)
     check_against_brute_force(range(300, 350))
 
 
@@ -134,7 +134,7 @@ def test_a_path_that_is_far_behind_for_long_can_still_come_second():
 
 
 def test_the_short_cut_for_whole_scores_finds_a_runner_up(monkeypatch):
-    monkeypatch.setattr(grain, "HEAD", 2)
+    monkeypatch.setattr(divisor, "HEAD", 2)
     n_short_cuts = 0
     for seed in range(30):
         dice, rule = np.random.default_rng(seed), sorted(TIE_RULES)[seed % 5]

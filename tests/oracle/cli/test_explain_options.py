@@ -171,7 +171,7 @@ def test_the_picture_of_ten_steps_is_whole_and_shows_the_weights(cli, write):
 def test_a_notebook_does_not_pay_for_the_table(monkeypatch):
     solution = oracle.solve(oracle.Problem(start=[1, 1], transition=[[1, 1], [1, 1]], likelihoods=[[1, 1]] * 30))
     monkeypatch.setattr(explanation, "forward_table", None)
-    monkeypatch.setattr(sweep.Sweep, "__init__", None)
+    monkeypatch.setattr(sweep.BackwardSweep, "__init__", None)
     assert "tied branch" in solution._repr_svg_()
 
 

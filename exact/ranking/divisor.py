@@ -1,7 +1,7 @@
 """A short cut to the runner-up, for long problems whose scores are whole numbers or other multiples of one amount.
 
-Call that amount the *grain*. Every loss is a multiple of it, so a path that loses just one grain is a runner-up. Such
-problems tend to have thousands, and it is enough to find one near the start.
+Every loss is a multiple of that common divisor, so a path that loses just so much is a runner-up. Such problems
+tend to have thousands, and it is enough to find one near the start.
 """
 
 import math
@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..lattice.graph import Graph
+from ..lattice.path_set import PathSet
 from ..lattice.trellis import Trellis
 
 HEAD = 1000
@@ -18,7 +18,7 @@ HEAD = 1000
 _MOST_ENTRIES = 10_000
 
 
-def grain_of(trellis: Trellis) -> Fraction | None:
+def common_divisor(trellis: Trellis) -> Fraction | None:
     """An amount of which every loss is a multiple, if one is easily found."""
     logs: list[Fraction] = []
     for table in trellis.tables:
@@ -32,11 +32,11 @@ def grain_of(trellis: Trellis) -> Fraction | None:
     return Fraction(math.gcd(*(log.numerator for log in logs)), math.lcm(*(log.denominator for log in logs)))
 
 
-def head_of(graph: Graph) -> Graph | None:
-    """The paths of a long graph that follow its spine after the first few layers, from a state that all paths hold."""
-    joins = np.flatnonzero(graph.where(len(layer.targets.states) == 1 for layer in graph.layers))
-    joins = joins[(joins >= HEAD) & (joins < len(graph.shapes) // 2)]
+def head_of(path_set: PathSet) -> PathSet | None:
+    """The paths of a long set that follow its base path after the first few layers, from a state that all hold."""
+    joins = np.flatnonzero(path_set.where(len(layer.targets.states) == 1 for layer in path_set.layers))
+    joins = joins[(joins >= HEAD) & (joins < len(path_set.shapes) // 2)]
     if not len(joins):
         return None
     stop = joins[0] + 1
-    return Graph(graph.spine, graph.contested[:stop], graph.shapes[:stop], graph.layers)
+    return PathSet(path_set.base_path, path_set.contested[:stop], path_set.shapes[:stop], path_set.layers)

@@ -85,33 +85,37 @@ class Shapes(dict[bytes, int]):
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class PathSet:
     """Every move lies on a path from source to sink, so one layer's targets are the next one's sources.
 
-    Only layers with several moves are listed; in the others every path follows `spine`. A listed layer before a gap
+    Only layers with several moves are listed; in the others every path follows `base_path`. A listed layer before a gap
     has one target, and the one after it has one source. So when states are named by their positions in a layer,
     the listed layers join into one chain and the gaps can be ignored.
     """
 
-    spine: Ints  # one of the paths
+    base_path: Ints  # one of the paths
     contested: Ints  # the listed layers, ascending, from 0 to T
     shapes: list[int]  # for each, an index into `layers`
     layers: list[Layer]
 
     @classmethod
-    def of_moves(cls, n_states: int, moves: Iterable[Ints]) -> Graph:
+    def of_moves(cls, n_states: int, moves: Iterable[Ints]) -> PathSet:
         """From the codes of the moves in each of the T+1 layers. Every target must have a move onwards."""
         known = Shapes(n_states)
         shapes = [known.number(codes) for codes in moves]
         return cls(np.zeros(len(shapes) - 1, np.int32), np.arange(len(shapes)), shapes, known.layers).trimmed()
 
-    def mirrored(self) -> Graph:
+    @property
+    def spine(self) -> Ints:
+        return self.base_path
+
+    def mirrored(self) -> PathSet:
         layers = [layer.mirrored() for layer in self.layers]
-        return Graph(self.spine[::-1], len(self.spine) - self.contested[::-1], self.shapes[::-1], layers)
+        return PathSet(self.base_path[::-1], len(self.base_path) - self.contested[::-1], self.shapes[::-1], layers)
 
     def path(self, positions: Sequence[int] | Ints) -> Ints:
         """The path that enters these target positions in the contested layers."""
-        path = np.append(self.spine, np.int32(0))
+        path = np.append(self.base_path, np.int32(0))
         if self.shapes:
             states = [layer.targets.states for layer in self.layers]
             offsets = np.cumsum([0, *map(len, states)])
@@ -138,7 +142,7 @@ class Graph:
             positions.append(position)
         return positions
 
-    def trimmed(self) -> Graph:
+    def trimmed(self) -> PathSet:
         """Restore the invariant after moves were removed: drop what the source no longer reaches."""
         if not self.shapes:
             return self
@@ -156,7 +160,7 @@ class Graph:
                 seen[shape, previous] = known.number(codes)
             previous = seen[shape, previous]
             shapes.append(previous)
-        whole = Graph(self.spine, self.contested, shapes, known.layers)
-        spine = whole.path(whole.first_positions(False, False))
+        whole = PathSet(self.base_path, self.contested, shapes, known.layers)
+        base_path = whole.path(whole.first_positions(False, False))
         several = whole.where(len(layer.codes) > 1 for layer in known.layers)
-        return Graph(spine, self.contested[several], whole.shape_array[several].tolist(), known.layers)
+        return PathSet(base_path, self.contested[several], whole.shape_array[several].tolist(), known.layers)
