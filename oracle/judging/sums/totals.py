@@ -105,8 +105,8 @@ class TotalFinding(Finding):
             return []
         check = self.check
         causes = total_causes(check.solved, check.answer, check.is_log, check.error)
-        if not causes and check.rounding and self._passes_as_printed():
-            causes.append("few-digits")
+        if check.rounding and self._passes_as_printed():
+            causes.insert(0, "few-digits")
         return [*causes, "rounding"] if self.passing_type else causes
 
     def _passes_as_printed(self) -> bool:

@@ -70,9 +70,10 @@ def _follows_floored_pointers(suspect: Suspect, n_steps: int, adds_first: bool) 
         entries = costs - model.move_logs(np.array([step]), states, path[step : step + 1])
         least, ceiling = entries.min(), ceilings[path[step]]
         stays_at_0 = path[step - 1] == 0 and least >= ceiling - model.slack
-        if not stays_at_0 and not entries[path[step - 1]] <= min(least, ceiling) + model.slack:
+        own = entries[path[step - 1]]
+        if not stays_at_0 and not (own < ceiling and own <= least + model.slack):
             return False
-        was_floored = was_floored or least >= ceiling
+        was_floored = was_floored or least > ceiling
         if costs.min() + moves.least < ceilings.max():
             ceilings = np.minimum(ceilings, cheapest_moves(moves, len(path) - step, costs))
         costs = np.where(likelihoods == -np.inf, 0 if adds_first else np.inf, ceilings - likelihoods)
