@@ -6,6 +6,8 @@ import itertools
 import math
 from fractions import Fraction
 
+import numpy as np
+
 ORDERS = {
     "lex-min": lambda path: path,
     "lex-max": lambda path: [-state for state in path],
@@ -85,3 +87,37 @@ def worst_scaled_log(ratio, exponent, digits):
     """Of the integers within 1 of 10^digits × the log, the farthest."""
     log = log_ratio((ratio, exponent), (1, 0), digits + 40) * 10**digits
     return max(math.floor(log), math.ceil(log), key=lambda whole: abs(whole - log))
+
+
+def path_posteriors(tables):
+    """Each possible path's part of the total: exact for plain tables, and otherwise to 60 digits or 1e-4000."""
+    n_states, n_steps = size(tables)
+    weights = {path: weight(tables, path) for path in itertools.product(range(n_states), repeat=n_steps)}
+    top, context = max((exponent for ratio, exponent in weights.values() if ratio), default=0), decimal.Context(60)
+    parts = {
+        path: ratio * Fraction(context.exp(context.divide(*(exponent - top).as_integer_ratio())))
+        for path, (ratio, exponent) in weights.items()
+        if ratio and exponent - top > -30_000
+    }
+    whole = sum(parts.values())
+    return {path: part / whole for path, part in parts.items()}
+
+
+def expected_counts(tables):
+    """An array of Fractions for each table, and "pairs" for the pair posteriors. None if no path is possible."""
+    (n_states, n_steps), posteriors = size(tables), path_posteriors(tables)
+    shapes = {name.removeprefix("log_"): np.shape(table) for name, table in tables.items() if name != "observations"}
+    shapes |= {"end": n_states, "pairs": (n_steps - 1, n_states, n_states)}
+    counts = {name: np.full(shape, Fraction(0)) for name, shape in shapes.items()}
+    for path, posterior in posteriors.items():
+        counts["start"][path[0]] += posterior
+        counts["end"][path[-1]] += posterior
+        for step, state in enumerate(path):
+            if "emission" in counts:
+                counts["emission"][state, tables["observations"][step]] += posterior
+            else:
+                counts["likelihoods"][step, state] += posterior
+            if step:
+                counts["pairs"][step - 1, path[step - 1], state] += posterior
+    counts["transition"] += counts["pairs"] if counts["transition"].ndim == 3 else counts["pairs"].sum(axis=0)
+    return counts if posteriors else None

@@ -16,13 +16,14 @@ class Arcs:
 
     n_states: int
     codes: Ints | None = None  # source × K + target, as int64, ascending; None if all K² moves are listed
+    given_places: Ints | None = None  # where each arc stood among those that `sorted_from` was given
 
     @classmethod
     def sorted_from(cls, n_states: int, sources: Ints, targets: Ints) -> tuple[Arcs, Ints]:
         """These moves as arcs, and for each arc the place where it was given."""
         codes = sources.astype(np.int64) * n_states + targets
         order = np.argsort(codes, kind="stable")
-        return cls(n_states, codes[order]), order
+        return cls(n_states, codes[order], order), order
 
     @property
     def is_complete(self) -> bool:

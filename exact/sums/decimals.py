@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import decimal
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +15,6 @@ from ..arithmetic.digits import WHOLE_DIGITS, context, decimal_of
 from ..arithmetic.table import Table
 from ..arithmetic.weight import Weight
 from ..base.arrays import Array
-from ..lattice.trellis import Trellis
 
 _REACH = decimal.MAX_EMAX // 100
 """In nats. Every Decimal here lies between e^-_REACH and e^_REACH, far from where it would overflow or underflow."""
@@ -69,12 +69,11 @@ class Decimals:
 
     stage = "adding long decimals"
 
-    def __init__(self, trellis: Trellis, digits: int, n_terms: int = 0) -> None:
-        """`n_terms`: how many more numbers the caller will add up, besides those of the sweep."""
-        n_roundings = (trellis.n_steps + 2) * (4 * trellis.n_states + 20) + 5 * n_terms
+    def __init__(self, tables: Iterable[Table], n_factors: int, n_roundings: int, digits: int) -> None:
+        """A path has at most `n_factors` entries of these tables, and its part of a result meets `n_roundings`."""
         self.context = context(digits + len(str(n_roundings)) + 3)
-        self._shift_unit = _REACH // (2 * trellis.n_steps + 1)
-        self._is_far = any(_largest_log(table) > self._shift_unit // 2 for table in trellis.tables if table.is_log)
+        self._shift_unit = _REACH // n_factors
+        self._is_far = any(_largest_log(table) > self._shift_unit // 2 for table in tables if table.is_log)
         self.zero: Number = Far(Decimal(0), 0) if self._is_far else Decimal(0)
         self._of_key = functools.lru_cache(_WEIGHTS_REMEMBERED)(lambda table, key: self.of(table.weight(key)))
 

@@ -14,10 +14,12 @@ import numpy as np
 from ..arithmetic.digits import context
 from ..arithmetic.terms import Terms
 from ..arithmetic.weight import Weight
-from ..base.arrays import Ints, quiet_floats, row_max
+from ..base.arrays import Flags, Ints, quiet_floats, row_max
 from ..lattice.ties import TieRule
 from .floats import TINY, UNIT, Enclosure
+from .lattice_sums import LatticeSums
 from .path_sums import PathSums
+from .twins import twin_classes
 
 MORE_DIGITS = 30
 MOST_DIGITS = 300
@@ -25,9 +27,9 @@ MOST_DIGITS = 300
 _Found = TypeVar("_Found")
 
 
-def _ladder(sums: PathSums, to_digits: Callable[[int], _Found], exact: Callable[[], _Found | None]) -> Iterator[_Found]:
+def _ladder(is_cheap: bool, to_digits: Callable[[int], _Found], exact: Callable[[], _Found | None]) -> Iterator[_Found]:
     """What comes after floats, each worked out only when it is asked for. `exact` gives None for too many terms."""
-    if not sums.integers_are_cheap:
+    if not is_cheap:
         yield to_digits(MORE_DIGITS)
     found = exact()
     yield to_digits(MOST_DIGITS) if found is None else found
@@ -39,7 +41,7 @@ def _sign(first: Any, second: Any) -> int:
     return -1 if first < second else 1
 
 
-def compare_total(sums: PathSums, weight: Weight) -> int:
+def compare_total(sums: LatticeSums, weight: Weight) -> int:
     """The sign of total - weight."""
     if sums.is_zero or not weight:
         return _sign(not sums.is_zero, bool(weight))
@@ -48,7 +50,7 @@ def compare_total(sums: PathSums, weight: Weight) -> int:
         total = sums.exact_total()
         return _sign(total, Terms.of(weight)) if total else None
 
-    signs = _ladder(sums, lambda digits: _compare_log(sums.log_to(digits), weight, digits), exact)
+    signs = _ladder(sums.integers_are_cheap, lambda digits: _compare_log(sums.log_to(digits), weight, digits), exact)
     return _compare_log(sums.rough_log, weight, MORE_DIGITS) or next(filter(None, signs), 0)
 
 
@@ -58,6 +60,25 @@ def _compare_log(log: Enclosure, weight: Weight, digits: int) -> int:
     if log.low * 10**digits > scaled + 1:
         return 1
     return -1 if log.high * 10**digits < scaled - 1 else 0
+
+
+def too_far(
+    claims: Sequence[Fraction],
+    reach: Fraction,
+    to_digits: Callable[[int], Sequence[Fraction]],
+    exact: Callable[[], Sequence[Fraction] | None],
+    is_cheap: bool,
+) -> list[bool]:
+    """Whether each claim is more than `reach` from its truth, which is given to within 10^-digits, or else exactly."""
+    for truths, doubt in _ladder(
+        is_cheap,
+        lambda digits: (to_digits(digits), Fraction(1, 10**digits)),
+        lambda: None if (found := exact()) is None else (found, Fraction(0)),
+    ):
+        excesses = [abs(claim - truth) - reach for claim, truth in zip(claims, truths, strict=True)]
+        if all(abs(excess) > doubt for excess in excesses):
+            break
+    return [excess > doubt for excess in excesses]
 
 
 class _Row(NamedTuple):
@@ -77,16 +98,18 @@ def _settle(sums: PathSums, smoothed: bool, steps: Sequence[int], is_settled: Ca
 
     def to_digits(digits: int) -> dict[int, _Row]:
         rows, cutting = {}, context(2 * digits + 40)  # in full, e^-1000000000 would not fit in memory
-        for step, row in sums.precise_shares(smoothed, open_steps(), digits + 1).items():
+        for step, row in sums.precise_marginals(smoothed, open_steps(), digits + 1).items():
             cut = [int(cutting.scaleb(value, digits + 1)) for value in row]
             rows[step] = _Row([max(value - 1, 0) for value in cut], [value + 2 for value in cut], 10 ** (digits + 1))
         return rows
 
     def exact() -> dict[int, _Row] | None:
-        rows = sums.exact_masses(smoothed, open_steps())
-        return rows and {step: _Row(row, row, functools.reduce(operator.add, row)) for step, row in rows.items()}
+        rows = sums.exact_marginals(smoothed, open_steps())
+        if rows is None:
+            return None
+        return {step: _Row(row, row, functools.reduce(operator.add, row)) for step, row in rows.items()}
 
-    ladder = _ladder(sums, to_digits, exact)
+    ladder = _ladder(sums.integers_are_cheap, to_digits, exact)
     while places and (rows := next(ladder, None)):
         places = [place for place in places if not is_settled(place, rows[steps[place]])]
     return places
@@ -137,7 +160,7 @@ class Lead(NamedTuple):
 @quiet_floats
 def excessive(sums: PathSums, steps: Ints, ahead: Ints, behind: Ints, lead: Lead) -> Ints:
     """Those of these steps at which the posterior of column `ahead` is past its lead over that of column `behind`."""
-    rough = sums.rough_shares(smoothed=True)
+    rough = sums.rough_marginals(smoothed=True)
     assert rough is not None
     factor, margin = float(lead.factor), float(min(lead.margin, Fraction(2)))
     first, limit = rough.table[steps, ahead], factor * rough.table[steps, behind] + margin
@@ -158,41 +181,51 @@ def excessive(sums: PathSums, steps: Ints, ahead: Ints, behind: Ints, lead: Lead
 class Leaders(NamedTuple):
     """The columns that have the largest posterior at each step."""
 
-    least: Ints  # one for each step
-    ties: dict[int, list[int]]  # all of them, ascending, at the steps that have several
+    is_best: Flags  # steps × columns
     unproved: list[int]  # the steps whose tie is only agreement to MOST_DIGITS places
 
+    @property
+    def least(self) -> Ints:
+        return np.array(self.is_best.argmax(axis=1), np.int32)
+
+    @property
+    def tied_steps(self) -> Ints:
+        return np.flatnonzero(np.count_nonzero(self.is_best, axis=1) > 1)
+
+    @property
+    def ties(self) -> dict[int, list[int]]:
+        return {step: np.flatnonzero(self.is_best[step]).tolist() for step in self.tied_steps.tolist()}
+
     def path(self, rule: TieRule) -> Ints:
-        path, last = self.least.copy(), len(self.least) - 1
-        for step, columns in self.ties.items():
-            if rule.prefers_greatest(last - step if rule.from_end else step):
-                path[step] = columns[-1]
-        return path
+        greatest = self.is_best.shape[1] - 1 - self.is_best[:, ::-1].argmax(axis=1)
+        takes_greatest = np.full(len(greatest), rule.greatest_later)
+        takes_greatest[-1 if rule.from_end else 0] = rule.greatest_first
+        return np.where(takes_greatest, greatest, self.least).astype(np.int32)
 
     def misses(self, path: Ints) -> Ints:
         """The steps at which a path is not in a leading column."""
-        steps = np.flatnonzero(path != self.least).tolist()
-        return np.array([step for step in steps if path[step] not in self.ties.get(step, ())], np.int64)
+        is_column = (path >= 0) & (path < self.is_best.shape[1])
+        return np.flatnonzero(~(is_column & self.is_best[np.arange(len(path)), path * is_column]))
 
 
 @quiet_floats
 def leaders(sums: PathSums) -> Leaders | None:
     """None if no path is possible."""
-    rough = sums.rough_shares(smoothed=True)
+    rough = sums.rough_marginals(smoothed=True)
     if rough is None:
         return None
     threshold = row_max(rough.table) * (1 - 2 * rough.error - 8 * UNIT) - 2 * TINY
-    is_close = rough.table >= threshold[:, None]
-    least = is_close.argmax(axis=1).astype(np.int32)
-    contested = np.flatnonzero(np.count_nonzero(is_close, axis=1) > 1).tolist()
-    rivals = [np.flatnonzero(is_close[step]).tolist() for step in contested]
+    close = Leaders(rough.table >= threshold[:, None], [])
+    contested = close.tied_steps
+    if len(contested) and sums.groups is None:
+        classes = twin_classes(sums.trellis)
+        contested = np.flatnonzero((close.is_best & (classes != classes[close.least, None])).any(axis=1))
 
     def is_settled(place: int, row: _Row) -> bool:
-        reached = max(row.low[column] for column in rivals[place])
-        rivals[place] = [column for column in rivals[place] if not row.high[column] < reached]
-        return len(rivals[place]) == 1 or row.low is row.high  # an exact row settles a tie too
+        is_rival = close.is_best[contested[place]]
+        rivals = np.flatnonzero(is_rival).tolist()
+        reached = max(row.low[column] for column in rivals)
+        is_rival[rivals] = [not row.high[column] < reached for column in rivals]
+        return np.count_nonzero(is_rival) == 1 or row.low is row.high  # an exact row settles a tie too
 
-    unproved = [contested[place] for place in _settle(sums, True, contested, is_settled)]
-    least[contested] = [columns[0] for columns in rivals]
-    ties = {step: columns for step, columns in zip(contested, rivals, strict=True) if len(columns) > 1}
-    return Leaders(least, ties, unproved)
+    return close._replace(unproved=contested[_settle(sums, True, contested.tolist(), is_settled)].tolist())

@@ -1,6 +1,7 @@
 """Sums in floats, each with a proved bound on its error. The proof is "The float sweep" in docs/sums-proof.md."""
 
-import functools
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -24,13 +25,14 @@ COST_ERROR = 32 * UNIT  # ε
 LARGEST_ERROR = 2.0**-7  # the bound is not claimed past this
 
 TINY = 2.0**-64
+LEAST_POSITIVE = 2.0**-1000  # a smaller posterior is counted as this, unless it is 0
 
 _STAGE = "multiplying floats"
 _CELLS_IN_A_BLOCK = 1 << 15
 _LARGEST_LOG_SHOWN = 1e8
 _LN2 = Fraction("0.6931471805599453094172321214581765680755")
 _NOT_KEPT = np.zeros(0)
-_NO_GROUPS = np.zeros(0, np.int64)
+NO_GROUPS = np.zeros(0, np.int64)
 _compiled = kernel.compiled("c_sums", __package__)
 
 
@@ -59,15 +61,16 @@ class FloatTotal(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """Each entry is within `error` × itself + TINY of the truth."""
+    """Each entry is within `error` × itself + `floor` of the truth."""
 
     table: Floats
     error: float  # inf if floats cannot bound it
+    floor: float = TINY
 
 
 @quiet_floats
 def total(trellis: Trellis) -> FloatTotal:
-    sweep = _WideSweep(trellis)
+    sweep = WideSweep(trellis)
     column = sweep.back_to(0)
     start = wide_of(sweep.costs.start, sweep.moves.cap)
     exponents = start[1] + column[1]
@@ -84,22 +87,33 @@ def total(trellis: Trellis) -> FloatTotal:
 
 
 @quiet_floats
-def shares(trellis: Trellis, smoothed: bool, groups: Ints | None, width: int) -> Estimate | None:
+def marginals(trellis: Trellis, smoothed: bool, groups: Ints | None, width: int) -> Estimate | None:
     """The posteriors γ if `smoothed`, and otherwise filtering. None if no path reaches some step.
 
     `groups` gives the column of the table that each state's probability is added to.
     """
-    n_steps, forward = trellis.n_steps, _WideSweep(trellis.mirrored())
-    groups = _NO_GROUPS if groups is None else np.ascontiguousarray(groups, np.int64)
-    table, column, least_top = np.empty((n_steps, width)), forward.end, math.inf
-    blocks = _WideSweep(trellis).table(entered=False).blocks(_STAGE) if smoothed else forward.empty_blocks(_STAGE)
-    for first, stop, beta in blocks:
-        alpha = np.empty((stop - first, *column.shape))
-        column = forward.run(n_steps - stop, n_steps - first, alpha, column, entered=True)
-        least_top = min(least_top, loops().marginals(alpha, beta, groups, table[first:stop]))
+    forward, groups = WideSweep(trellis.mirrored()), NO_GROUPS if groups is None else groups.astype(np.int64)
+    table, least_top = np.empty((trellis.n_steps, width)), math.inf
+    for first, alpha, onward in alphas(forward, WideSweep(trellis) if smoothed else None):
+        least_top = min(least_top, loops().marginals(alpha, onward, groups, table[first : first + len(alpha)]))
     if least_top < NOTHING / 2:
         return None
     return Estimate(table, 3 * forward.error(least_top))
+
+
+shares = marginals
+
+
+def alphas(forward: WideSweep, backward: WideSweep | None) -> Iterator[tuple[int, Floats, Floats]]:
+    """For each block of steps in turn: its first step, its wide α with the last step first, and its wide bβ.
+
+    With `backward`, the likelihoods b are in bβ and not in α. Without, they are in α, and bβ is empty.
+    """
+    n_steps, column = forward.costs.n_steps, forward.end
+    for first, stop, onward in backward.table().blocks(_STAGE) if backward else forward.empty_blocks(_STAGE):
+        alpha = np.empty((stop - first, *column.shape))
+        column = forward.run(n_steps - stop, n_steps - first, alpha, column, entered=not backward)
+        yield first, alpha, onward
 
 
 @quiet_floats
@@ -108,7 +122,7 @@ def backward_logs(trellis: Trellis, steps: range, entered: bool) -> dict[int, li
 
     None stands for -inf. The whole is None if floats cannot give some entry to a few places. The total must not be 0.
     """
-    sweep = _WideSweep(trellis)
+    sweep = WideSweep(trellis)
     kept = np.empty((len(steps), *sweep.end.shape))
     sweep.run(steps.start, steps.stop, kept, sweep.back_to(steps.stop), entered)
     logs = np.log(kept[:, 0]) + kept[:, 1] * math.log(2)
@@ -124,7 +138,7 @@ def backward_logs(trellis: Trellis, steps: range, entered: bool) -> dict[int, li
     return table
 
 
-class _WideSweep:
+class WideSweep:
     """The backward recursion on wide floats, with weights of at most 1. On a mirrored trellis it gives α."""
 
     def __init__(self, trellis: Trellis) -> None:
@@ -145,7 +159,7 @@ class _WideSweep:
         self._length = min(kernel.block_length(self.costs), max(1, _CELLS_IN_A_BLOCK // n_states))
         self._peaks = np.empty(n_steps)  # what was taken off each step's log likelihoods
 
-    def run(self, first: int, stop: int, kept: Floats, handed: Floats, entered: bool) -> Floats:
+    def run(self, first: int, stop: int, kept: Floats, handed: Floats, entered: bool = True) -> Floats:
         """From b × β of step `stop` to that of `first`. Rows of `kept`, if any, get each β, times b if `entered`."""
         column, peaks = handed.copy(), self._peaks[first:stop]
         loops().sweep(self.costs, self.moves, first, stop, column, peaks, kept[: stop - first], entered)
@@ -155,11 +169,11 @@ class _WideSweep:
         """b × β of this step, or the end weights if it is past the last."""
         column = self.end
         for stop in tracked("adding floats", range(self._trellis.n_steps, step, -self._length)):
-            column = self.run(max(stop - self._length, step), stop, _NOT_KEPT, column, False)
+            column = self.run(max(stop - self._length, step), stop, _NOT_KEPT, column)
         return column
 
-    def table(self, entered: bool) -> BackwardTable:
-        return BackwardTable(self.costs, functools.partial(self.run, entered=entered), self.end, self._length)
+    def table(self) -> BackwardTable:
+        return BackwardTable(self.costs, self.run, self.end, self._length)
 
     def empty_blocks(self, stage: str) -> Iterator[Block]:
         for first in tracked(stage, range(0, self._trellis.n_steps, self._length)):

@@ -50,7 +50,9 @@ class Integers:
     stage = "adding integers"
     zero = 0
 
-    def __init__(self) -> None:
+    def __init__(self, tidies: bool = True) -> None:
+        """Unless it `tidies`, α × β has the same factor at every step."""
+        self._tidies = tidies
         self._factors: Counter[Weight] = Counter()
         self._rows: dict[tuple[Table, bytes], tuple[Array, Weight]] = {}
 
@@ -67,7 +69,7 @@ class Integers:
     def tidied(self, column: Array) -> Array:
         """Uniform models would otherwise carry long numbers that are all the same."""
         integers = column.tolist()
-        if max(integers).bit_length() > _SHORT_BITS or (common := math.gcd(*integers)) <= 1:
+        if not self._tidies or max(integers).bit_length() > _SHORT_BITS or (common := math.gcd(*integers)) <= 1:
             return column
         self._factors[Weight(Fraction(common))] += 1
         return column // common

@@ -45,7 +45,7 @@ def scaled(mantissas: Floats, exponents: Floats, lowest: int = DROPPED) -> Float
     return np.where(exponents < lowest, 0, np.ldexp(mantissas, powers))
 
 
-def _normalised(values: Floats, exponents: Floats) -> Floats:
+def normalised(values: Floats, exponents: Floats) -> Floats:
     mantissas, more = np.frexp(values)
     return np.array([mantissas, np.where(values == 0, NOTHING, exponents + more)])
 
@@ -70,7 +70,7 @@ def sweep(
         if len(kept) and not entered:
             kept[step - first] = column
         mantissas, exponents = costs.by_state(likelihoods[:, step - first])
-        column = _normalised(column[0] * mantissas, column[1] + exponents)
+        column = normalised(column[0] * mantissas, column[1] + exponents)
         if len(kept) and entered:
             kept[step - first] = column
     carried[:] = column
@@ -80,13 +80,13 @@ def _over_matrix(costs: Costs, moves: MoveWeights, step: int, onward: Floats) ->
     number = step if len(moves.plain) > 1 else 0
     top = onward[1].max()
     sums = scaled(onward[0], onward[1] - top) @ moves.plain[number]
-    column = _normalised(sums, top)
+    column = normalised(sums, top)
     if sums.min() < TRUSTED:
         again = np.flatnonzero(sums < TRUSTED)
         mantissas, exponents = moves.wide[:, number][:, :, again]
         exponents = exponents + onward[1][:, None]
         tops = exponents.max(axis=0)
-        column[:, again] = _normalised(scaled(mantissas * onward[0][:, None], exponents - tops).sum(axis=0), tops)
+        column[:, again] = normalised(scaled(mantissas * onward[0][:, None], exponents - tops).sum(axis=0), tops)
     return column
 
 
@@ -99,7 +99,7 @@ def _over_arcs(costs: Costs, moves: MoveWeights, onward: Floats) -> Floats:
     tops[sources] = np.maximum.reduceat(exponents, starts[sources])
     terms = scaled(moves.wide[0] * onward[0][targets], exponents - tops.repeat(counts))
     sums[sources] = np.add.reduceat(terms, starts[sources])
-    return _normalised(sums, tops)
+    return normalised(sums, tops)
 
 
 def marginals(alpha: Floats, beta: Floats, groups: Ints, table: Floats) -> float:

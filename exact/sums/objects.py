@@ -9,6 +9,7 @@ from ..arithmetic.table import Table
 from ..base.arrays import Array
 from ..base.progress import tracked
 from ..lattice.trellis import Trellis
+from .counting import MovesCounted, add_states, no_counts
 
 
 class Numbers(Protocol):
@@ -50,6 +51,22 @@ def backward_columns(trellis: Trellis, numbers: Numbers, steps: Collection[int])
     return {step: leaving for step, leaving in _sweep(trellis, numbers, min(wanted), "backwards") if step in wanted}
 
 
+def counts(
+    trellis: Trellis, numbers: Numbers, alpha: dict[int, Array], beta: dict[int, Array], counted: MovesCounted
+) -> tuple[dict[str, Array], Any]:
+    """The expected counts times the total, and the total, from every step's forward and backward column."""
+    found = no_counts(trellis, counted, numbers.zero)
+    by_arc, moves = found["transition"], None
+    for step in tracked(f"{numbers.stage} into counts", range(trellis.n_steps)):
+        add_states(trellis, found, step, (alpha[step] * beta[step])[None])
+        if step and len(by_arc):
+            if moves is None or trellis.per_move:
+                moves = _Moves(trellis, numbers, step - 1, uses=0)
+            entering = _likelihoods(trellis, numbers, step) * beta[step]
+            by_arc[min(step, len(by_arc)) - 1, moves.arcs] += moves.products(alpha[step - 1], entering)
+    return found, np.add.reduce(found["start"])
+
+
 def _likelihoods(trellis: Trellis, numbers: Numbers, step: int) -> Array:
     by_column = numbers.weights(trellis.likelihood, trellis.likelihood.keys[trellis.row(step)], 1)
     return by_column if trellis.columns is None else by_column[trellis.columns]
@@ -77,20 +94,22 @@ class _Moves:
         arcs, table = trellis.arcs, trellis.transition
         own = slice(step * arcs.count, (step + 1) * arcs.count)
         keys, possible = table.keys.ravel()[own], np.flatnonzero(table.logs.ravel()[own] > -np.inf)
-        self._zero = numbers.zero
         self._is_matrix = arcs.is_complete and 2 * len(possible) > arcs.count
-        if self._is_matrix:
-            self._weights = numbers.weights(table, keys, uses).reshape(arcs.n_states, arcs.n_states)
-        else:
-            self._weights = numbers.weights(table, keys[possible], uses)
-            self._sources, self._starts = np.unique(arcs.sources[possible], return_index=True)
-            self._targets = arcs.targets[possible]
+        self.arcs = np.arange(arcs.count) if self._is_matrix else possible
+        self._zero, self._weights = numbers.zero, numbers.weights(table, keys[self.arcs], uses)
+        self._sources, self._targets = arcs.sources[self.arcs], arcs.targets[self.arcs]
+        self._starts = np.flatnonzero(np.diff(self._sources, prepend=-1))
+
+    def products(self, leaving: Array, entering: Array) -> Array:
+        """For each of `arcs`, its weight times the entries of its source and its target."""
+        products: Array = leaving[self._sources] * self._weights * entering[self._targets]
+        return products
 
     def sums(self, entering: Array) -> Array:
         """For each source, the sum over its moves of the weight times the target's entry."""
         if self._is_matrix:
-            sums: Array = self._weights.dot(entering)
+            sums: Array = self._weights.reshape(len(entering), -1).dot(entering)
             return sums
         sums = np.full(len(entering), self._zero, object)
-        sums[self._sources] = np.add.reduceat(self._weights * entering[self._targets], self._starts)
+        sums[self._sources[self._starts]] = np.add.reduceat(self._weights * entering[self._targets], self._starts)
         return sums

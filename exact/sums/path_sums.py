@@ -1,4 +1,4 @@
-"""One problem's sums over paths, at every precision: floats with a bound, decimals of any length, and exact numbers."""
+"""The sums over a trellis's paths at every precision: its total, its posteriors and its expected counts."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ import numpy as np
 
 from ..arithmetic.terms import Terms, TooManyTerms
 from ..arithmetic.weight import ZERO, Weight
-from ..base.arrays import Array, Floats
+from ..base.arrays import Array, Floats, Ints
 from ..lattice import reference
 from ..lattice.trellis import Trellis
-from . import floats, integers, objects
+from . import counting, floats, integers, masks, objects
 from .decimals import Decimals
-from .floats import Enclosure, Estimate
+from .floats import Estimate
+from .lattice_sums import FLOAT_DIGITS, Counted, LatticeSums
 
 MOST_REFERENCE_TERMS = 20_000
 """The reference gives up on a sum that has more terms."""
@@ -31,43 +32,31 @@ TERM_BUDGET = 500_000
 """To settle a tie, the default engine tries the reference until it could need more products of terms than this."""
 
 # These choose a method. They affect speed, and digits past those that are promised, but no verdict.
-_CHEAP_PRODUCTS = 100_000
 _CHEAP_BIT_PRODUCTS = 2 * 10**12
 _CHEAP_BITS = 1 << 18
-_FLOAT_DIGITS = 17
-_MOST_DIGITS_SHOWN = 340  # a smaller log is 0 as a float
+_BLURRED = 1e-7  # past this error, floats are tried again with a milder mask
 
 
-class PathSums:
-    """A *share* is a state's part of the sum over paths at one step: a posterior if `smoothed`, and else filtering.
+class PathSums(LatticeSums):
+    """A *marginal* is a state's probability at one step: its posterior γ if `smoothed`, and otherwise filtering.
 
-    With `by_column`, the states that read one column of likelihoods have one share between them, as CTC's labels do.
-    With `reference`, everything comes from the textbook algorithm. Estimate exist only if some path is possible.
+    With `by_column`, the states that read one column of likelihoods have one marginal between them, as CTC's labels do.
+    The counts are "start", "transition", "likelihood" and "end", as `counting.no_counts` lays them out. With `by_step`,
+    those of the transitions are not added up, and so are the pair posteriors ξ. Otherwise `by_column` leaves them out.
     """
 
-    def __init__(self, trellis: Trellis, by_column: bool = False, reference: bool = False) -> None:
-        self.trellis, self.reference = _without_unread_columns(trellis), reference
+    def __init__(self, trellis: Trellis, by_column: bool = False, reference: bool = False, by_step: bool = False):
+        self.trellis, self.columns_read = _without_unread_columns(trellis)
+        n_products = trellis.n_steps * (trellis.arcs.count + 50)  # a step's overhead is worth about 50
+        super().__init__(self.trellis.tables, trellis.n_steps, n_products, reference)
         self.groups = trellis.columns if by_column else None
         self.width = trellis.n_states if self.groups is None else trellis.n_columns
-        self._float_shares: dict[bool, Estimate | None] = {}
-        self._logs: dict[int, Enclosure] = {}
-
-    @cached_property
-    def is_zero(self) -> bool:
-        return not self._textbook.total if self.reference else self._float_total.is_zero
+        self._moves_counted: counting.MovesCounted = "by step" if by_step else "none" if by_column else "as given"
+        self._marginals: dict[bool, Estimate | None] = {}
 
     @cached_property
     def has_one_term(self) -> bool:
-        """Whether the tables alone show that the total is a single r × e^q."""
         return integers.apply_to(self.trellis)
-
-    @cached_property
-    def is_rational(self) -> bool:
-        """Whether every weight is."""
-        if not self.has_one_term:
-            return False
-        log_tables = (table for table in self.trellis.tables if table.is_log)
-        return not any(table.entry(key) for table in log_tables for key in np.unique(table.keys).tolist())
 
     @cached_property
     def integers_are_cheap(self) -> bool:
@@ -76,75 +65,25 @@ class PathSums:
         bits = integers.bits_for(self.trellis)
         return bits <= _CHEAP_BITS and bits * self._n_products <= _CHEAP_BIT_PRODUCTS
 
-    @cached_property
-    def weight(self) -> Weight:
-        """The exact total, where `has_one_term`."""
-        if self.is_zero:
-            return ZERO
-        if self.reference:
-            (weight,) = self._textbook.total.weights()
-            return weight
-        numbers = integers.Integers()
-        return numbers.scale(objects.total(self.trellis, numbers))
-
-    def exact_total(self) -> Terms | None:
-        """None if it has too many terms."""
-        if self.has_one_term:
-            return Terms.of(self.weight)
-        return self._textbook_if_short.total if self._textbook_if_short else None
-
-    @property
-    def rough_log(self) -> Enclosure:
-        """The log of a total that is not 0, as closely as it comes cheaply."""
-        if not self.reference and self._float_total.log:
-            return self._float_total.log
-        return self.log_to(_FLOAT_DIGITS)
-
-    def log_within(self, digits: int) -> Enclosure:
-        """An enclosure no wider than 10^-digits."""
-        return self.rough_log if 2 * self.rough_log.radius * 10**digits <= 1 else self.log_to(digits)
-
-    def log_to(self, digits: int) -> Enclosure:
-        """The same, and never from floats."""
-        if digits not in self._logs:
-            self._logs[digits] = Enclosure(self._precise_log(digits), Fraction(1, 2 * 10**digits))
-        return self._logs[digits]
-
-    @cached_property
-    def fine_log(self) -> Enclosure:
-        """For display: with more digits than a float has, if the problem is small."""
-        if not self.is_small:
-            return self.rough_log
-        digits = 2 * _FLOAT_DIGITS
-        while abs(self.log_to(digits).middle) * 10**digits < 10**_FLOAT_DIGITS and digits < _MOST_DIGITS_SHOWN:
-            digits *= 2
-        return self.log_to(digits)
-
-    @cached_property
-    def log(self) -> Fraction:
-        """For display. It has about 12 digits, unless the problem is large and the log is next to 0."""
-        if self.rough_log.radius * 10**13 <= abs(self.rough_log.middle):
-            return self.rough_log.middle
-        return Fraction(0) if self.is_small and self.fine_log.low <= 0 <= self.fine_log.high else self.fine_log.middle
-
-    def rough_shares(self, smoothed: bool) -> Estimate | None:
+    def rough_marginals(self, smoothed: bool) -> Estimate | None:
         """The table with its error bound, as closely as it comes cheaply. None if no path is possible."""
-        if smoothed not in self._float_shares:
-            self._float_shares[smoothed] = self._first_shares(smoothed)
-        return self._float_shares[smoothed]
+        if smoothed not in self._marginals:
+            self._marginals[smoothed] = self._first_marginals(smoothed)
+        return self._marginals[smoothed]
 
-    def shares(self, smoothed: bool) -> Floats | None:
+    def marginals(self, smoothed: bool) -> Floats | None:
         """The table for display."""
-        rough = self.rough_shares(smoothed)
+        rough = self.rough_marginals(smoothed)
         if rough is None:
             return None
-        wanted = 1e-11 if self.is_small else max(1e-6, 1e-11 * self.trellis.n_steps)
-        if rough.error > wanted:
-            rough = self._float_shares[smoothed] = self._rounded_shares(smoothed)
+        if rough.error > self._error_shown:
+            rough = self._marginals[smoothed] = self._rounded_marginals(smoothed)
         return rough.table
 
-    def precise_shares(self, smoothed: bool, steps: Collection[int], digits: int) -> dict[int, list[Decimal]]:
-        """These steps' rows, each share within 10^-digits of the truth."""
+    shares, rough_shares = marginals, rough_marginals
+
+    def precise_marginals(self, smoothed: bool, steps: Collection[int], digits: int) -> dict[int, list[Decimal]]:
+        """These steps' rows, each entry within 10^-digits of the truth."""
         numbers = self._decimals(digits)
         with decimal.localcontext(numbers.context):
             rows = {}
@@ -153,7 +92,7 @@ class PathSums:
                 rows[step] = [mass / whole for mass in masses]
         return rows
 
-    def exact_masses(self, smoothed: bool, steps: Collection[int]) -> dict[int, list[int] | list[Terms]] | None:
+    def exact_marginals(self, smoothed: bool, steps: Collection[int]) -> dict[int, list[int] | list[Terms]] | None:
         """These steps' rows, each up to a factor. None if they have too many terms."""
         if self.has_one_term and not self.reference:
             return dict(self._masses(self._columns(integers.Integers(), smoothed, steps), 0))
@@ -173,23 +112,28 @@ class PathSums:
             backward = floats.backward_logs(self.trellis, steps, entered=False)
             if mirrored and backward:
                 return [{step: mirrored[n_steps - 1 - step] for step in steps}, backward]
-        numbers = self._decimals(_FLOAT_DIGITS)
+        numbers = self._decimals(FLOAT_DIGITS)
         with decimal.localcontext(numbers.context):
             tables = self._columns(numbers, True, steps)
         return [{step: [numbers.log(number) for number in table[step]] for step in steps} for table in tables]
 
-    @property
-    def _n_products(self) -> int:
-        return self.trellis.n_steps * (self.trellis.arcs.count + 50)  # a step's overhead is worth about 50
-
-    @property
-    def is_small(self) -> bool:
-        """Whether a sweep in decimals takes only a moment."""
-        return self.reference or self._n_products <= _CHEAP_PRODUCTS
+    @cached_property
+    def _softened(self) -> masks.Softened | None:
+        return masks.softened(self.trellis)
 
     @cached_property
     def _float_total(self) -> floats.FloatTotal:
-        return floats.total(self.trellis)
+        found = floats.total(self.trellis)
+        if found.is_zero or (found.log and found.log.radius < _BLURRED) or not self._softened:
+            return found
+        log = floats.total(self._softened.trellis).log
+        return found._replace(log=self._softened.restored(log)) if log else found
+
+    def _float_counts(self) -> dict[str, Estimate]:
+        found = counting.counts(self.trellis, self._moves_counted)
+        if found["start"].error > _BLURRED and self._softened:
+            return counting.counts(self._softened.trellis, self._moves_counted)
+        return found
 
     @cached_property
     def _textbook(self) -> reference.Tables:
@@ -204,33 +148,44 @@ class PathSums:
         except TooManyTerms:
             return None
 
+    def _textbook_total(self) -> Terms | None:
+        return self._textbook_if_short.total if self._textbook_if_short else None
+
     def _decimals(self, digits: int) -> Decimals:
-        return Decimals(self.trellis, digits, MOST_REFERENCE_TERMS if self.reference else 0)
+        n_steps, n_states = self.trellis.n_steps, self.trellis.n_states
+        n_roundings = (n_steps + 2) * (5 * n_states + 20) + (5 * MOST_REFERENCE_TERMS if self.reference else 0)
+        return Decimals(self.trellis.tables, 2 * n_steps + 1, n_roundings, digits)
 
-    def _precise_log(self, digits: int) -> Fraction:
-        """Within 10^-digits / 2."""
-        numbers = self._decimals(digits)
-        with decimal.localcontext(numbers.context):
-            total = (
-                _evaluated(self._textbook.total, numbers) if self.reference else objects.total(self.trellis, numbers)
-            )
-        log = numbers.log(total)
-        assert log is not None
-        scale: int = 10 ** (digits + 1)
-        return Fraction(round(log * scale), scale)
+    def _decimal_total(self, numbers: Decimals) -> Any:
+        return _evaluated(self._textbook.total, numbers) if self.reference else objects.total(self.trellis, numbers)
 
-    def _first_shares(self, smoothed: bool) -> Estimate | None:
+    def _decimal_counts(self, numbers: Decimals) -> Counted:
+        alpha, beta = self._columns(numbers, True, range(self.n_steps))
+        return objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+
+    def _one_term_total(self) -> Weight:
+        numbers = integers.Integers()
+        return numbers.scale(objects.total(self.trellis, numbers))
+
+    def _one_term_counts(self) -> Counted:
+        numbers, sweeps = integers.Integers(tidies=False), (objects.forward_columns, objects.backward_columns)
+        alpha, beta = (sweep(self.trellis, numbers, range(self.n_steps)) for sweep in sweeps)
+        return objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+
+    def _first_marginals(self, smoothed: bool) -> Estimate | None:
         if (self.reference or not smoothed) and self.is_zero:  # filtering does not see the end weights
             return None
         if self.reference:
-            return self._rounded_shares(smoothed)
-        found = floats.shares(self.trellis, smoothed, self.groups, self.width)
-        return self._rounded_shares(smoothed) if found and found.error == math.inf else found
+            return self._rounded_marginals(smoothed)
+        found = floats.marginals(self.trellis, smoothed, self.groups, self.width)
+        if found and found.error > _BLURRED and self._softened:
+            found = floats.marginals(self._softened.trellis, smoothed, self.groups, self.width)
+        return self._rounded_marginals(smoothed) if found and found.error == math.inf else found
 
-    def _rounded_shares(self, smoothed: bool) -> Estimate:
+    def _rounded_marginals(self, smoothed: bool) -> Estimate:
         steps = range(self.trellis.n_steps)
-        rows = self.precise_shares(smoothed, steps, _FLOAT_DIGITS + 3)
-        return Estimate(np.array([[float(share) for share in rows[step]] for step in steps]), 2 * floats.UNIT)
+        rows = self.precise_marginals(smoothed, steps, FLOAT_DIGITS + 3)
+        return Estimate(np.array([[float(value) for value in rows[step]] for step in steps]), 2 * floats.UNIT)
 
     def _columns(self, numbers: objects.Numbers, smoothed: bool, steps: Collection[int]) -> list[dict[int, Array]]:
         """The forward table at these steps, and the backward one too if `smoothed`."""
@@ -258,11 +213,12 @@ def _evaluated(terms: Terms, numbers: Decimals) -> Any:
     return functools.reduce(operator.add, map(numbers.of, terms.weights()), numbers.zero)
 
 
-def _without_unread_columns(trellis: Trellis) -> Trellis:
-    """A transcript reads few of a large vocabulary's columns, and the others would only cost time."""
+def _without_unread_columns(trellis: Trellis) -> tuple[Trellis, Ints]:
+    """And the columns that are left. A transcript reads few of a large vocabulary's, and the rest would cost time."""
     if trellis.columns is None:
-        return trellis
+        return trellis, np.arange(trellis.n_states)
     read, columns = np.unique(trellis.columns, return_inverse=True)
     if len(read) == trellis.n_columns:
-        return trellis
-    return replace(trellis, likelihood=trellis.likelihood.rearranged(trellis.likelihood.keys[:, read]), columns=columns)
+        return trellis, read
+    likelihood = trellis.likelihood.rearranged(trellis.likelihood.keys[:, read])
+    return replace(trellis, likelihood=likelihood, columns=columns), read

@@ -168,7 +168,7 @@ class Sums:
         return draw(SumsExplanation(self._solved, "posteriors", None, Display()))
 
     def _table(self, smoothed: bool) -> Floats:
-        table = self._sums.shares(smoothed)
+        table = self._sums.marginals(smoothed)
         if table is None:
             raise InputError(NO_POSTERIORS)
         table.flags.writeable = False  # the posterior path is decided from this very array

@@ -45,11 +45,11 @@ class TablePrintout(SumsPrintout):
         return ["\n".join(filter(None, map(self._table, self.cases)))]
 
     def case_members(self, solved: SolvedSums) -> dict[str, Any]:
-        table = solved.sums.shares(self.question.smoothed)
+        table = solved.sums.marginals(self.question.smoothed)
         return {"table": None if table is None else table.tolist()}
 
     def _table(self, solved: SolvedSums) -> str:
-        table = solved.sums.shares(self.question.smoothed)
+        table = solved.sums.marginals(self.question.smoothed)
         if table is None:
             return ""
         labels = solved.shape().labels
@@ -69,8 +69,8 @@ class PosteriorPathPrintout(SumsPrintout):
 
     def case_remarks(self, solved: SolvedSums) -> list[str]:
         remarks = super().case_remarks(solved)
-        if solved.leaders and solved.leaders.ties:
-            remarks.append(f"states tie at {counted(len(solved.leaders.ties), 'step')}, and {solved.tie} chose")
+        if solved.leaders and len(solved.leaders.tied_steps):
+            remarks.append(f"states tie at {counted(len(solved.leaders.tied_steps), 'step')}, and {solved.tie} chose")
         elif solved.leaders:
             remarks.append("each step has one most probable state")
         return [*remarks, f"warning: {solved.tie_warning}"] if solved.tie_warning else remarks

@@ -37,7 +37,7 @@ class Misleading(PathSums):
         self.true, self.leans, self.method, self.error = shares, leans, method, error
         self.integers_are_cheap = method == "integers"
 
-    def rough_shares(self, smoothed):
+    def rough_marginals(self, smoothed):
         assert smoothed
         row = []
         for share, lean in zip(self.true, self.leans, strict=True):
@@ -45,12 +45,12 @@ class Misleading(PathSums):
             row.append(max(float(off), 0))
         return Estimate(np.array([row]), self.error)
 
-    def precise_shares(self, smoothed, steps, digits):
+    def precise_marginals(self, smoothed, steps, digits):
         assert smoothed
         leaning = (share + lean * NEARLY / 10**digits for share, lean in zip(self.true, self.leans, strict=True))
         return {0: [Decimal(f"{max(round(share * 10**500), 0)}e-500") for share in leaning]}
 
-    def exact_masses(self, smoothed, steps):
+    def exact_marginals(self, smoothed, steps):
         assert smoothed
         if self.method == "no exact numbers":
             return None
@@ -100,13 +100,14 @@ def test_no_lead_is_past_a_margin_that_floats_cannot_hold():
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("error", [1e-6, 2.0**-52])
 @pytest.mark.parametrize("share", [Fraction(3, 7), Fraction(2, 5)])
-def test_the_leaders_are_exactly_the_largest(method, error, share):
+def test_the_leaders_are_exactly_the_largest(monkeypatch, method, error, share):
+    monkeypatch.setattr(decisions, "twin_classes", lambda trellis: np.arange(3))
     for gap, leans in itertools.product(GAPS, LEANS):
         if is_decidable(gap, method):
             shares = with_rest(share + gap, share)
             leaders = decisions.leaders(Misleading(shares, leans, method, error))
             assert leaders.least.tolist() == [shares.index(max(shares))], gap
-            assert leaders.ties == ({} if gap else {0: [0, 1]}), gap
+            assert leaders.is_best.tolist() == [[gap >= 0, gap <= 0, False]], gap
             assert bool(leaders.unproved) == (gap == 0 and method == "no exact numbers")
 
 
@@ -147,7 +148,7 @@ def test_comparisons_with_a_total_or_a_weight_of_0():
 
 def test_each_rule_picks_among_tied_leaders():
     best = [[0, 1, 2], [1], [0, 2], [0, 1, 2]]
-    leaders = decisions.Leaders(np.array([0, 1, 0, 0]), {0: best[0], 2: best[2], 3: best[3]}, unproved=[])
+    leaders = decisions.Leaders(np.array([np.isin(range(3), row) for row in best]), unproved=[])
     for name, rule in TIE_RULES.items():
         assert leaders.path(rule).tolist() == min(map(list, itertools.product(*best)), key=reference.ORDERS[name])
     assert leaders.misses(np.array([2, 0, 1, 0])).tolist() == [1, 2]

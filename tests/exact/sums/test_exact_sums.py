@@ -37,7 +37,7 @@ def test_the_total_and_the_masses_of_several_steps(possible, per_move, is_refere
     trellis = oracle.Problem(**{name: table.tolist() for name, table in tables.items()})._trellis
     sums = PathSums(trellis, reference=is_reference)
     assert sums.weight.ratio == total
-    posteriors, filtering = (sums.precise_shares(smoothed, [1, 3], 20) for smoothed in (True, False))
+    posteriors, filtering = (sums.precise_marginals(smoothed, [1, 3], 20) for smoothed in (True, False))
     for step in 1, 3:
         for shares, masses in (posteriors, forward[step] * backward[step]), (filtering, forward[step]):
             assert np.abs(list(map(Fraction, shares[step])) - masses / masses.sum()).max() < 1e-20
@@ -70,7 +70,7 @@ def test_the_states_that_read_one_column_share_it_only_if_asked():
     trellis = oracle.Problem(likelihoods=[[1, 2], [3, 5]], targets=[1])._trellis
     by_label = PathSums(trellis, by_column=True)
     assert (PathSums(trellis).width, by_label.width) == (3, 2)
-    blank, token = by_label.exact_masses(True, [0])[0]
+    blank, token = by_label.exact_marginals(True, [0])[0]
     assert Fraction(blank, token) == Fraction(1 * 5, 2 * 3 + 2 * 5)
 
 
@@ -101,19 +101,21 @@ def test_a_log_of_1_is_not_taken_for_0():
 @pytest.mark.parametrize("cost", [1e11, 1e100])
 def test_shares_that_floats_blur_are_worked_out_again(monkeypatch, cost):
     monkeypatch.setattr(PathSums, "is_small", False)
-    places, precise = [], PathSums.precise_shares
-    monkeypatch.setattr(PathSums, "precise_shares", lambda *given: places.append(given[-1]) or precise(*given))
-    sums = sums_of(log_start=np.array([-cost, 0]), log_likelihoods=np.array([[0, -cost], [0, 1]]))
-    assert sums.rough_shares(True).error < 0.01
+    places, precise = [], PathSums.precise_marginals
+    monkeypatch.setattr(PathSums, "precise_marginals", lambda *given: places.append(given[-1]) or precise(*given))
+    sums = sums_of(
+        log_start=np.array([-cost, 0]), log_likelihoods=np.array([[0, -cost], [0, 1]]), log_end=[-2 * cost] * 2
+    )
+    assert sums.rough_marginals(True).error < 0.01
     assert len(places) == (cost == 1e100)
-    assert sums.shares(True)[0, 0] == pytest.approx(1 / (1 + math.e), abs=1e-15)
+    assert sums.marginals(True)[0, 0] == pytest.approx(1 / (1 + math.e), abs=1e-15)
     assert 10.0 ** -places[0] <= TINY
 
 
 @pytest.mark.parametrize("is_reference", [False, True])
 @pytest.mark.parametrize("smoothed", [False, True])
 def test_there_are_no_shares_if_no_path_can_end(is_reference, smoothed):
-    assert sums_of(is_reference, start=[1, 1], likelihoods=[[1, 1]], end=[0, 0]).shares(smoothed) is None
+    assert sums_of(is_reference, start=[1, 1], likelihoods=[[1, 1]], end=[0, 0]).marginals(smoothed) is None
 
 
 def test_a_column_that_no_state_reads_does_not_make_the_total_irrational():

@@ -42,12 +42,12 @@ def test_each_of_two_moves_has_its_own_matrix(kernel):
 
 @pytest.mark.parametrize("smoothed", [True, False])
 def test_there_are_no_shares_of_nothing(kernel, smoothed):
-    assert floats.shares(trellis_of(**NO_PATH), smoothed, None, 2) is None
+    assert floats.marginals(trellis_of(**NO_PATH), smoothed, None, 2) is None
 
 
 def test_a_share_that_a_float_can_hold_is_given(kernel):
     trellis = trellis_of(start=[1, 1e-300], transition=np.eye(2), likelihoods=[[1, 1]])
-    assert floats.shares(trellis, True, None, 2).table[0, 1] == pytest.approx(1e-300, rel=1e-9, abs=0)
+    assert floats.marginals(trellis, True, None, 2).table[0, 1] == pytest.approx(1e-300, rel=1e-9, abs=0)
 
 
 def backward_logs(cost):

@@ -97,7 +97,7 @@ def test_floats_enclose_the_enumerated_sums(kernel):
             n_bounded += 1
             assert found.log.low <= log_of(total) <= found.log.high, seed
         for smoothed, rows in cells.items():
-            shares = floats.shares(trellis, smoothed, None, trellis.n_states)
+            shares = floats.marginals(trellis, smoothed, None, trellis.n_states)
             assert (shares is None) == (not all(any(row) for row in rows)), seed
             if shares and shares.error < math.inf:
                 assert_within_bound(shares, map(shares_of, rows))
@@ -115,20 +115,20 @@ def test_precise_and_exact_sums_are_the_enumerated_ones(is_reference):
             n_rational += 1
             assert sums.weight == Weight(total.get(0, 0))
         if not total:
-            assert sums.is_zero and sums.shares(True) is None and sums.shares(False) is None
+            assert sums.is_zero and sums.marginals(True) is None and sums.marginals(False) is None
             continue
         for digits in 0, 12, 50:
             log = sums.log_within(digits)
             assert log.low <= log_of(total) <= log.high and log.high - log.low <= Fraction(1, 10**digits), seed
         for smoothed, rows in cells.items():
             true = [shares_of(row) for row in rows]
-            assert_within_bound(sums.rough_shares(smoothed), true)
-            assert np.abs(sums.shares(smoothed) - np.array(true, float)).max() < 1e-11
+            assert_within_bound(sums.rough_marginals(smoothed), true)
+            assert np.abs(sums.marginals(smoothed) - np.array(true, float)).max() < 1e-11
     assert n_rational > 40
 
 
 def test_the_tables_that_floats_show_are_the_textbooks(kernel, monkeypatch):
-    monkeypatch.setattr(path_sums, "_CHEAP_PRODUCTS", 0)
+    monkeypatch.setattr(PathSums, "is_small", False)
     for seed in SEEDS[:100]:
         trellis = trellis_of(hard_problem(seed))
         steps = range(seed % trellis.n_steps, trellis.n_steps)[:2]
@@ -202,8 +202,8 @@ def test_chains_that_drift_apart_still_tie(kernel):
     sums = PathSums(trellis_of(two_chains(500)))
     assert sums.weight == Weight(Fraction(18, 1000) ** 500)
     assert sums.rough_log.low <= sums.weight.log() <= sums.rough_log.high
-    assert_within_bound(sums.rough_shares(True), [[Fraction(1, 2)] * 2] * 1500)
-    assert len(decisions.leaders(sums).ties) == 1500
+    assert_within_bound(sums.rough_marginals(True), [[Fraction(1, 2)] * 2] * 1500)
+    assert len(decisions.leaders(sums).tied_steps) == 1500
 
 
 def test_a_log_of_zero_is_shown_as_zero_and_a_tiny_one_in_full():
@@ -242,7 +242,7 @@ def test_each_layout_across_checkpoints(kernel, monkeypatch, n_states, mask):
         log, precise = floats.total(trellis).log, sums.log_to(20)
         assert log.low < precise.low and precise.high < log.high
         assert float(precise.middle) == pytest.approx(float(total), abs=1e-9)
-        assert floats.shares(trellis, True, None, n_states).table == pytest.approx(posteriors, abs=1e-9)
+        assert floats.marginals(trellis, True, None, n_states).table == pytest.approx(posteriors, abs=1e-9)
 
 
 def test_ctc_is_the_sum_over_every_string_of_labels(kernel):
@@ -260,7 +260,7 @@ def test_ctc_is_the_sum_over_every_string_of_labels(kernel):
             sums = PathSums(trellis, by_column=True, reference=is_reference)
             assert sums.is_rational and sums.weight.ratio == masses[0].sum()
             if not sums.is_zero:
-                assert sums.shares(True) == pytest.approx(masses / masses[0].sum(), abs=1e-14)
+                assert sums.marginals(True) == pytest.approx(masses / masses[0].sum(), abs=1e-14)
                 assert decisions.leaders(sums).least.tolist() == masses.argmax(axis=1).tolist()
 
 
@@ -270,10 +270,11 @@ def twins(n_steps):
     return {"log_start": [0, 0, 0], "log_transition": np.zeros((3, 3)), "log_likelihoods": logs[:, [0, 0, 1]]}
 
 
-def test_a_tie_in_logs_is_proved_while_its_terms_are_few():
+def test_a_tie_in_logs_is_proved_while_its_terms_are_few(monkeypatch):
+    monkeypatch.setattr(decisions, "twin_classes", lambda trellis: np.arange(trellis.n_states))
     short, long = (decisions.leaders(PathSums(trellis_of(twins(n_steps)))) for n_steps in (5, 30))
-    assert short.ties == dict.fromkeys(range(5), [0, 1]) and not short.unproved  # noqa: RUF024
-    assert long.ties == dict.fromkeys(range(30), [0, 1]) and long.unproved == list(range(30))  # noqa: RUF024
+    assert short.is_best[:, :2].all() and short.is_best.sum() == 10 and not short.unproved
+    assert long.is_best[:, :2].all() and long.is_best.sum() == 60 and long.unproved == list(range(30))
 
 
 def test_the_reference_gives_up_on_too_many_terms(monkeypatch):
@@ -294,7 +295,7 @@ def test_no_path(kernel):
 
 def test_the_c_loops_check_their_arguments():
     c_sums = pytest.importorskip("hmm_verify.exact.sums.c_sums")
-    sweep = floats._WideSweep(trellis_of(two_chains(1)))
+    sweep = floats.WideSweep(trellis_of(two_chains(1)))
     good = [sweep.costs, sweep.moves, 0, 3, sweep.end, np.empty(3), np.empty((3, 2, 2)), False]
     c_sums.sweep(*good)
     short_moves = numpy_sums.MoveWeights(np.zeros(2), sweep.moves.plain, 1.0)

@@ -13,7 +13,6 @@ from hmm_verify.exact.arithmetic.terms import Terms
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import floats, numpy_sums
-from hmm_verify.exact.sums.decimals import Decimals
 from hmm_verify.exact.sums.path_sums import PathSums
 
 U = 2.0**-53
@@ -82,7 +81,7 @@ def test_step_4_the_bound_is_what_the_proof_needs(kernel, shape, n_states, n_ste
     spare = math.log(4 * n_states)  # the sweep knows the sum only by the exponent of its largest part
     least, most = (stated_error(own, n_states, n_steps, degree) for own in (size, size + spare))
     assert least * (1 - 1e-12) <= found.radius <= most * (1 + 1e-12)
-    assert 3 * least * (1 - 1e-12) <= floats.shares(trellis, True, None, n_states).error <= 3.1 * most
+    assert 3 * least * (1 - 1e-12) <= floats.marginals(trellis, True, None, n_states).error <= 3.1 * most
 
 
 def test_step_4_the_bound_covers_the_last_sum_over_many_states():
@@ -107,7 +106,7 @@ def test_step_5_no_bound_is_claimed_near_a_lowered_cost(kernel):
     assert floats.total(behind_by(0.4999 * cap, n_steps=300)).log.low < -0.4999 * cap
     for cost in 0.5001 * cap, 1.001 * cap:
         assert floats.total(behind_by(cost, n_steps=300)) == (False, None)
-        assert floats.shares(behind_by(cost, n_steps=300), True, None, 2).error == math.inf
+        assert floats.marginals(behind_by(cost, n_steps=300), True, None, 2).error == math.inf
 
 
 def test_step_6_a_share_that_its_bound_leaves_out_is_tiny():
@@ -118,7 +117,7 @@ def test_step_6_a_share_that_its_bound_leaves_out_is_tiny():
 def test_step_6_the_bound_on_filtering_is_that_of_the_worst_step(kernel, monkeypatch, n_cells):
     monkeypatch.setattr(floats, "_CELLS_IN_A_BLOCK", n_cells)
     trellis = trellis_of(start=[1, 1], transition=np.eye(2), log_likelihoods=[[0, 0], [0, -1e6], [-1e6, 0]])
-    assert floats.shares(trellis, False, None, 2).error > 3 * EPSILON * 1e6
+    assert floats.marginals(trellis, False, None, 2).error > 3 * EPSILON * 1e6
 
 
 @pytest.mark.parametrize("peaks", [[2.0**53, 1, 1], [2.0**60, 1, -(2.0**60)], [2.0**52, 2.0**52, 1]])
@@ -127,25 +126,25 @@ def test_step_1_what_is_taken_off_is_added_up_exactly(kernel, peaks):
     assert found.low < sum(map(Fraction, peaks)) < found.high and found.radius < 1e-11
 
 
-@pytest.mark.parametrize(("n_steps", "n_terms"), [(23, 0), (13, 80)])
-def test_decimals_have_digits_to_spare_after_a_thousand_roundings(n_steps, n_terms):
-    """With 5 states, a path meets up to 40 roundings a step, and 5 for each term."""
+@pytest.mark.parametrize(("n_steps", "is_reference", "n_roundings"), [(21, False, 1035), (1, True, 100_135)])
+def test_decimals_have_digits_to_spare_after_many_roundings(n_steps, is_reference, n_roundings):
+    """With 5 states, a path meets up to 45 roundings a step, and 5 for each term of the reference."""
     trellis = trellis_of(start=np.ones(5), transition=np.eye(5), likelihoods=np.ones((n_steps, 5)))
-    assert Decimals(trellis, 7, n_terms).context.prec >= 7 + 3 + len("1000")
+    assert PathSums(trellis, reference=is_reference)._decimals(7).context.prec >= 7 + 3 + len(str(n_roundings))
 
 
 @pytest.mark.parametrize(("log", "n_steps"), [(Fraction(10**16, 7), 1), (Fraction(10**18, 7), 40)])
 def test_decimals_keep_every_place_of_a_large_log(log, n_steps):
     sums = PathSums(trellis_of(start=[1, 0], transition=np.eye(2), log_likelihoods=[[log, 0]] * n_steps))
     assert abs(sums.log_to(9).middle - n_steps * log) < Fraction(1, 10**9)
-    assert sums.precise_shares(True, [0], 9) == {0: [1, 0]}
+    assert sums.precise_marginals(True, [0], 9) == {0: [1, 0]}
 
 
 def test_far_numbers_of_one_size_may_be_written_differently():
     """Equal sums of different logs, each of which is split into a shift and a value in its own way."""
     rows = [[10**20 + 7 * 10**14, 10**20 + 14 * 10**14], [10**20 + 7 * 10**14, 10**20]]
     sums = PathSums(trellis_of(start=[1, 3], transition=np.eye(2), log_likelihoods=rows))
-    assert list(map(float, sums.precise_shares(True, [0], 20)[0])) == [0.25, 0.75]
+    assert list(map(float, sums.precise_marginals(True, [0], 20)[0])) == [0.25, 0.75]
 
 
 @pytest.mark.parametrize("is_reference", [False, True])
@@ -159,7 +158,7 @@ def test_decimals_are_as_close_as_stated_at_any_size(level, is_reference):
     for digits in 0, 5, 60:
         log = sums.log_to(digits)
         assert abs(log.middle - 3 * level - ln(whole)) <= log.radius == Fraction(1, 2 * 10**digits)
-        share = sums.precise_shares(True, [1], digits)[1][0]
+        share = sums.precise_marginals(True, [1], digits)[1][0]
         assert abs(Fraction(share) - 1 / whole) <= Fraction(1, 10**digits)
 
 

@@ -201,7 +201,9 @@ def test_ties_in_the_posterior_path():
 
 def test_an_unproved_tie_is_a_warning():
     logs = np.random.default_rng(0).random((30, 2)) - [0, 2]
-    twins = oracle.Problem(start=[1, 1, 1], transition=np.ones((3, 3)), log_likelihoods=logs[:, [0, 0, 1]])
+    scale = np.array([2, 1, 1])  # it cancels along every path, and hides that two states are alike
+    moves = scale / scale[:, None]
+    twins = oracle.Problem(start=scale, transition=moves, log_likelihoods=logs[:, [0, 0, 1]], end=1 / scale)
     with pytest.warns(oracle.ProblemWarning, match="300 decimal places"):
         assert oracle.sum_paths(twins, tie="lex-max").posterior_path == [1] * 30
 

@@ -112,7 +112,7 @@ def _shortfall(suspect: Suspect, smoothed: bool, reach: int, held_to: Ints) -> f
     first, stop = 0, n_steps
     if n_steps > 4 * reach:
         first, stop = max(centre - 2 * reach, 0), min(centre + 2 * reach, n_steps)
-    shares = floats.shares(model.window(first, stop, held_to).trellis, smoothed, None, model.trellis.n_states)
+    shares = floats.marginals(model.window(first, stop, held_to).trellis, smoothed, None, model.trellis.n_states)
     if shares is None:
         return None
     # Next to a cut, the posteriors are not those of the whole problem.
