@@ -2,7 +2,7 @@
 #pragma once
 #include "common.h"
 
-typedef enum { F64, I64, I32 } ItemType; /* Windows has taken the names INT64 and INT32 */
+typedef enum { F64, I64, I32, FLAGS } ItemType; /* Windows has taken the names INT64 and INT32 */
 typedef enum { READ_ONLY = 0, WRITABLE = PyBUF_WRITABLE } Access;
 
 /* The arrays that one call holds. After the first failure every function here does nothing, so callers check once. */
@@ -20,6 +20,7 @@ static void require(Arguments *args, int holds, const char *what) {
 static int has_type(const Py_buffer *view, ItemType type) {
     const char *format = view->format;
     if (*format == '=' || *format == (PY_LITTLE_ENDIAN ? '<' : '>')) format++; /* the machine's own byte order */
+    if (type == FLAGS) return !strcmp(format, "?") && view->itemsize == 1;
     int is_right_kind = format[0] && !format[1] && strchr(type == F64 ? "d" : "ilq", format[0]);
     return is_right_kind && view->itemsize == (type == I32 ? 4 : 8) && (uintptr_t)view->buf % view->itemsize == 0;
 }
@@ -81,7 +82,7 @@ static PyObject *release(Arguments *args, PyObject *result) {
     return result;
 }
 
-static int all_within(const int64_t *indices, Index count, Index least, Index stop) {
+INLINE int all_within(const int64_t *indices, Index count, Index least, Index stop) {
     int fit = 1;
     for (Index n = 0; n < count; n++) fit &= (indices[n] >= least) & (indices[n] < stop);
     return fit;
@@ -94,7 +95,7 @@ INLINE int all_states(const int32_t *states, Index count, Index K) {
 }
 
 /* Whether K+1 offsets share out `count` items, in order. */
-static int are_offsets(const int64_t *starts, Index K, Index count) {
+INLINE int are_offsets(const int64_t *starts, Index K, Index count) {
     int fit = starts[0] == 0 && starts[K] == count;
     for (Index i = 0; i < K; i++) fit &= starts[i] <= starts[i + 1];
     return fit;

@@ -1,0 +1,86 @@
+"""Whether a correct float decoder could have returned a path. docs/graphs-proof.md has the test and its proof.
+
+Each edge is followed by a new one that carries its allowance, and the exact engine solves that graph.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from ..arithmetic.table import Table
+from ..base.arrays import Floats, Ints, quiet_floats
+from ..best.rounding import ROUNDINGS
+from . import best
+from .graph import Graph
+
+_OWN_ROUNDING = 1 + 2.0**-18
+"""Covers the float64 sums, of at most 2^29 numbers of one sign, that make up an allowance."""
+
+
+def could_return(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> bool:
+    """For a possible path, and a decoder that sweeps in this direction in a type with this unit roundoff."""
+    return path in _optima_once_raised(graph, path, allowances(graph, path, unit, forwards))
+
+
+def must_return(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> bool:
+    """Whether `could_return` is proved false for every other path. This is its test with the shifts reversed."""
+    allowed = allowances(graph, path, unit, forwards) * (2 if graph.in_pairs else 1)
+    optima = _optima_once_raised(graph, path, -allowed)
+    return not optima.is_tied and path in optima
+
+
+@quiet_floats
+def allowances(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> Floats:
+    """What the test of this path allows each of the graph's edges, in nats."""
+    network, u = graph.network.mirrored if forwards else graph.network, float(unit)
+    logs = network.by_place(graph.logs)
+    if_possible = np.where(logs > -np.inf, 0, -np.inf)
+    negative, positive = -network.longest(np.minimum(logs, 0)), network.longest(np.maximum(logs, 0) + if_possible)
+    n_edges = network.longest(1 + if_possible)
+    sizes = _size_of_sums(negative + positive, n_edges, u)
+    if graph.in_pairs:
+        nodes = graph.nodes_of(path)[:: 1 if forwards else -1]
+        sizes[nodes[:-1]] = np.maximum(sizes[nodes[:-1]], sizes[nodes[1:]])
+    return _allowed(graph.logs, sizes[graph.targets if forwards else graph.sources], u)
+
+
+@quiet_floats
+def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forwards: bool) -> Fraction:
+    """The most nats by which `rival` can be better, if a k-best decoder put `listed` first. They must be possible."""
+    u, nats = float(unit), 0.0
+    if not forwards:
+        listed, rival = listed[::-1], rival[::-1]
+    shorter = min(len(listed), len(rival))
+    n_shared = int(np.append(listed[:shorter] != rival[:shorter], True).argmax())
+    # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
+    gained = np.maximum(graph.logs[listed], 0).sum()
+    largest = _size_of_sums(np.abs(graph.logs[rival]).sum() + 2 * gained, np.float64(len(listed) + len(rival)), u)
+    for path in listed, rival:
+        logs = graph.logs[path]
+        sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u), 2 * largest)
+        nats += float(_allowed(logs, sizes, u)[n_shared:].sum())
+    return Fraction(nats if math.isfinite(nats) else 0)
+
+
+def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float) -> Floats:
+    """S."""
+    sizes: Floats = np.minimum(2, 1 + 5 * u * n_edges) * (sizes_of_terms + 8 * u * n_edges)
+    return sizes
+
+
+def _allowed(logs: Floats, sizes: Floats, u: float) -> Floats:
+    allowed = (2 * u * (np.abs(logs) + 1) + float(ROUNDINGS) * u * (sizes + 1)) * _OWN_ROUNDING
+    return np.where(np.isfinite(allowed), allowed, 0)  # sums that overflow explain nothing
+
+
+def _optima_once_raised(graph: Graph, path: Ints, amounts: Floats) -> best.GraphOptima:
+    """With the path's edges raised by these amounts, and all others lowered. Edges keep their numbers."""
+    shifts = -amounts
+    shifts[path] = amounts[path]
+    middles = np.arange(graph.n_nodes, graph.n_nodes + graph.n_edges, dtype=np.int32)
+    sources, targets = np.append(graph.sources, middles), np.append(middles, graph.targets)
+    tables = (*graph.tables, Table(shifts, is_log=True))
+    optima = best.solve(Graph(graph.n_nodes + graph.n_edges, sources, targets, tables, graph.source, graph.sink))
+    assert optima is not None
+    return optima
