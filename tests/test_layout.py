@@ -123,3 +123,19 @@ def test_no_text_or_list_is_multiplied_by_a_condition():
     assert len(repeats_by_condition('"s" * (n > 1), [x] * bool(y), "-" * width, [0] * (n + 1)')) == 2
     found = {str(path): repeats_by_condition((ROOT / path).read_text("utf-8")) for path in SOURCES}
     assert {path: tricks for path, tricks in found.items() if tricks} == {}
+
+
+def questions_about_kind(source):
+    """Tests of which view a problem is. An `assert` only narrows a type, and a table may be keyed by `kind`."""
+    tree = ast.parse(source)
+    asserted = {node.test for node in ast.walk(tree) if isinstance(node, ast.Assert)}
+    tests = [ast.unparse(node) for node in ast.walk(tree) if is_condition(node) and node not in asserted]
+    asks = r"isinstance\(.*\b(Chain|Alignment|GraphProblem)\b|problem\.kind (==|!=|in|not in) "
+    return [test for test in tests if re.search(asks, test)]
+
+
+def test_only_a_view_knows_which_kind_of_problem_it_is():
+    assert len(questions_about_kind('isinstance(p, Chain)\nproblem.kind == "ctc"\nassert isinstance(p, Chain)')) == 2
+    outside = [path for path in SOURCES if path.parts[0] == "oracle" and "views" not in path.parts]
+    found = {str(path): questions_about_kind((ROOT / path).read_text("utf-8")) for path in outside}
+    assert {path: tests for path, tests in found.items() if tests} == {}

@@ -8,6 +8,7 @@ from ..base.errors import InputError
 from ..base.wording import described
 from ..model.building.problem import build_problem
 from ..model.checked import CheckedProblem
+from ..model.keywords import KEYS
 from ..model.policy import DemandedTie, Tolerance
 
 
@@ -88,31 +89,8 @@ class Problem:
         tolerance: Any = None,
         precision: str | None = None,
     ) -> None:
-        self._checked = build_problem(
-            start=start,
-            transition=transition,
-            emission=emission,
-            observations=observations,
-            likelihoods=likelihoods,
-            end=end,
-            log_start=log_start,
-            log_transition=log_transition,
-            log_emission=log_emission,
-            log_likelihoods=log_likelihoods,
-            log_end=log_end,
-            arcs=arcs,
-            log_arcs=log_arcs,
-            columns=columns,
-            targets=targets,
-            blank=blank,
-            base=base,
-            missing=missing,
-            states=states,
-            symbols=symbols,
-            tie=tie,
-            tolerance=tolerance,
-            precision=precision,
-        )
+        arguments = locals()
+        self._checked = build_problem(**{key: arguments[key] for key in KEYS})
 
     @property
     def n_states(self) -> int:
@@ -123,7 +101,7 @@ class Problem:
         >>> problem.n_states
         2
         """
-        return self._trellis.n_states
+        return self._checked.n_states
 
     @property
     def n_steps(self) -> int:
@@ -134,7 +112,7 @@ class Problem:
         >>> problem.n_steps
         3
         """
-        return self._trellis.n_steps
+        return self._checked.n_steps
 
     @property
     def states(self) -> list[str] | None:

@@ -16,6 +16,7 @@ from .format import Document, Format
 from .json_values import InvalidJson, as_strict_json, cases_in, check_nesting, find_entry, line_at
 from .keys import canonical_keys
 from .members import common_base, members_of, table_texts
+from .plain_json import json_objects
 from .source import Source
 
 _OPENING_LINE = re.compile(r"^[^\S\n]*+[{\[]", re.M)
@@ -39,9 +40,7 @@ class Json(Format):
 
     def save(self, problems: list[CheckedProblem]) -> bytes:
         common_base(problems)
-        objects = ",\n".join(map(_saved_object, problems))
-        text = objects if len(problems) == 1 else f"[{objects}]"
-        return (text + "\n").encode()
+        return json_objects(list(map(members_of, problems)), _saved_value)
 
 
 def _read(text: str) -> list[CheckedProblem | Model]:
@@ -89,9 +88,5 @@ def _model_line(model: DecimalModel) -> str:
     return "{" + ", ".join(f'"{key}": {value}' for key, value in members.items()) + "}\n"
 
 
-def _saved_object(problem: CheckedProblem) -> str:
-    def plain(value: Any) -> Any:
-        return table_texts(value) if isinstance(value, Table) else value.tolist()
-
-    lines = [f' "{key}": {json.dumps(value, default=plain)}' for key, value in members_of(problem).items()]
-    return "{\n" + ",\n".join(lines) + "\n}"
+def _saved_value(value: Any) -> str:
+    return json.dumps(table_texts(value) if isinstance(value, Table) else value, default=lambda array: array.tolist())

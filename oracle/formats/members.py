@@ -64,11 +64,8 @@ def members_of(problem: CheckedProblem) -> dict[str, Any]:
 
 
 def _tables_and_indices(problem: CheckedProblem) -> dict[str, Any]:
-    trellis, transcript = problem.trellis, problem.transcript
+    trellis = problem.trellis
     tables: dict[str, Any] = problem.given_tables()
-    if transcript:
-        likelihoods = {key: table for key, table in tables.items() if key.endswith("likelihoods")}
-        return {**likelihoods, "targets": transcript.targets, "blank": transcript.blank}
     for key in {"arcs", "log_arcs"} & tables.keys():
         # An npz file holds these rows as strings, where a state's number would be taken for its name.
         states = problem.states or range(problem.n_states)
@@ -80,7 +77,7 @@ def _tables_and_indices(problem: CheckedProblem) -> dict[str, Any]:
         observations = observation_labels(problem)
     elif problem.base and observations is not None:
         observations = observations + problem.base
-    return {**tables, "observations": observations, "columns": trellis.columns}
+    return {**tables, "observations": observations, **problem.given_indices()}
 
 
 def observation_labels(problem: CheckedProblem) -> list[str | int | None]:

@@ -1,6 +1,7 @@
 """Problems and models as JSON for people and other programs: plain numbers, names, and no key that says nothing."""
 
 import json
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -17,7 +18,13 @@ _MOST_PLACES = 1100  # every float has fewer
 
 def plain_json(cases: list[CheckedProblem] | list[Model]) -> bytes:
     """Every value is exact, as in a saved file."""
-    objects = ",\n".join(map(_object, cases))
+    return json_objects(list(map(plain_members, cases)), _value)
+
+
+def json_objects(cases: list[dict[str, Any]], text_of: Callable[[Any], str]) -> bytes:
+    """A file with a line for each key: one object, or an array of several."""
+    bodies = (",\n".join(f' "{key}": {text_of(value)}' for key, value in case.items()) for case in cases)
+    objects = ",\n".join(f"{{\n{body}\n}}" for body in bodies)
     return (objects + "\n" if len(cases) == 1 else f"[{objects}]\n").encode(errors="backslashreplace")
 
 
@@ -28,11 +35,6 @@ def plain_members(case: CheckedProblem | Model) -> dict[str, Any]:
     elif "observations" in members:
         members["observations"] = observation_labels(case)
     return {key: value for key, value in members.items() if key not in DEFAULTS or value != DEFAULTS[key]}
-
-
-def _object(case: CheckedProblem | Model) -> str:
-    lines = [f' "{key}": {_value(value)}' for key, value in plain_members(case).items()]
-    return "{\n" + ",\n".join(lines) + "\n}"
 
 
 def _value(value: Any) -> str:

@@ -41,8 +41,9 @@ class Window:
     problem: CheckedProblem
     display: Display
     steps: range
-    states: list[int]  # ascending
-    labels: list[str]  # of every state, shown or not
+    states: list[int]  # the rows that are shown, ascending
+    titles: list[str]  # of every row, shown or not
+    rows_noun: str
 
     @property
     def cells(self) -> list[Cell]:
@@ -54,9 +55,8 @@ class Window:
         problem, parts = self.problem, []
         if len(self.steps) < problem.n_steps:
             parts.append(f"{problem.step_noun}s {self.steps[0]:,} to {self.steps[-1]:,} of {problem.n_steps:,}")
-        if len(self.states) < problem.n_states:
-            noun = "tokens and blanks" if problem.transcript else "states"
-            parts.append(f"{len(self.states)} of {problem.n_states:,} {noun}")
+        if len(self.states) < len(self.titles):
+            parts.append(f"{len(self.states)} of {len(self.titles):,} {self.rows_noun}")
         return f"showing {' and '.join(parts)}" if parts else ""
 
     @property
@@ -67,15 +67,6 @@ class Window:
         if observations is not None:
             headers["observed"] = [self._symbol_text(int(observations[step])) for step in self.steps]
         return headers
-
-    def row_title(self, state: int) -> str:
-        """An alignment has many blanks, and may have a label many times, so its rows say where they are."""
-        if not self.problem.transcript:
-            return self.labels[state]
-        token, is_token = divmod(state, 2)
-        if is_token:
-            return f"token {token}: {self.labels[state]}"
-        return "last blank" if state == self.problem.n_states - 1 else f"blank before {token}"
 
     def _symbol_text(self, symbol: int) -> str:
         if self.problem.has_unobserved and symbol == len(self.problem.trellis.likelihood.keys) - 1:
@@ -98,16 +89,16 @@ def window_of(
     problem: CheckedProblem, display: Display, steps: range, needed: Iterable[int], wanted: Iterable[int] = ()
 ) -> Window:
     """The `needed` states are always shown. The `wanted` ones, and then any others, fill the room that is left."""
-    labels = short_labels(problem, display.state_base)
+    titles = list(itertools.starmap(problem.row_title, enumerate(short_labels(problem, display.state_base))))
     if display.everything or problem.n_states <= WHOLE:
-        return Window(problem, display, steps, list(range(problem.n_states)), labels)
+        return Window(problem, display, steps, list(range(problem.n_states)), titles, problem.states_noun)
     states = set(needed)
     # Where moves are few, as in an alignment, a state's rivals are mostly its neighbours.
     middle = int(np.median(list(states))) if states and problem.trellis.listed else 0
     nearby = range(max(0, middle - WHOLE), min(middle + WHOLE, problem.n_states))
-    room = WHOLE if problem.transcript else PART
+    room = PART if problem.labels_are_states else WHOLE
     for state in itertools.chain(wanted, sorted(nearby, key=lambda state: abs(state - middle))):
         if len(states) >= room:
             break
         states.add(state)
-    return Window(problem, display, steps, sorted(states), labels)
+    return Window(problem, display, steps, sorted(states), titles, problem.states_noun)

@@ -10,7 +10,7 @@ _LINE = 110  # characters
 
 def grid_lines(window: Window, headers: Mapping[str, list[str]], texts: Mapping[Cell, str]) -> list[str]:
     """Steps that do not fit on a line go in further blocks."""
-    titles = [*headers, *map(window.row_title, window.states)]
+    titles = [*headers, *(window.titles[state] for state in window.states)]
     blocks = [[titles]]
     used = _room_for(titles)
     for place, step in enumerate(window.steps):

@@ -54,7 +54,7 @@ class Picture:
     ) -> None:
         self._window = window
         self._rows = {state: row for row, state in enumerate(window.states)}
-        row_titles = [window.row_title(state) for state in window.states]
+        row_titles = [window.titles[state] for state in window.states]
         widest_header = max(width(text) for header in headers.values() for text in header)
         self.column = max(least_column, CHARACTER * (2 + widest_header))
         self._left = _MARGIN + CHARACTER * max(map(width, [*headers, *row_titles]))

@@ -26,7 +26,7 @@ class Fault(NamedTuple):
     name_in_sums: str | None = None  # if reports on sums call it something else
 
     def applies_to(self, problem: CheckedProblem) -> bool:
-        return self.only_in in (None, "ctc" if problem.transcript else "chain")
+        return self.only_in in (None, problem.kind)
 
 
 FAULTS = {
@@ -92,7 +92,7 @@ FAULTS = {
     "zero-rows": Fault("whole rows are 0, as when padding or a wrong start sets the backward table to 0"),
     "zero-over-zero": Fault("NaN comes from 0/0, or from -inf - -inf, at a state that cannot be reached"),
     "zero-allowed": Fault("log 0 is taken as finite, or an epsilon is added to the weights"),
-    "underflow": Fault("a product of probabilities became too small for its float type, and was lost; work in logs"),
+    "underflow": Fault("a number became too small for its float type, and was lost; sum in logs"),
     "overflow": Fault("a number became too large for its float type; work in logs"),
     "clipped": Fault(f"probabilities below {CLIP} were raised to it"),
     "few-digits": Fault("it is right as far as it is printed, but that is too few digits to judge"),

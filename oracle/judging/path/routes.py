@@ -48,7 +48,7 @@ class Routes:
 def routes_of(solved: SolvedPath, finding: Finding | None, display: Display) -> Routes:
     """The window is round the step asked for, else the answer's first difference, else the first tie."""
     problem, optima = solved.problem, solved.optima
-    chosen = solved.path if solved.possible or not problem.transcript else None
+    chosen = solved.path if solved.possible or problem.labels_are_states else None
     answer, stray_labels = None, None
     if isinstance(finding, PathFinding):
         answer = finding.path

@@ -180,7 +180,7 @@ def _judge_states(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
         )
 
     right: Verdict = "optimal" if solved.possible else "no-path"
-    if problem.transcript and not answer.flaw(problem):
+    if not problem.labels_are_states and not answer.flaw(problem):
         if not solved.possible:  # no string of labels is better than another, and none has a place in a rule's order
             return found("no-path")
         if path is None:

@@ -41,10 +41,6 @@ def _best_path(solved: SolvedSums) -> Optima:
     return optima
 
 
-def _is_alignment(solved: SolvedSums) -> bool:
-    return solved.problem.transcript is not None
-
-
 @quiet_floats
 def total_causes(solved: SolvedSums, answer: TotalAnswer, is_log: bool, error: Fraction | None) -> list[str]:
     """`error` is that of the answer's log, if it has one."""
@@ -86,7 +82,7 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
     yield "negated", -log
     if is_log:
         trellis = solved.problem.trellis
-        for count in {trellis.n_steps, trellis.n_states // 2 if _is_alignment(solved) else 1} - {0, 1}:
+        for count in {trellis.n_steps, 1 if solved.problem.labels_are_states else trellis.n_states // 2} - {0, 1}:
             yield "averaged", log / count
     else:
         yield "negated", -float(np.exp(log))
@@ -188,7 +184,7 @@ def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> It
     for name, changed in misread_sums(solved.problem):
         if shares := floats.shares(changed, smoothed, sums.groups, sums.width):
             yield name, shares.table
-    if not _is_alignment(solved) and (looped := Looped.of(trellis)):
+    if solved.problem.labels_are_states and (looped := Looped.of(trellis)):
         yield "viterbi-columns", looped.viterbi_columns()
         replays = {"underflow": looped.rescaled(smallest=_SMALLEST[float_type]), "clipped": looped.rescaled(clip=CLIP)}
         for name, changed in misread(solved.problem, np.logaddexp, backward=True):

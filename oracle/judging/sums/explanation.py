@@ -71,24 +71,24 @@ class SumsExplanation:
         return {(step, column) for step in self.steps for column in ties.get(step, [])} - self.chosen_cells
 
     @cached_property
-    def share_window(self) -> Window:
+    def posterior_window(self) -> Window:
         """Its rows are the columns of `shares`: the first wrong one, the chosen ones, and the most probable."""
         problem = self.solved.problem
         needed = [column for _, column in [*sorted(self.wrong_cells)[:1], *self.chosen_cells]]
         sizes = np.zeros(problem.n_labels) if self.shares is None else self.shares[self.steps].max(axis=0)
         wanted = np.argsort(-sizes, kind="stable").tolist()
-        if not problem.transcript:
+        if problem.labels_are_states:
             return window_of(problem, self.display, self.steps, needed, wanted)
         shown = wanted if self.display.everything else [*needed, *wanted[:WHOLE]]
         titles = [f"label {shortened(text)}" for text in label_texts(problem, self.display.state_base)]
-        return LabelWindow(problem, self.display, self.steps, sorted(set(shown)), titles)
+        return Window(problem, self.display, self.steps, sorted(set(shown)), titles, "labels")
 
     @cached_property
     def window(self) -> Window:
         """Of the forward and backward tables."""
         problem = self.solved.problem
-        if not problem.transcript:
-            return self.share_window
+        if problem.labels_are_states:
+            return self.posterior_window
         forward, backward = self.log_tables
         peaks: dict[int, Fraction] = {}
         for step in self.steps:
@@ -96,19 +96,3 @@ class SumsExplanation:
                 if ahead is not None and behind is not None:
                     peaks[state] = max(ahead + behind, peaks.get(state, ahead + behind))
         return window_of(problem, self.display, self.steps, [], sorted(peaks, key=peaks.__getitem__, reverse=True))
-
-
-class LabelWindow(Window):
-    """Its rows are an alignment's labels, and not the states of its lattice."""
-
-    def row_title(self, state: int) -> str:
-        return self.labels[state]
-
-    @property
-    def scope(self) -> str:
-        problem, parts = self.problem, []
-        if len(self.steps) < problem.n_steps:
-            parts.append(f"frames {self.steps[0]:,} to {self.steps[-1]:,} of {problem.n_steps:,}")
-        if len(self.states) < problem.n_labels:
-            parts.append(f"{len(self.states)} of {problem.n_labels:,} labels")
-        return f"showing {' and '.join(parts)}" if parts else ""

@@ -57,7 +57,7 @@ class SolvedSums:
 def solve_sums(problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedSums:
     """The posterior path follows `tie`, else the problem's own rule, else lex-min."""
     is_reference = read_choice("engine", engine, ENGINES) == "fraction"
-    sums = PathSums(problem.trellis, by_column=problem.transcript is not None, reference=is_reference)
+    sums = PathSums(problem.trellis, by_column=not problem.labels_are_states, reference=is_reference)
     if is_reference:
         try:
             sums.exact_total()

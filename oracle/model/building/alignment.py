@@ -1,21 +1,21 @@
 """A CTC forced alignment: a table of frames × labels, the transcript's tokens, and the blank."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from hmm_verify.exact.lattice.ctc import ctc_trellis
-from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...base import limits
 from ...base.errors import EntryError, InputError
-from ..checked import Transcript
 from ..tables import plain_array
+from ..views.alignment import Alignment
 from .given import Given
 from .indices import Axis, read_indices
 
 
-def read_alignment(given: Given) -> tuple[Trellis, Transcript]:
+def read_alignment(given: Given) -> partial[Alignment]:
     """Here `states` names the labels, since those are what an answer is made of."""
     _require_only_likelihoods(given)
     targets = plain_array(given.keywords["targets"])
@@ -27,13 +27,13 @@ def read_alignment(given: Given) -> tuple[Trellis, Transcript]:
 
     blank = given.keywords.get("blank")
     blanks = np.zeros(1, np.int64) if blank is None else read_indices("blank", [blank], labels, lambda _: ("blank",))
-    transcript = Transcript(read_indices("targets", targets, labels), int(blanks[0]))
-    if transcript.blank in transcript.targets:
-        where = ("targets", int(np.argmax(transcript.targets == transcript.blank)))
+    targets, blank = read_indices("targets", targets, labels), int(blanks[0])
+    if blank in targets:
+        where = ("targets", int(np.argmax(targets == blank)))
         advice = "leave out blanks and padding, or say in `blank` which label the blank is"
-        raise EntryError(where, f"this is the blank, label {transcript.blank}; {advice}")
-    _check_size(likelihood.keys, transcript.targets)
-    return ctc_trellis(likelihood, transcript.targets, transcript.blank), transcript
+        raise EntryError(where, f"this is the blank, label {blank}; {advice}")
+    _check_size(likelihood.keys, targets)
+    return partial(Alignment, ctc_trellis(likelihood, targets, blank), targets=targets, blank=blank)
 
 
 def _require_only_likelihoods(given: Given) -> None:

@@ -33,7 +33,7 @@ class Model:
         by_symbol = self.sample.by_symbol
         likelihood, rows = with_row_for_unobserved(by_symbol, indices)
         trellis = replace(trellis, likelihood=likelihood, observations=rows)
-        return replace(self.sample, trellis=trellis, has_unobserved=likelihood is not by_symbol, name=name)
+        return replace(self.sample, lattice=trellis, has_unobserved=likelihood is not by_symbol, name=name)
 
 
 def build_model(**keywords: Any) -> Model:

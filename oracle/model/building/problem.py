@@ -1,5 +1,6 @@
 """Builds a checked problem from keywords, part by part."""
 
+from functools import partial
 from typing import Any
 
 from hmm_verify.exact.base.arrays import quiet_floats
@@ -9,6 +10,7 @@ from ...base import limits
 from ...base.errors import EntryError, InputError
 from ..checked import CheckedProblem
 from ..policy import UNIT_ROUNDOFF, Policy, read_choice, type_name
+from ..views.chain import Chain
 from .alignment import read_alignment
 from .evidence import read_evidence, require_evidence
 from .given import Given
@@ -42,30 +44,23 @@ def checked_problem(given: Given) -> CheckedProblem:
     base, missing = read_base(keywords.get("base")), read_missing(keywords.get("missing"))
     if missing and "emission" not in given.keys:
         raise EntryError(("missing",), "this lists symbols, and so needs emission")
-    transcript, has_unobserved = None, False
-    if keywords.get("targets") is not None:
-        if base:
-            raise EntryError(("base",), "the labels of an alignment always count from 0")
-        trellis, transcript = read_alignment(given)
-    else:
-        trellis, has_unobserved = _trellis(given)
-    return CheckedProblem(
-        trellis=trellis,
+    is_alignment = keywords.get("targets") is not None
+    if is_alignment and base:
+        raise EntryError(("base",), "the labels of an alignment always count from 0")
+    view = read_alignment(given) if is_alignment else _read_chain(given)
+    return view(
         states=given.states.shown,
         symbols=given.symbols.shown,
         policy=Policy().asked(keywords.get("tie"), keywords.get("tolerance")),
         precision=_precision(keywords.get("precision"), given.float_types),
         float_types=frozenset(given.float_types),
-        transcript=transcript,
         base=base,
         # Labels that are numbers are not kept, and a marker among them would be taken for a position.
         missing=missing if given.symbols.shown == given.symbols.names else (),
-        has_unobserved=has_unobserved,
     )
 
 
-def _trellis(given: Given) -> tuple[Trellis, bool]:
-    """Also whether some step is unobserved."""
+def _read_chain(given: Given) -> partial[Chain]:
     if given.keywords.get("blank") is not None:
         raise EntryError(("blank",), "only an alignment has a blank, and that needs targets")
     if "start" not in given.keys:
@@ -81,7 +76,7 @@ def _trellis(given: Given) -> tuple[Trellis, bool]:
     end = given.once("end", "vector", lambda: given.vector("end", n_states)) if "end" in given.keys else None
     listed, transition = read_moves(given, n_states, evidence.n_steps)
     trellis = Trellis(start, transition, evidence.likelihood, evidence.observations, end, listed, evidence.columns)
-    return trellis, evidence.has_unobserved
+    return partial(Chain, trellis, has_unobserved=evidence.has_unobserved)
 
 
 def _precision(asked: Any, float_types: set[str]) -> str:

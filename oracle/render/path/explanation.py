@@ -13,6 +13,7 @@ from ...base.number_text import decimal_text
 from ...base.wording import counted
 from ...judging.path.explanation import Explanation, explanation_of
 from ...judging.path.routes import Routes, Tie
+from ...model.checked import short_labels
 from ..explainer import Explainer
 from ..grid import scope_lines
 from ..json_output import finite
@@ -64,14 +65,13 @@ def explanation_members(explanation: Explanation) -> dict[str, Any]:
 
 
 def _summary_lines(routes: Routes) -> list[str]:
-    solved = routes.solved
+    solved, problem = routes.solved, routes.solved.problem
     if routes.chosen is None:
-        return [solved.problem.no_path_text]
-    noun = "alignment" if solved.problem.transcript else "path"
+        return [problem.no_path_text]
     return [
-        f"best {noun}: {_states(routes, routes.chosen, routes.window.steps, range(solved.problem.n_steps))}",
+        f"best {problem.path_noun}: {_states(routes, routes.chosen, routes.window.steps, range(problem.n_steps))}",
         probability_line(solved),
-        tie_line(solved) if solved.possible else solved.problem.no_path_text,
+        tie_line(solved) if solved.possible else problem.no_path_text,
     ]
 
 
@@ -79,7 +79,8 @@ def _states(routes: Routes, path: Ints, shown: range, whole: range) -> str:
     """The labels of the `shown` steps, or of the `whole` if that is not much more."""
     if len(whole) <= 2 * len(shown):
         shown = whole
-    names = [routes.window.labels[state] for state in path[shown.start : shown.stop]]
+    labels = short_labels(routes.window.problem, routes.window.display.state_base)
+    names = [labels[state] for state in path[shown.start : shown.stop]]
     if shown[0] > whole[0]:
         names.insert(0, "...")
     if shown[-1] < whole[-1]:
@@ -89,7 +90,7 @@ def _states(routes: Routes, path: Ints, shown: range, whole: range) -> str:
 
 def _tie_lines(routes: Routes, tie: Tie, float_scores: tuple[float, float]) -> list[str]:
     solved, noun = routes.solved, routes.window.problem.step_noun
-    chosen, rival = (routes.window.row_title(int(path[tie.step])) for path in (solved.path, tie.rival))
+    chosen, rival = (routes.window.titles[path[tie.step]] for path in (solved.path, tie.rival))
     span = f"{noun} {tie.steps[0]}" if len(tie.steps) == 1 else f"{noun}s {tie.steps[0]} to {tie.steps[-1]}"
     branches = [_states(routes, path, tie.steps[:4], tie.steps) for path in (solved.path, tie.rival)]
     ours, theirs = float_scores
@@ -115,7 +116,7 @@ def _product(routes: Routes, path: Ints, tie: Tie) -> str:
     for layer, source, target in zip(*(array.tolist() for array in Moves.along(path, layers)), strict=True):
         move, likelihood = problem.trellis.factors(layer, source, target)
         has_weight = layer < problem.n_steps or problem.trellis.end
-        if has_weight and not problem.transcript:  # every move that an alignment allows has weight 1
+        if has_weight and problem.has_move_weights:
             factors.append(move)
         if layer < tie.steps.stop:
             factors.append(likelihood)

@@ -1,6 +1,7 @@
 """What `solve --json` says about a path."""
 
 import math
+from fractions import Fraction
 from typing import Any
 
 from hmm_verify.exact.arithmetic.digits import fraction_text, integer_text
@@ -43,5 +44,9 @@ def _ratio(factors: Factors) -> str | None:
         sure = [*tens, sum(lengths.values())]  # these three cannot cancel one another
         if max(sum(n for n in sure if n > 0), -sum(n for n in sure if n < 0)) > MOST_RATIO_DIGITS + 1:
             return None
-    text = fraction_text(factors.weight.ratio)
+    return ratio_member(factors.weight.ratio)
+
+
+def ratio_member(ratio: Fraction) -> str | None:
+    text = fraction_text(ratio)
     return text if max(map(len, text.split("/"))) <= MOST_RATIO_DIGITS else None

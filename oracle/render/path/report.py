@@ -3,13 +3,11 @@
 from fractions import Fraction
 
 from hmm_verify.exact.base.arrays import Ints, runs
-from hmm_verify.exact.lattice.ctc import token_starts
-from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...base.number_text import decimal_text, rounded_text
-from ...base.wording import counted, shortened
+from ...base.wording import counted
 from ...judging.path.verdict import PathFinding, Remedies, Zero
-from ...model.checked import CheckedProblem, label_texts, short_labels
+from ...model.checked import CheckedProblem, short_labels
 from ..layout import columns
 from ..numbers import count_text, ratio_text, weight_text
 from .hints import hints
@@ -31,7 +29,8 @@ def reason(finding: PathFinding) -> str:
     if finding.first_zero:
         return f"the path has probability 0, because {_zero_text(finding, finding.first_zero)}"
     if verdict == "impossible":
-        return f"the labels do not collapse to the transcript: {_misspelling(finding)}"
+        assert finding.answer.states is not None
+        return finding.problem.misspelling(finding.answer.states, finding.answer.base)
     if verdict == "wrong-score" and finding.score:
         claim, true_value = finding.score.claim, finding.score.true_value
         claimed = rounded_text(claim, 17) if isinstance(claim, Fraction) else claim
@@ -48,48 +47,13 @@ def details(finding: PathFinding) -> list[str]:
     return comparison(finding) + _allowance(finding) + _remedies(finding) + hints(finding)
 
 
-def factors_text(trellis: Trellis, layer: int, source: int, target: int, with_likelihood: bool = True) -> list[str]:
-    """A move's factors. An end weight that the problem does not have is left out."""
-    first, likelihood = map(weight_text, trellis.factors(layer, source, target))
-    if layer == trellis.n_steps:
-        return [first] if trellis.end else []
-    return [first, likelihood] if with_likelihood else [first]
-
-
-def _labels(finding: PathFinding) -> list[str]:
-    return short_labels(finding.problem, finding.answer.base)
-
-
-def _misspelling(finding: PathFinding) -> str:
-    """Where an alignment's tokens first differ from its transcript."""
-    transcript, labels = finding.problem.transcript, finding.answer.states
-    assert transcript and labels is not None
-    texts = [shortened(text, 32) for text in label_texts(finding.problem, finding.answer.base)]
-    frames, targets = token_starts(labels, transcript.blank).tolist(), transcript.targets.tolist()
-    for token, frame in enumerate(frames):
-        if token == len(targets):
-            return f"after its {counted(token, 'token')}, frame {frame} begins one more, {texts[labels[frame]]}"
-        if labels[frame] != targets[token]:
-            found = f"frame {frame} begins token {token} as {texts[labels[frame]]}, not {texts[targets[token]]}"
-            return found + _repeat_hint(targets, token)
-    token = len(frames)
-    return f"they end before token {token}, {texts[targets[token]]}, of {len(targets):,}" + _repeat_hint(targets, token)
-
-
-def _repeat_hint(targets: list[int], token: int) -> str:
-    is_repeat = token > 0 and targets[token] == targets[token - 1]
-    return "; a token that repeats needs a blank before it" if is_repeat else ""
-
-
 def _zero_text(finding: PathFinding, zero: Zero) -> str:
-    labels = _labels(finding)
+    problem, labels = finding.problem, short_labels(finding.problem, finding.answer.base)
     source, target = labels[zero.source], labels[zero.target]
-    if finding.problem.transcript:
-        return f"label {target} has likelihood 0 at frame {zero.layer}"
     texts = {
         "start": f"state {target} has start weight 0",
         "transition": f"the move from {source} to {target} at step {zero.layer} has weight 0",
-        "likelihood": f"state {target} has likelihood 0 at step {zero.layer}",
+        "likelihood": f"{problem.label_noun} {target} has likelihood 0 at {problem.step_noun} {zero.layer}",
         "end": f"state {source} has end weight 0",
     }
     return texts[zero.table]
@@ -119,7 +83,7 @@ def comparison(finding: PathFinding, title: str = "best") -> list[str]:
     if len(firsts) > 1:
         steps += f" (stretch {stretch + 1:,} of {len(firsts):,})"
         scope = " in this stretch"
-    if finding.problem.transcript:
+    if not finding.problem.has_move_weights:
         lines = [f"the alignments part at {steps}; frames and tokens count from 0"]
     else:
         lines = [f"the paths part at {steps}; steps count from 0, and factors are move · likelihood"]
@@ -130,31 +94,30 @@ def comparison(finding: PathFinding, title: str = "best") -> list[str]:
 
 
 def _side_by_side(finding: PathFinding, best: Ints, path: Ints, layers: range, title: str) -> list[str]:
-    trellis, labels = finding.problem.trellis, _labels(finding)
-    is_alignment = finding.problem.transcript is not None
+    problem, trellis = finding.problem, finding.problem.trellis
+    labels = short_labels(problem, finding.answer.base)
 
     def state_and_factors(states: Ints, layer: int) -> list[str]:
         source = int(states[layer - 1]) if layer else 0
+        target = int(states[layer]) if layer < trellis.n_steps else 0
+        move, likelihood = map(weight_text, trellis.factors(layer, source, target))
         if layer == trellis.n_steps:
-            return ["", " · ".join(factors_text(trellis, layer, source, 0))]
-        target = int(states[layer])
-        if is_alignment:  # every move that it allows has weight 1
-            place = f"token {target // 2}" if target % 2 else "blank"
-            return [f"{labels[target]} ({place})", weight_text(trellis.factors(layer, source, target)[1])]
-        return [labels[target], " · ".join(factors_text(trellis, layer, source, target))]
+            return ["", move]
+        factors = f"{move} · {likelihood}" if problem.has_move_weights else likelihood
+        return [problem.state_text(target, labels[target]), factors]
 
     shown = set(layers) if len(layers) <= _MOST_ROWS else {*layers[:5], *layers[-3:]}
     if finding.first_zero:
         shown.add(finding.first_zero.layer)
     ours = finding.policy.tie if finding.verdict == "wrong-tie" else title
-    factors = "likelihood" if is_alignment else "factors"
+    factors = "factors" if problem.has_move_weights else "likelihood"
     rows = [[finding.problem.step_noun, ours, factors, "answer", factors]]
     previous = layers[0] - 1
     for layer in sorted(shown):
         if layer > previous + 1:
             rows.append(["...", "", "", "", ""])
         previous = layer
-        if layer < trellis.n_steps or (trellis.end and not is_alignment):
+        if layer < trellis.n_steps or (trellis.end and problem.has_move_weights):
             step = "end" if layer == trellis.n_steps else str(layer)
             rows.append([step, *state_and_factors(best, layer), *state_and_factors(path, layer)])
     return columns(rows)

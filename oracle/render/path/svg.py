@@ -66,7 +66,7 @@ def _moves_along(routes: Routes, path: Ints | None) -> list[Move]:
     steps, problem = routes.window.steps, routes.window.problem
     layers, sources, targets = Moves.along(path, np.arange(steps.start, steps.stop + 1))
     moves = list(zip(layers.tolist(), sources.tolist(), targets.tolist(), strict=True))
-    if steps.stop == problem.n_steps and (problem.transcript or not problem.trellis.end):
+    if steps.stop == problem.n_steps and not (problem.trellis.end and problem.has_move_weights):
         moves.pop()
     return moves
 
@@ -75,7 +75,7 @@ def _tied_moves(routes: Routes) -> list[Move]:
     """Those that the chosen path does not take. A tie at an edge of the problem is also decided by its start or end."""
     steps, n_steps = routes.window.steps, routes.window.problem.n_steps
     moves = set(routes.tied_moves)
-    has_end = routes.window.problem.trellis.end and not routes.window.problem.transcript
+    has_end = routes.window.problem.trellis.end and routes.window.problem.has_move_weights
     for step, state in routes.tied_states:
         if step == 0:
             moves.add((0, 0, state))
@@ -151,7 +151,7 @@ def _point_on(line: Line, share: float) -> Point:
 def _likelihood_texts(routes: Routes) -> dict[Cell, str]:
     """For the cells that some path holds. In an alignment nothing else decides, so there for every cell."""
     window = routes.window
-    cells = set(window.cells if window.problem.transcript else routes.tied_states)
+    cells = set(routes.tied_states if window.problem.has_move_weights else window.cells)
     for path in routes.chosen, routes.answer:
         if path is not None:
             cells.update((step, int(path[step])) for step in window.steps)
@@ -162,7 +162,7 @@ def _likelihood_texts(routes: Routes) -> dict[Cell, str]:
 def _move_texts(routes: Routes) -> dict[Move, str]:
     """In the order in which they get room. Where tied moves are a thicket, only the other paths are labelled."""
     window = routes.window
-    if window.problem.transcript:  # every move that an alignment allows has weight 1
+    if not window.problem.has_move_weights:
         return {}
     moves = _moves_along(routes, routes.chosen) + _moves_along(routes, routes.answer)
     tied = _tied_moves(routes)
@@ -213,7 +213,7 @@ def _best_line(routes: Routes) -> str:
         value = f"probability {weight.ratio}"
     else:
         value = f"probability ≈ {approximation(solved.factors)}"
-    noun = "alignment" if solved.problem.transcript else "path"
+    noun = solved.problem.path_noun
     ties = "unique" if solved.count == 1 else f"{count_text(solved.count)} {noun}s tie"
     return f"Best {noun}: {value}; {ties}"
 
@@ -232,6 +232,6 @@ def _legend(routes: Routes) -> dict[Kind, str]:
 
 def _note(routes: Routes) -> str:
     log, combine = ("log ", "add") if routes.window.display.logs else ("", "multiply")
-    if routes.window.problem.transcript:
+    if not routes.window.problem.has_move_weights:
         return f"Each number is a label's {log}likelihood at a frame. They {combine} along an alignment."
     return f"Lines carry {log}weights of moves, and boxes {log}likelihoods. They {combine} along a path."

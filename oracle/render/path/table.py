@@ -98,7 +98,7 @@ def _times(value: Value, weight: Weight) -> Value:
 def _captioned_texts(explanation: Explanation) -> tuple[str, dict[Cell, str]]:
     window, solved = explanation.routes.window, explanation.routes.solved
     values = cell_values(explanation)
-    row = "token and blank" if window.problem.transcript else "state"
+    row = window.problem.state_noun
     if window.display.logs:
         logs = {cell: rounded_text(values[cell].log, 12) if cell in values else "-inf" for cell in window.cells}
         return f"The natural log of the best probability of reaching each {row}", logs

@@ -41,7 +41,7 @@ def _sum_text(log: Fraction | None, in_logs: bool) -> str:
 
 
 def _shares(explanation: SumsExplanation) -> list[str]:
-    shares, window = explanation.shares, explanation.share_window
+    shares, window = explanation.shares, explanation.posterior_window
     if shares is None:
         return [NO_POSTERIORS]
     marks = [
@@ -56,7 +56,7 @@ def _shares(explanation: SumsExplanation) -> list[str]:
     caption = (
         "Posteriors: forward × backward / total" if explanation.smoothed else "Filtering: forward / its step's sum"
     )
-    if window.problem.transcript:
+    if not window.problem.labels_are_states:
         caption += ", added up over the states of each label"
     lines = [caption, *grid_lines(window, window.headers, texts)]
     if legend := [f"{mark} {meaning}" for mark, meaning, cells in marks if cells]:
@@ -66,7 +66,7 @@ def _shares(explanation: SumsExplanation) -> list[str]:
 
 def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
     """Each table has a row for each step shown. A log of 0 is null."""
-    window, shares, columns = explanation.window, explanation.shares, explanation.share_window.states
+    window, shares, columns = explanation.window, explanation.shares, explanation.posterior_window.states
 
     def logs(table: LogTable) -> list[list[float | None]]:
         rows = [[table[step][state] for state in window.states] for step in window.steps]

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from hmm_verify.exact.arithmetic.digits import fraction_text
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...base.number_text import as_float
 from ..json_output import finite
-from ..path.machine import MOST_RATIO_DIGITS
+from ..path.machine import ratio_member
 from .values import cheap_weight
 
 
@@ -18,7 +17,4 @@ def total_members(sums: PathSums) -> dict[str, Any]:
 def _ratio(sums: PathSums) -> str | None:
     """None if the total is irrational or too long."""
     weight = cheap_weight(sums) if sums.is_zero or sums.is_rational else None
-    if weight is None:
-        return None
-    text = fraction_text(weight.ratio)
-    return text if max(map(len, text.split("/"))) <= MOST_RATIO_DIGITS else None
+    return None if weight is None else ratio_member(weight.ratio)

@@ -10,7 +10,7 @@ _SHADE, _DEEPEST = "#2f81f7", 0.8  # it lets the paper through, so text stays le
 
 
 def draw(explanation: SumsExplanation) -> str:
-    window, shares = explanation.share_window, explanation.shares
+    window, shares = explanation.posterior_window, explanation.shares
     marked: dict[Kind, set[tuple[int, int]]] = {
         "answer": explanation.wrong_cells,
         "tied": explanation.tied_cells,
@@ -50,7 +50,7 @@ def _heading(explanation: SumsExplanation) -> list[str]:
         lines = [f"{title}; total ≈ {total_text(log, 6)} (log {log_text(log, 6)})"]
     if explanation.finding:
         lines.append(f"Answer: {explanation.finding.verdict}")
-    if scope := explanation.share_window.scope:
+    if scope := explanation.posterior_window.scope:
         lines.append(scope.capitalize())
     return lines
 

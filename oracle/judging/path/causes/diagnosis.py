@@ -53,9 +53,9 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     model = Replay(problem.trellis, _slack(solved))
     found = {cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)}
     paths, stray_labels = [] if given is None else [given], None
-    if problem.transcript and given is None and answer.states is not None and not answer.flaw(problem):
+    if given is None and answer.states is not None and not answer.flaw(problem):
         stray_labels = answer.states  # they do not spell the transcript
-        paths = alignments.partial_paths(problem.transcript, stray_labels)
+        paths = alignments.partial_paths(problem, stray_labels)
     suspects = [Suspect(problem, model, path, best) for path in paths]
 
     for name, changed in misread(problem, np.maximum):

@@ -47,7 +47,7 @@ def zero_allowed(suspect: Suspect) -> bool:
 
 def _fillable_tables(suspect: Suspect) -> list[str]:
     trellis = suspect.model.trellis
-    if suspect.problem.transcript:
+    if not suspect.problem.has_move_weights:
         return ["likelihood"]
     if trellis.listed and trellis.n_states > MOST_STATES_WRITTEN_OUT:
         return ["start", "likelihood", "end"]
