@@ -49,13 +49,11 @@ class _Backtrace:
     def __init__(self, trellis: Trellis) -> None:
         costs, self._term_error = bounding_costs(trellis)
         self.sweep = BackwardSweep(costs, bounding=True)
-        first_column = self.sweep.column(0)
-        self.first_sums = costs.start + first_column
         self.path = np.zeros(costs.n_steps, np.int32)
-        self.path[0] = first_state = self.first_sums.argmin()
-        self.whole_cost = float(self.first_sums[first_state]) + self.sweep.floors  # infinite if no path is possible
+        self.path[0] = first_state = self.sweep.first_sums.argmin()
+        self.whole_cost = float(self.sweep.first_sums[first_state]) + self.sweep.floors  # infinite with no path
         # The size is S₁ + ΣH, and each H is a floor plus an onward cost. `extend` adds those of the later steps.
-        self.size = self.whole_cost + float(first_column[first_state])
+        self.size = self.whole_cost + float(self.sweep.column(0)[first_state])
         self._stop = 1  # `path` is known before this step
 
     def extend(self, table: Floats, first: int, stop: int) -> None:
@@ -79,14 +77,11 @@ def candidates(trellis: Trellis) -> PathSet | None:
     if backtrace.whole_cost == np.inf:
         return None
     guess = (32 + trellis.n_states) * backtrace.whole_cost  # the factor affects only speed
-    bounds = backtrace.bounds(guess)
-    path_set = walk(bounds, within(backtrace.first_sums, bounds.slack).nonzero()[0], extend_backtrace=backtrace.extend)
-    if backtrace.size > guess:
-        bounds = backtrace.bounds(backtrace.size)
-        path_set = walk(bounds, within(backtrace.first_sums, bounds.slack).nonzero()[0])
-    return path_set
+    path_set = walk(backtrace.bounds(guess), extend_backtrace=backtrace.extend)
+    return walk(backtrace.bounds(backtrace.size)) if backtrace.size > guess else path_set
 
 
+@quiet_floats
 def bounds_of(trellis: Trellis) -> Bounds | None:
     """None if no path is possible."""
     backtrace = _Backtrace(trellis)
@@ -160,18 +155,18 @@ def _shifted_logs(table: Table, width: int) -> ShiftedLogs:
 
 def walk(
     bounds: Bounds,
-    first_states: Ints,
+    first_states: Ints | None = None,
     first_step: int = 0,
     extend_backtrace: Callable[[Floats, int, int], None] | None = None,
 ) -> PathSet:
-    """Keep the moves within the slack of their state's cheapest, from these states on.
+    """Keep the moves within the slack of their state's cheapest, from these states on, or else from the start.
 
     The backtrace must hold one of them. The path set enters them all from the source, in the layer `first_step`.
     If the backtrace is not yet known, `extend_backtrace` is given each block of the table first.
     """
     costs, backtrace = bounds.sweep.costs, bounds.backtrace
     live = np.zeros(costs.n_states, np.int32)
-    live[first_states] = 1
+    live[within(bounds.sweep.first_sums, bounds.slack) if first_states is None else first_states] = 1
 
     def keep(table: Floats, first: int, stop: int, codes: Ints, marks: Ints) -> tuple[int, int]:
         if extend_backtrace:

@@ -1,6 +1,6 @@
 """A second filter, in wide integers, for problems whose weights differ by less than floats can see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..lattice.path_set import Layer, PathSet, Shapes
 from ..lattice.trellis import Trellis
 
 MOST_DIGITS = 300
+STAGE = "narrowing in wide integers"
 
 
 def digits_for(tables: Iterable[Table]) -> int:
@@ -46,12 +47,17 @@ class Scores:
         self._keys: Array = np.zeros(0)
         self._logs: Array = np.zeros(0)
 
-    def of_targets(self, index: int) -> Array:
-        """The likelihood of each of a layer's targets."""
-        trellis, (layer, moves) = self._trellis, self._layer(index)
-        if layer == trellis.n_steps:
-            return np.zeros(1, object)
-        return self._scaled[trellis.likelihood].of(trellis.likelihood_keys(layer, moves.targets.states))
+    def sweep(self) -> Iterator[tuple[Layer, Array, Array, Array]]:
+        """From the last layer back: its moves, and the best scores by target, move and source."""
+        trellis, onward = self._trellis, np.zeros(1, object)
+        for index in tracked(STAGE, range(len(self._path_set.shapes) - 1, -1, -1)):
+            layer, moves = self._layer(index)
+            if layer < trellis.n_steps:
+                keys = trellis.likelihood_keys(layer, moves.targets.states)
+                onward = onward + self._scaled[trellis.likelihood].of(keys)
+            scores = self.of_moves(index) + onward[moves.targets.positions]
+            entering, onward = onward, np.maximum.reduceat(scores, moves.starts)
+            yield moves, entering, scores, onward
 
     def of_moves(self, index: int) -> Array:
         """The start, transition or end weight of each of a layer's moves."""
@@ -67,12 +73,8 @@ class Scores:
 
 def narrow(trellis: Trellis, path_set: PathSet) -> PathSet:
     """Discard more of a path set's moves, keeping every optimal path."""
-    terms, known, shapes = Scores(trellis, path_set), Shapes(trellis.n_states), []
-    onward = np.zeros(1, object)  # the best integer score from each of a layer's targets
-    for index in tracked("narrowing in wide integers", range(len(path_set.shapes) - 1, -1, -1)):
-        moves = path_set.layers[path_set.shapes[index]]
-        scores = terms.of_moves(index) + (onward + terms.of_targets(index))[moves.targets.positions]
-        onward = np.maximum.reduceat(scores, moves.starts)
-        limits = onward - slack(len(path_set.shapes))
+    known, shapes = Shapes(trellis.n_states), []
+    for moves, _, scores, best in Scores(trellis, path_set).sweep():
+        limits = best - slack(len(path_set.shapes))
         shapes.append(known.number(moves.codes[scores >= limits[moves.sources.positions]]))
     return PathSet(path_set.base_path, path_set.contested, shapes[::-1], known.layers).trimmed()

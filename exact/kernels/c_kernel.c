@@ -4,8 +4,12 @@
 #include "margins.h"
 #include "viterbi.h"
 
-static double *open_table(Arguments *args, const Costs *costs, PyObject *array, Index n_rows, Access access) {
-    Index length;
+/* Reads the costs and the table of some steps. A table to be filled has a row for the next step too, if there is one. */
+static double *open_table(Arguments *args, Costs *costs, PyObject *given, PyObject *array, Index first, Index stop,
+                          Access access) {
+    open_costs(args, costs, given, first, stop);
+    if (args->failed) return NULL;
+    Index length, n_rows = (access == WRITABLE ? Py_MIN(stop + 1, costs->T) : stop) - first;
     double *table = take(args, array, F64, access, &length);
     require(args, args->failed || length == n_rows * costs->K, "table size");
     return table;
@@ -18,9 +22,7 @@ static PyObject *sweep(PyObject *module, PyObject *tuple) {
     if (!PyArg_ParseTuple(tuple, "OOnnp", &given, &table_array, &first, &stop, &bounding)) return NULL;
     Arguments args = {0};
     Costs costs = {0};
-    open_costs(&args, &costs, given, first, stop);
-    if (args.failed) return release(&args, NULL);
-    double *table = open_table(&args, &costs, table_array, Py_MIN(stop + 1, costs.T) - first, WRITABLE);
+    double *table = open_table(&args, &costs, given, table_array, first, stop, WRITABLE);
     double *room = allocate(&args, costs.C, sizeof(double));
     if (args.failed) return release(&args, NULL);
 
@@ -39,11 +41,9 @@ static PyObject *follow(PyObject *module, PyObject *tuple) {
     if (!PyArg_ParseTuple(tuple, "OOnnOp", &given, &table_array, &first, &stop, &path_array, &greatest)) return NULL;
     Arguments args = {0};
     Costs costs = {0};
-    open_costs(&args, &costs, given, first, stop);
-    if (args.failed) return release(&args, NULL);
-    const double *table = open_table(&args, &costs, table_array, stop - first, READ_ONLY);
+    const double *table = open_table(&args, &costs, given, table_array, first, stop, READ_ONLY);
     int32_t *path = take(&args, path_array, I32, WRITABLE, &length);
-    require(&args, length == costs.T && first > 0 && all_states(path + first - 1, 1, costs.K), "path");
+    require(&args, !args.failed && length == costs.T && first > 0 && all_states(path + first - 1, 1, costs.K), "path");
     if (args.failed) return release(&args, NULL);
 
     double total;
@@ -62,9 +62,7 @@ static PyObject *walk(PyObject *module, PyObject *tuple) {
         return NULL;
     Arguments args = {0};
     Costs costs = {0};
-    open_costs(&args, &costs, given, first, stop);
-    if (args.failed) return release(&args, NULL);
-    const double *table = open_table(&args, &costs, table_array, stop - first, READ_ONLY);
+    const double *table = open_table(&args, &costs, given, table_array, first, stop, READ_ONLY);
     state.backtrace = take(&args, backtrace, I32, READ_ONLY, &n_backtrace);
     state.live = take(&args, live, I32, WRITABLE, &n_live);
     state.codes = take(&args, codes, I64, WRITABLE, &state.capacity);
@@ -91,9 +89,7 @@ static PyObject *beam(PyObject *module, PyObject *tuple) {
         return NULL;
     Arguments args = {0};
     Costs costs = {0};
-    open_costs(&args, &costs, given, first, stop);
-    if (args.failed) return release(&args, NULL);
-    const double *table = open_table(&args, &costs, table_array, stop - first, READ_ONLY);
+    const double *table = open_table(&args, &costs, given, table_array, first, stop, READ_ONLY);
     work.states = take(&args, states, I32, WRITABLE, &work.width);
     work.excess = take(&args, excess, F64, WRITABLE, &n_excess);
     require(&args, first > 0 && n_excess == work.width && 0 < work.count && work.count <= work.width, "size of beam");
@@ -125,9 +121,7 @@ static PyObject *walk_within(PyObject *module, PyObject *tuple) {
         return NULL;
     Arguments args = {0};
     Costs costs = {0};
-    open_costs(&args, &costs, given, first, stop);
-    if (args.failed) return release(&args, NULL);
-    const double *table = open_table(&args, &costs, table_array, stop - first, READ_ONLY);
+    const double *table = open_table(&args, &costs, given, table_array, first, stop, READ_ONLY);
     work.excess = take(&args, excess, F64, WRITABLE, &n_excess);
     work.walk.codes = take(&args, codes, I64, WRITABLE, &work.walk.capacity);
     work.walk.marks = take(&args, marks, I64, WRITABLE, &n_marks);

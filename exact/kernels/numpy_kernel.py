@@ -111,31 +111,23 @@ def _place_of_least(sums: Floats, last: bool) -> int:
 
 
 def walk(
-    costs: Costs,
-    table: Floats,
-    first: int,
-    stop: int,
-    backtrace: Ints,
-    slack: float,
-    live: Ints,
-    codes: Ints,
-    marks: Ints,
+    costs: Costs, table: Floats, first: int, stop: int, path: Ints, slack: float, live: Ints, codes: Ints, marks: Ints
 ) -> tuple[int, int]:
     """Keep, in these layers, each move from a live state that is within `slack` of that state's cheapest.
 
-    `backtrace` is the path from `follow`, which is always kept. `live` holds a 0 or 1 for each state, and is updated.
+    `path` is the backtrace, from `follow`, which is always kept. `live` holds a 0 or 1 for each state, and is updated.
     A layer that keeps several moves appends them to `codes`, unless they are those that were appended last, and
     appends (layer, how much of `codes` is in use) to `marks`. The loop stops early if `codes` might overflow.
     Returns the next layer to do, and the number of marks.
     """
     moves, n_states, sources = costs.moves, costs.n_states, live.nonzero()[0]
-    forks = [*_forks(moves, table, first, stop, backtrace, slack).tolist(), stop]
+    forks = [*_forks(moves, table, first, stop, path, slack).tolist(), stop]
     layer, used, n_marks, last = first, 0, 0, b""
     room = len(codes) - moves.most_in_a_layer
     while layer < stop and used <= room:
         if len(sources) == 1:  # the usual case: only the backtrace is kept, as far as its next fork
             layer = forks[bisect_left(forks, layer)]
-            sources = backtrace[layer - 1 : layer]
+            sources = path[layer - 1 : layer]
             if layer == stop:
                 break
         kept = kept_moves(moves, layer, sources, table[layer - first], slack)

@@ -6,6 +6,8 @@ weight 1. A *label* is the column that a state reads, and each string of labels 
 to exactly one path.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arithmetic.table import Table
@@ -44,6 +46,6 @@ def states_of(labels: Ints, blank: int) -> Ints:
     return states
 
 
-def fewest_frames(targets: Ints) -> int:
+def fewest_frames(targets: Sequence[int] | Ints) -> int:
     """One for each token, and one for the blank between each two equal neighbours."""
-    return len(targets) + int(np.count_nonzero(targets[:-1] == targets[1:]))
+    return len(targets) + int(np.count_nonzero(np.equal(targets[:-1], targets[1:])))

@@ -22,10 +22,6 @@ class Optima:
 
     path_set: PathSet
 
-    @property
-    def graph(self) -> PathSet:
-        return self.path_set
-
     @cached_property
     def mirrored(self) -> Optima:
         return Optima(self.path_set.mirrored())

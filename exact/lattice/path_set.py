@@ -105,10 +105,6 @@ class PathSet:
         shapes = [known.number(codes) for codes in moves]
         return cls(np.zeros(len(shapes) - 1, np.int32), np.arange(len(shapes)), shapes, known.layers).trimmed()
 
-    @property
-    def spine(self) -> Ints:
-        return self.base_path
-
     def mirrored(self) -> PathSet:
         layers = [layer.mirrored() for layer in self.layers]
         return PathSet(self.base_path[::-1], len(self.base_path) - self.contested[::-1], self.shapes[::-1], layers)

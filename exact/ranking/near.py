@@ -18,9 +18,7 @@ from ..lattice.path_set import PathSet
 
 class Near(NamedTuple):
     path_set: PathSet
-    least_dropped: (
-        float  # every possible path that is not in the path set has this excess or more; infinity if none is left
-    )
+    least_dropped: float  # no possible path that is left out has less excess; infinity if there is none
 
 
 def excess_limit(bounds: Bounds, loss: Fraction | float) -> float:
@@ -32,8 +30,7 @@ def excess_limit(bounds: Bounds, loss: Fraction | float) -> float:
 
 def within(bounds: Bounds, limit: float) -> Near:
     """The moves of every path whose excess is no more than `limit`."""
-    costs = bounds.sweep.costs
-    first_sums = costs.start + bounds.sweep.column(0)
+    costs, first_sums = bounds.sweep.costs, bounds.sweep.first_sums
     excess = excess_after(0.0, first_sums, first_sums.min())
     is_dropped = excess > limit
     dropped = [float(excess.min(where=is_dropped, initial=np.inf))]
@@ -50,8 +47,7 @@ def within(bounds: Bounds, limit: float) -> Near:
 
 def guess_loss(bounds: Bounds, rank: int) -> float:
     """About how far the path of this rank is behind the best, or infinity if there are fewer. Nothing rests on it."""
-    costs = bounds.sweep.costs
-    first_sums = costs.start + bounds.sweep.column(0)
+    costs, first_sums = bounds.sweep.costs, bounds.sweep.first_sums
     cheapest = first_sums.argsort(kind="stable")[:rank]
     count = int(np.count_nonzero(first_sums[cheapest] < np.inf))
     states, excess = np.zeros(rank, np.int32), np.zeros(rank)

@@ -56,15 +56,11 @@ def runner_up(trellis: Trellis, rule: TieRule) -> Ints | None:
     least_dropped = near.within(bounds, bounds.slack).least_dropped
     guess = least_dropped + bounds.slack if least_dropped < math.inf else 0
     kept = near.within(bounds, near.excess_limit(bounds, guess))
-    found = _least_loss_near_start(trellis, bounds, rule, kept.path_set) or _search(
-        trellis, bounds, rule, _RUNNER_UP, kept
-    )
+    found = _in_head(trellis, bounds, rule, kept.path_set) or _search(trellis, bounds, rule, _RUNNER_UP, kept)
     return found[1].path if len(found) == 2 else None
 
 
-def _least_loss_near_start(
-    trellis: Trellis, bounds: bound.Bounds, rule: TieRule, path_set: PathSet
-) -> list[Found] | None:
+def _in_head(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, path_set: PathSet) -> list[Found] | None:
     """A best path and one that loses just the common divisor, if a long path set has them near its start."""
     if len(path_set.shapes) < 2 * divisor.HEAD or (head := divisor.head_of(path_set)) is None:
         return None

@@ -8,14 +8,12 @@ import math
 
 import numpy as np
 
-from ..base.arrays import Array, Ints, ranges
+from ..base.arrays import Ints, ranges
 from ..base.progress import tracked
 from ..best import wide
 from ..kernels.numpy_margins import Exits, extend_beam
 from ..lattice.path_set import PathSet, Shapes
 from ..lattice.trellis import Trellis
-
-_STAGE = "narrowing in wide integers"
 
 
 class WideFilter:
@@ -25,20 +23,13 @@ class WideFilter:
         self._trellis, self._path_set = trellis, path_set
         self._scores = wide.Scores(trellis, path_set)
         self._slack = wide.slack(len(path_set.shapes))
-        self._entering: list[Array] = []  # for each layer, the best score of entering each target and going on
-        onward = np.zeros(1, object)
-        for index in tracked(_STAGE, range(len(path_set.shapes) - 1, -1, -1)):
-            moves = path_set.layers[path_set.shapes[index]]
-            self._entering.append(onward + self._scores.of_targets(index))
-            scores = self._scores.of_moves(index) + self._entering[-1][moves.targets.positions]
-            onward = np.maximum.reduceat(scores, moves.starts)
-        self._entering.reverse()
+        self._entering = [by_target for _, by_target, _, _ in self._scores.sweep()][::-1]
 
     def best(self, count: int) -> PathSet:
         """Keeps every path that is as good as the one of this rank."""
         positions: Ints = np.zeros(1, np.intp)
         excess = np.zeros(1, object)
-        for index in tracked(_STAGE, range(len(self._path_set.shapes))):
+        for index in tracked(wide.STAGE, range(len(self._path_set.shapes))):
             sources, places = np.unique(positions, return_inverse=True)
             positions, excess = extend_beam(self._exits(index, sources)[1], places, excess, count)
         if len(excess) < count:
@@ -58,7 +49,7 @@ class WideFilter:
         shapes, least_dropped = [], math.inf
         sources: Ints = np.zeros(1, np.intp)
         excess = np.zeros(1, object)
-        for index in tracked(_STAGE, range(len(path_set.shapes))):
+        for index in tracked(wide.STAGE, range(len(path_set.shapes))):
             places, exits = self._exits(index, sources)
             totals = excess[exits.owners] + exits.sums - exits.least
             is_kept = totals <= limit

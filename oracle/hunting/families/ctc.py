@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Floats
+from hmm_verify.exact.lattice.ctc import fewest_frames
 
 from ...base.wording import counted
 from ..dice import Dice
-from ..instances.alignment import Alignment, fewest_frames
+from ..instances.alignment import Alignment
 from ..space import Space
 from .crf import largest_score
 from .family import Family, GradedFamily, Rung, Size

@@ -101,7 +101,7 @@ def without_ties(dice: Dice, model: DecimalModel) -> DecimalModel | None:
     for _ in range(_REDRAWS):
         optima = solve_path(exact_problem(model)).optima
         assert isinstance(optima, Optima)
-        contested = sorted(set(optima.graph.contested.tolist()))
+        contested = sorted(set(optima.path_set.contested.tolist()))
         if not contested:
             return model
         observations = list(model.observations)

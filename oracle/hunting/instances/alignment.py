@@ -3,11 +3,13 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
+from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
+from hmm_verify.exact.best.bound import bounds_of
+from hmm_verify.exact.lattice.ctc import ctc_trellis, fewest_frames
 
 from ...model.building.problem import build_problem
 from ...model.checked import CheckedProblem
@@ -15,11 +17,6 @@ from ..case import Case
 from ..space import Space
 from .instance import Complexity, Pass, Single, without_spans
 from .scores import rounder_tables, written_digits
-
-
-def fewest_frames(targets: Sequence[int]) -> int:
-    """One for each token, and a blank between equal neighbours."""
-    return len(targets) + sum(token == following for token, following in pairwise(targets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +38,10 @@ class Alignment(Single):
     def is_valid(self, space: Space) -> bool:
         if len(self.scores) < fewest_frames(self.targets):
             return False
-        allowed = np.isfinite(self.scores)
-        if allowed.all():
+        if np.isfinite(self.scores).all():
             return True
-        labels = np.full(2 * len(self.targets) + 1, self.blank)
-        labels[1::2] = self.targets
-        may_skip = labels[2:] != labels[:-2]
-        reached = allowed[0, labels] & (np.arange(len(labels)) < 2)
-        for frame in allowed[1:]:
-            entered = reached.copy()
-            entered[1:] |= reached[:-1]
-            entered[2:] |= reached[:-2] & may_skip
-            reached = entered & frame[labels]
-        return bool(reached[-2:].any())
+        trellis = ctc_trellis(Table(self.scores, is_log=True), np.array(self.targets), self.blank)
+        return bounds_of(trellis) is not None
 
     def at_steps(self, steps: Sequence[int]) -> "Alignment":
         return replace(self, scores=self.scores[list(steps)])

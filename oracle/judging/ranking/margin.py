@@ -71,4 +71,4 @@ def margin_of(solved: SolvedPath) -> Margin | None:
     loss = None
     if runner_up is not None:
         loss = Loss(problem.trellis, optima.closest(runner_up), runner_up, problem.precision)
-    return Margin(solved, bool(optima.graph.shapes), loss)
+    return Margin(solved, bool(optima.path_set.shapes), loss)
