@@ -11,8 +11,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints, ranges
 from ..kernels.costs import CAP
-from ..sums.numpy_sums import _normalised as normalised
-from ..sums.numpy_sums import scaled
+from ..sums.numpy_sums import normalised, scaled
 
 if TYPE_CHECKING:
     from .network import Network

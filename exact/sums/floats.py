@@ -30,7 +30,7 @@ LEAST_POSITIVE = 2.0**-1000  # a smaller posterior is counted as this, unless it
 _STAGE = "multiplying floats"
 _CELLS_IN_A_BLOCK = 1 << 15
 _LARGEST_LOG_SHOWN = 1e8
-_LN2 = Fraction("0.6931471805599453094172321214581765680755")
+LN2 = Fraction("0.6931471805599453094172321214581765680755")
 _NOT_KEPT = np.zeros(0)
 NO_GROUPS = np.zeros(0, np.int64)
 _compiled = kernel.compiled("c_sums", __package__)
@@ -81,7 +81,7 @@ def total(trellis: Trellis) -> FloatTotal:
     error = sweep.error(top)
     if error == math.inf:
         return FloatTotal(False, None)
-    log = Fraction(math.log(mantissa)) + int(top) * _LN2 + sweep.taken_off(slice(None), slice(None))
+    log = Fraction(math.log(mantissa)) + int(top) * LN2 + sweep.taken_off(slice(None), slice(None))
     log += _sum_of_bests(sweep.shifted[0]) + _sum_of_bests(sweep.shifted[-1])
     return FloatTotal(False, Enclosure(log, Fraction(error)))
 
