@@ -1,9 +1,12 @@
 import click
 
 from ..base.errors import located
+from ..base.number_text import rounded_text
 from ..formats.registry import format_named
 from ..hunting import generator
 from ..hunting.families import FAMILIES
+from ..hunting.families.hmm import NEAR_PRODUCTS
+from ..hunting.families.products import gap_of
 from . import console, options, status
 
 _EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<14} {family.aim}" for name, family in FAMILIES.items())
@@ -32,6 +35,9 @@ def generate(
     format = format_named(format_name)
     refusal = f"the family {family} cannot be generated in the format {format.short_name}"
     with located(refusal), console.progress_shown(quiet, only=("generating",)):
-        text = format.write(generator.generate(family, format.rules.for_generating(), seed, cases, states, steps))
+        models = generator.generate(family, format.rules.for_generating(), seed, cases, states, steps)
+        text = format.write(models)
     console.result(text)
+    if family == NEAR_PRODUCTS and not quiet:
+        console.remark(f"the closest runner-up is {rounded_text(min(map(gap_of, models)), 2)} nats behind")
     return status.WELL

@@ -42,7 +42,7 @@ class FormatName(click.Choice):  # type: ignore[type-arg]
 
 
 _WRITABLE = [name for name in FORMATS if FORMATS[name].can_write]
-_OR_LAYOUT = "or a layout such as 'cases T K M observations start transition emission; base=1'."
+_OR_LAYOUT = "or a layout such as 'cases T K M observations start transition emission; base=1', or @FILE for one."
 format_name = click.option(
     "--format",
     "format_name",

@@ -1,5 +1,6 @@
 """Reads and writes the files that a layout describes."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -93,7 +94,8 @@ class _CaseReader:
             self.tokens.position = stop
         if "start" not in self.keywords:
             self.keywords["start"] = self._implied_start()
-        return build_problem(**self.keywords, **self.layout.judging)
+        problem = build_problem(**self.keywords, **self.layout.judging)
+        return problem.held_to(replace(problem.policy, no_path=self.layout.rules.no_path))
 
     def _size(self, size: str) -> None:
         earlier = self.sizes.get(size)

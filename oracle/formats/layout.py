@@ -33,10 +33,11 @@ _NEEDS = {
 }
 _FIELDS = ["cases", *SIZES, *_NEEDS]
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_NO_PATH = re.compile(r"0|-[1-9][0-9]{0,17}|[A-Za-z][A-Za-z0-9_.!-]*")
 _LIMITS = {"K<=": limits.STATES, "M<=": limits.SYMBOLS, "T<=": limits.STEPS, "cases<=": limits.CASES}
 _JUDGING = ["tie=", "tolerance=", "precision="]
 _PROMISES = ["normalized", "possible", "digits<=", *_LIMITS]
-_SETTINGS = ["base=", "percent", "start=", "until=", *_JUDGING, *_PROMISES]
+_SETTINGS = ["base=", "percent", "start=", "until=", "no-path=", *_JUDGING, *_PROMISES]
 _MOST_DIGITS = 1000
 
 
@@ -165,6 +166,8 @@ def _read_settings(words: list[_Word], fields: list[str]) -> dict[str, Any]:
         with located(word.place):
             settings[key] = _read_value(key, word.text.removeprefix(key), fields)
             Policy().asked(settings.get("tie="), settings.get("tolerance="))
+            if settings.get("no-path=") == "0" and not any(each.text == "base=1" for each in words):
+                raise InputError("0 is a state, unless base=1")
     return settings
 
 
@@ -176,6 +179,8 @@ def _read_value(key: str, value: str, fields: list[str]) -> Any:
         if digits is None or not 1 <= digits <= _MOST_DIGITS:
             raise InputError(f"expected a number of decimal places, from 1 to {_MOST_DIGITS:,}")
         return digits
+    if key == "no-path=" and not _NO_PATH.fullmatch(value):
+        raise InputError("expected a word that cannot be a state, such as -1 or IMPOSSIBLE")
     if key == "base=":
         return int(read_choice("base", value, ["0", "1"]))
     if key == "precision=":
@@ -219,6 +224,7 @@ def _rules(fields: list[str], settings: dict[str, Any]) -> Rules:
         row_sum_error=Fraction(0) if "normalized" in settings else None,
         at_most_one="normalized" not in settings,
         possible="possible" in settings,
+        no_path=settings.get("no-path="),
         square_emission="emission" in fields and "M" not in fields,
         has_end="end" in fields,
     )

@@ -21,6 +21,7 @@ class Rules:
     at_most_one: bool = False  # needed only where the sums are not promised
     positive: bool = False
     possible: bool = False  # some path is
+    no_path: str | None = None  # what the answer is if none is
     square_emission: bool = False
     start: Literal["given", "first row", "uniform"] = "given"
     has_end: bool = False

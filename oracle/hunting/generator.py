@@ -55,7 +55,7 @@ def draw(name: str, space: Space, dice: Dice, states: int, steps: int) -> Decima
             drawn = _with_end(drawn, dice, least_tenths=1 if rules.positive else 0)
         if not space.normalized:
             drawn = _unnormalised(drawn, dice)
-        if not space.admits(drawn):
+        if space.admits(drawn) == family.has_no_path:
             continue
         if family.finish is None:
             return drawn

@@ -31,6 +31,7 @@ _Choice = TypeVar("_Choice", bound=str)
 class Policy:
     tie: DemandedTie = "any"
     tolerance: Tolerance = "auto"
+    no_path: str | None = None  # the word that must stand for the best path where none is possible
 
     def asked(self, tie: Any, tolerance: Any) -> "Policy":
         """This policy, changed by what a caller asks for. None asks for nothing."""
@@ -41,7 +42,7 @@ class Policy:
             raise InputError(f"the tie rule {rule} demands an exactly optimal path, so it cannot go with a tolerance")
         if rule is None:
             rule = "any" if forgives_a_loss else self.tie
-        return Policy(rule, self.tolerance if allowed is None else allowed)
+        return Policy(rule, self.tolerance if allowed is None else allowed, self.no_path)
 
     @property
     def allowed(self) -> Tolerance:

@@ -22,6 +22,7 @@ class PathAnswer:
     unreadable: str = ""  # why there are no states
     named: bool = False  # given by name, not by number
     claim: Claim | None = None  # what the solver says that the path's log probability is
+    says_no_path: bool = False  # it is the word that the problem's policy has for that
 
     def flaw(self, problem: CheckedProblem) -> str | None:
         states = self.states
@@ -47,6 +48,9 @@ class PathAnswer:
     @property
     def is_empty(self) -> bool:
         return self.states is not None and not len(self.states)
+
+
+NO_PATH_ANSWER = PathAnswer(np.zeros(0, np.int64), says_no_path=True)
 
 
 def unreadable(reason: str) -> PathAnswer:

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.numerals import whole_number
 from ...base.wording import printable, quoted
 from ...model.checked import CheckedProblem
-from .answer import PathAnswer, unreadable
+from .answer import NO_PATH_ANSWER, PathAnswer, unreadable
 from .spelling import NOTHING, SPACES, Ambiguous, bare_labels, read_path, split_names
 
 R_INDEX = re.compile(r"\s*\[([0-9]{1,9})\]\s+(?=[^\s\[\],][^\[\]]*$)")
@@ -52,6 +52,8 @@ def is_only_wrapping(text: str) -> bool:
 
 
 def answer_from_text(text: str, problem: CheckedProblem, base: int, force_indices: bool) -> PathAnswer:
+    if text.strip() == problem.policy.no_path:
+        return NO_PATH_ANSWER
     if not force_indices and (answer := only_names(text, problem, base)):
         return answer
     labels = bare_labels(problem) if problem.states and not force_indices else []

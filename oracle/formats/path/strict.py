@@ -9,7 +9,7 @@ from ...base.errors import OutputRefused
 from ...base.wording import counted, quoted
 from ...model.checked import CheckedProblem
 from ..format import Format
-from .answer import PathAnswer
+from .answer import NO_PATH_ANSWER, PathAnswer
 from .spelling import SPACES, Ambiguous, bare_labels, listed_path, read_path, split_names, write_path
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -36,6 +36,8 @@ def read_strictly(output: bytes, problems: list[CheckedProblem], format: Format)
 
 def _cases_by_line(output: bytes, problems: list[CheckedProblem], format: Format) -> list[list[str]] | None:
     """Each case's tokens, if each has a line as `solve` prints it. Line ends then tell where a name stops."""
+    if not any(problem.states for problem in problems):
+        return None
     lines = [line.strip().decode(errors="replace") for line in output.splitlines() if line.strip()]
     if len(lines) != len(problems) or not all(map(str.isprintable, lines)):
         return None
@@ -58,7 +60,12 @@ def _line_tokens(line: str, problem: CheckedProblem, format: Format) -> list[str
 
 def _cases_in_stream(output: bytes, problems: list[CheckedProblem], format: Format) -> list[list[str]]:
     tokens = [token.decode(errors="replace") for token in output.split()]
-    lengths = [problem.n_steps if format.between_states else 1 for problem in problems]
+    lengths = []
+    position = 0
+    for problem in problems:
+        says_no_path = tokens[position : position + 1] == [problem.policy.no_path]
+        lengths.append(problem.n_steps if format.between_states and not says_no_path else 1)
+        position += lengths[-1]
     tokens = _join_spaced_names(tokens, problems, sum(lengths))
     if len(tokens) != sum(lengths):
         raise OutputRefused("presentation-error", f"expected {counted(sum(lengths), 'token')}, found {len(tokens):,}")
@@ -82,6 +89,8 @@ def _join_spaced_names(words: list[str], problems: list[CheckedProblem], count: 
 
 
 def _read(tokens: list[str], problem: CheckedProblem, format: Format) -> PathAnswer:
+    if tokens == [problem.policy.no_path]:
+        return NO_PATH_ANSWER
     labels = bare_labels(problem, format.base)
     if len(tokens) != problem.n_steps:
         raise OutputRefused("presentation-error", f"expected {counted(problem.n_steps, 'state')}")

@@ -10,7 +10,7 @@ from ...base.wording import described
 from ...model.checked import CheckedProblem
 from ...model.tables import exact_number, plain_array
 from ..case_headings import CASE_HEADING
-from .answer import Claim, PathAnswer, unreadable
+from .answer import NO_PATH_ANSWER, Claim, PathAnswer, unreadable
 from .answers import or_from_printout
 from .one_path import answer_from_text, from_tokens, only_names
 from .printouts import without_r_indices
@@ -18,6 +18,8 @@ from .printouts import without_r_indices
 
 def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
     """From a Python caller: numbers are states from 0, and strings are names."""
+    if isinstance(value, int) and str(value) == problem.policy.no_path:
+        return NO_PATH_ANSWER
     if isinstance(value, str):
         value = without_r_indices(value)
         unlabelled = CASE_HEADING.sub("", value, count=1)

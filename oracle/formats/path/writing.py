@@ -17,9 +17,15 @@ def write_answers(format: Format, problems: list[CheckedProblem], paths: list[li
 def answer_lines(
     format: Format, problems: list[CheckedProblem], paths: Iterable[Iterable[Ints]], several: bool
 ) -> Iterator[str]:
-    """The same, a line at a time. If some case has `several` paths, a blank line parts the cases."""
+    """The same, a line at a time. If some case has `several` paths, a blank line parts the cases.
+
+    An empty path is written as the word for no path.
+    """
     for number, (problem, own) in enumerate(zip(problems, paths, strict=True)):
         if number:
             yield "\n" if several else format.between_cases
         for path in own:
+            if not len(path):
+                yield f"{problem.policy.no_path}\n"
+                continue
             yield write_path(problem.labels_of(path).tolist(), problem, format.base, format.between_states) + "\n"

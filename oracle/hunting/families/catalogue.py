@@ -18,8 +18,8 @@ Families = dict[str, Family[Any] | GradedFamily]
 SEVERAL_CASES = "several-cases"
 _SEVERAL = Family("a file of 2 to 20 cases, of different sizes", random_model, least_states=1)
 
-# Taking logs rounds away what the first three are made for, and a CRF has no symbols.
-_ONLY_AS_DECIMALS = "split-ties", "near-float64", "unique", "many-symbols"
+# Taking logs rounds away what the first five are made for, a CRF has no symbols, and only a layout has `no-path=`.
+_ONLY_AS_DECIMALS = "split-ties", "near-float64", "near-products", "unique", "exercise", "many-symbols", "no-path"
 _AS_LOGS = {name: family for name, family in FAMILIES.items() if name not in _ONLY_AS_DECIMALS}
 
 CATALOGUE: dict[str, Families] = {

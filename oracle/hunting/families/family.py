@@ -33,10 +33,13 @@ class Family(Generic[Model]):
     aim: str
     draw: Callable[[Dice, Size], Model]
     least_states: int = 2
+    spare_states: Callable[[Rules], int] = lambda _: 0  # needed as well, under some rules
+    most_states: int | None = None
     least_steps: Callable[[Rules], int] = lambda _: 1
     least_symbols: int = 1
     least_digits: int = 1
     has_zeros: bool = False
+    has_no_path: bool = False
     states: Callable[[Rules], int] | None = None  # where the size is the point
     steps: Callable[[Rules], int] | None = None
     symbols: Callable[[Rules], int] | None = None
@@ -48,25 +51,29 @@ class Family(Generic[Model]):
         """Why it cannot be drawn under these rules, at this size if one is given."""
         if self.has_zeros and rules.positive:
             return NEEDS_ZEROS
+        if self.has_no_path and (rules.possible or not rules.no_path):
+            return "it needs a layout with `no-path=`, and without `possible`"
         if reason := digits_obstacle(self.least_digits, rules):
             return reason
         if self.states and self.states(rules) == 1 and states not in (None, 1):
             return "it has exactly one state"
         if self.steps and self.steps(rules) == 1 and steps not in (None, 1):
             return "it has exactly one step"
-        if reason := size_obstacle("state", states, self.least_states, rules.most_states):
-            return reason
-        if self.least_symbols > 1 and rules.square_emission:
-            return "there must be as many symbols as states"
+        for most in rules.most_states, rules.longest_row, self.most_states:
+            if reason := size_obstacle("state", states, self._fewest_states(rules), most):
+                return reason
         if reason := size_obstacle("symbol", None, self.least_symbols, rules.most_symbols):
             return reason
         return size_obstacle("step", steps, self.least_steps(rules), rules.most_steps)
 
     def nearest_size(self, rules: Rules, states: int, steps: int) -> tuple[int, int]:
         """The states and steps nearest to these that it can have."""
-        states = self.states(rules) if self.states else max(states, self.least_states)
+        states = max(self.states(rules) if self.states else states, self._fewest_states(rules))
         steps = self.steps(rules) if self.steps else max(steps, self.least_steps(rules))
         return min(states, rules.most_states or states), min(steps, rules.most_steps or steps)
+
+    def _fewest_states(self, rules: Rules) -> int:
+        return max(self.least_states + self.spare_states(rules), self.least_symbols if rules.square_emission else 1)
 
 
 class Rung(NamedTuple):
@@ -97,6 +104,7 @@ class GradedFamily:
         return (
             digits_obstacle(self.least_digits, rules)
             or size_obstacle("state", space.states, self.least_states(space), rules.most_states)
+            or size_obstacle("state", space.states, 1, rules.longest_row)
             or size_obstacle("symbol", None, 3, rules.most_symbols)
             or size_obstacle("step", None, 5, rules.most_steps)
         )

@@ -3,8 +3,11 @@
 from functools import partial
 
 from ...formats.decimal_model import DecimalModel
-from . import extremes, ordinary, ties
+from ...formats.rules import USUAL_LARGEST
+from . import exercises, extremes, ordinary, products, ties
 from .family import Family
+
+NEAR_PRODUCTS = "near-products"
 
 FAMILIES: dict[str, Family[DecimalModel]] = {
     "random": Family("ordinary tables of one to four digits", ordinary.random_model, least_states=1, turns=4),
@@ -65,8 +68,8 @@ FAMILIES: dict[str, Family[DecimalModel]] = {
         "the format's largest size (100 states and 1,000 steps where it states none)",
         ordinary.four_digits,
         least_states=1,
-        states=lambda rules: rules.most_states or 100,
-        symbols=lambda rules: rules.most_symbols or 100,
+        states=lambda rules: rules.most_states or USUAL_LARGEST,
+        symbols=lambda rules: rules.most_symbols or USUAL_LARGEST,
         steps=lambda rules: rules.most_steps or 1000,
         large=True,
     ),
@@ -81,5 +84,28 @@ FAMILIES: dict[str, Family[DecimalModel]] = {
     ),
     "many-symbols": Family(
         "over 256 symbols", extremes.many_symbols, least_digits=3, least_symbols=257, symbols=lambda _: 257, large=True
+    ),
+    NEAR_PRODUCTS: Family(
+        "two paths whose long products come as close as the format's digits and length allow",
+        products.near_products,
+        spare_states=lambda rules: 1 if rules.start == "first row" else 0,
+        least_steps=lambda _: 4,
+        least_symbols=products.OTHER_SYMBOLS + 2,
+        states=lambda rules: products.USUAL_SYMBOLS if rules.square_emission else 2,
+        symbols=lambda rules: min(products.USUAL_SYMBOLS, rules.most_symbols or products.USUAL_SYMBOLS),
+        steps=lambda _: 1000,
+        finish=products.with_level_end,
+    ),
+    "no-path": Family("no possible path", ordinary.dead_end, has_zeros=True, has_no_path=True),
+    "exercise": Family(
+        "for solving by hand: tenths, no ties, and a best path that greedy decoding misses",
+        exercises.in_tenths,
+        most_states=5,
+        least_steps=lambda _: 2,
+        states=lambda _: 2,
+        symbols=lambda rules: min(3, rules.most_symbols or 3),
+        steps=lambda _: 4,
+        finish=exercises.if_instructive,
+        turns=0,
     ),
 }

@@ -1,6 +1,7 @@
 """HMMs with everyday numbers. All arithmetic is on integers, so that a seed gives the same problem everywhere."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ...formats.decimal_model import DecimalModel, Matrix, Row
 from ..dice import Dice
@@ -54,6 +55,17 @@ def few_paths(dice: Dice, size: Size) -> DecimalModel:
         return dice.shuffled(range(size.states))[: 1 if state else 2]
 
     return _walked(dice, size, successors, symbols=lambda: list(range(size.symbols)))
+
+
+def dead_end(dice: Dice, size: Size) -> DecimalModel:
+    """Few moves, and one symbol for each state. The observations are not from a walk, so most often none fits them."""
+
+    def successors(_: int) -> list[int]:
+        return dice.shuffled(range(size.states))[: dice.between(1, 2)]
+
+    model = _walked(dice, size, successors, symbols=lambda: [dice.below(size.symbols)])
+    step = dice.below(size.steps)
+    return replace(model, observations=(*model.observations[:step], *dice.sequence(size.steps - step, size.symbols)))
 
 
 def widened(row: Row, factor: int) -> Row:

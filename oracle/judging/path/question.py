@@ -7,7 +7,7 @@ from hmm_verify.exact.best import bound, floats
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 
 from ...formats.format import Format
-from ...formats.path.answer import PathAnswer
+from ...formats.path.answer import NO_PATH_ANSWER, PathAnswer
 from ...formats.path.answers import read_answers
 from ...formats.path.strict import read_strictly
 from ...formats.path.values import answer_from_value, read_claim
@@ -55,6 +55,8 @@ class BestPath(Question[SolvedPath, PathAnswer]):
         return read_strictly(output, [solved.problem for solved in cases], format)
 
     def float_answer(self, solved: SolvedPath, format: Format) -> PathAnswer:
+        if solved.needs_no_path_word:  # a log is -inf only for a weight of 0, so floats see this too
+            return NO_PATH_ANSWER
         path = floats.solve(solved.problem.trellis, TIE_RULES[solved.tie])
         return PathAnswer(solved.problem.labels_of(path), format.base)
 

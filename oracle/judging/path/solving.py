@@ -80,6 +80,10 @@ class SolvedPath(WeighedPath):
         return not isinstance(self.optima, AllPaths)
 
     @property
+    def needs_no_path_word(self) -> bool:
+        return self.problem.policy.no_path is not None and not self.possible
+
+    @property
     def count(self) -> int:
         return self.optima.count
 

@@ -12,7 +12,7 @@ from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 from hmm_verify.exact.lattice.trellis import Moves
 
-from ...formats.path.answer import PathAnswer
+from ...formats.path.answer import PathAnswer, unreadable
 from ...model.policy import Policy
 from ..finding import Finding, Verdict
 from .doubts import blur_warning, cap_warning
@@ -172,6 +172,10 @@ def judge_path(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
 
 def _judge_states(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
     problem, optima, policy = solved.problem, solved.optima, solved.problem.policy
+    if answer.says_no_path and solved.possible:
+        answer = unreadable(f"{policy.no_path} says that no path is possible, but one is")
+    elif solved.needs_no_path_word and not answer.says_no_path:
+        answer = unreadable(f"no path is possible, so the answer must be {policy.no_path}")
     path = answer.path(problem)
 
     def found(verdict: Verdict, reference: Ints | None = None, loss: Loss | None = None) -> PathFinding:
@@ -186,7 +190,7 @@ def _judge_states(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
         if path is None:
             return found("impossible")
     if path is None:
-        if answer.is_empty and not solved.possible and policy.tie == "any":
+        if answer.says_no_path or (answer.is_empty and not solved.possible and policy.tie == "any"):
             return found("no-path")
         return found("malformed")
     if np.array_equal(path, solved.path):

@@ -31,8 +31,8 @@ class BestPrintout(Printout[SolvedPath]):
         problems = [solved.problem for solved in self.cases]
         if self.as_bed:
             return [write_bed(problems, [solved.path for solved in self.cases], self.format.base)]
-        several = any(len(list(itertools.islice(self._listed(solved), 2))) > 1 for solved in self.cases)
-        return answer_lines(self.format, problems, map(self._listed, self.cases), several)
+        several = any(len(list(itertools.islice(self._printed(solved), 2))) > 1 for solved in self.cases)
+        return answer_lines(self.format, problems, map(self._printed, self.cases), several)
 
     def case_members(self, solved: SolvedPath) -> dict[str, Any]:
         members = solved_case(solved, self.format.base, self._float_checks[solved].verdict)
@@ -50,7 +50,11 @@ class BestPrintout(Printout[SolvedPath]):
 
     def _float_check(self, solved: SolvedPath) -> PathFinding:
         """The verdict on our own float solver, which must find the very same path."""
-        return judge_path(solved.held_to(Policy(solved.tie)), self.question.float_answer(solved, self.format))
+        held = solved.held_to(Policy(solved.tie))
+        return judge_path(held, self.question.float_answer(held, self.format))
+
+    def _printed(self, solved: SolvedPath) -> Iterator[Ints]:
+        return iter([solved.path[:0]]) if solved.needs_no_path_word else self._listed(solved)
 
     def _listed(self, solved: SolvedPath) -> Iterator[Ints]:
         return iter([solved.path]) if self.limit is None else itertools.islice(solved.paths(), self.limit)

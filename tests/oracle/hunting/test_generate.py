@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from fractions import Fraction
 
 import pytest
 import reference
@@ -39,10 +40,12 @@ def test_output_is_valid_or_the_family_says_why_not(cli, format_name, family):
     sizes = (
         [[]] if FAMILIES[family].large else [[], ["--states", 26 if format_name == "rosalind" else 50, "--steps", 20]]
     )
+    if family == "exercise":
+        sizes = [[], ["--states", 3, "--steps", 5]]
     for seed, size in enumerate(sizes * (1 if FAMILIES[family].large else 2)):
         size = size[2:] if family == "one-state" else size[:2] if family == "one-step" else size
         result = cli("generate", "--format", format_name, "--family", family, "--seed", seed, *size)
-        if family in CANNOT[format_name]:
+        if family in CANNOT[format_name] or family == "no-path":
             assert (result.status, result.out, "cannot be generated" in result.err) == (2, "", True)
         else:
             check = cli("validate", "-", stdin=result.out)
@@ -70,6 +73,47 @@ def test_ties_and_unique_optima(generated, format_name):
 def test_each_rule_picks_another_of_the_crossed_ties(generated):
     for problem in generated("crossed-ties", "--states", 4, "--steps", 4, cases=8):
         assert len({tuple(min(optimal_paths(problem), key=order)) for order in reference.ORDERS.values()}) == 5
+
+
+PERCENTS = "cases T K M observations start transition emission end; percent normalized T<=114"
+
+
+@pytest.mark.parametrize(
+    ("format_name", "most_gap"), [("girlfriend", 1e-9), (PERCENTS, 1e-10), ("weather", 1e-20), ("forecast", 1e-16)]
+)
+def test_near_products_come_close_on_either_side(generated, format_name, most_gap):
+    winners = set()
+    for problem in generated("near-products", format_name=format_name, cases=6):
+        tables, last = describe(problem._trellis), problem.n_states - 1
+        weights = {}
+        for state in last - 1, last:
+            start, stay = Fraction(tables["start"][state]), Fraction(tables["transition"][state][state])
+            emitted = math.prod(Fraction(tables["emission"][state][symbol]) for symbol in tables["observations"])
+            weights[state] = start * stay ** (problem.n_steps - 1) * emitted
+        winner = max(weights, key=weights.get)
+        assert 0 < weights[winner] / min(weights.values()) - 1 < most_gap
+        assert list(oracle.solve(problem).path) == [winner] * problem.n_steps
+        winners.add(last - winner)
+    assert winners == {0, 1}
+
+
+@pytest.mark.parametrize("format_name", ["json", "weather", "girlfriend"])
+def test_greedy_decoding_fails_an_exercise(generated, format_name):
+    for problem in generated("exercise", format_name=format_name):
+        tables = describe(problem._trellis)
+        start, *rows = [[*map(Fraction, row)] for row in (tables["start"], *tables["transition"], *tables["emission"])]
+        assert {(10 * weight).denominator for row in (start, *rows) for weight in row} == {1}
+        greedy, moves = [], start
+        for symbol in tables["observations"]:
+            greedy.append(max(range(2), key=lambda state: moves[state] * rows[2 + state][symbol]))
+            moves = rows[greedy[-1]]
+        (best,) = optimal_paths(problem)
+        assert list(best) != greedy
+
+
+def test_more_digits_do_not_make_the_largest_problem_larger(generated):
+    (largest,) = generated("largest", "--steps", 2, format_name="K T start transition likelihoods; digits<=6", cases=1)
+    assert largest.n_states == 100
 
 
 def float_verdicts(problems):
@@ -112,6 +156,7 @@ def test_late_evidence_changes_the_whole_path(generated, format_name):
         "--format json --family one-step --steps 2",
         "--format json --states 20000",
         "--format rosalind --cases 2",
+        "--format json --family exercise --states 6",
         "--format npz",
     ],
 )
