@@ -9,7 +9,19 @@ from hmm_verify.exact.kernels import kernel
 from . import console
 from .repeats import check_repeats
 
-COMMANDS = ["solve", "diff", "explain", "convert", "certify", "check", "generate", "hunt", "judge", "validate"]
+COMMANDS = [
+    "solve",
+    "diff",
+    "explain",
+    "convert",
+    "certify",
+    "check",
+    "generate",
+    "hunt",
+    "judge",
+    "validate",
+    "package",
+]
 
 
 class _Commands(click.Group):
