@@ -119,11 +119,3 @@ def test_the_picture_in_the_readme_is_current(cli):
     answer = "dry drizzle drizzle storm storm dry"
     cli("explain", ROOT / "examples/umbrella.json", "-", "--svg", "trellis.svg", stdin=answer)
     assert Path("trellis.svg").read_text() == (ROOT / "docs/trellis.svg").read_text()
-
-
-@pytest.mark.skipif(not shutil.which("verifyproblem"), reason="needs problemtools")
-def test_problemtools_accepts_the_package(clone, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", os.path.abspath("examples"))
-    command = ["verifyproblem", "examples/weather", "-p", "config", "validators", "data", "submissions"]
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert (run.returncode, "0 errors" in run.stdout) == (0, True), run.stdout

@@ -26,7 +26,19 @@ ORDER = [
     ),
     *(
         f"oracle.{room}"
-        for room in ["base", "model", "formats", "judging", "render", "tasks", "running", "hunting", "api", "cli"]
+        for room in [
+            "base",
+            "model",
+            "formats",
+            "judging",
+            "render",
+            "tasks",
+            "running",
+            "hunting",
+            "packages",
+            "api",
+            "cli",
+        ]
     ),
 ]
 SOURCES = sorted(path.relative_to(ROOT) for package in ("exact", "oracle") for path in (ROOT / package).rglob("*.py"))

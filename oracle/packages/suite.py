@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from hmm_verify.exact.base.progress import tracked
+from hmm_verify.exact.base.progress import advance
 
 from ..base.errors import InputError
 from ..formats.decimal_model import DecimalModel
@@ -48,7 +48,9 @@ class Suite:
     def of(cls, contest: Contest, seed: int) -> "Suite":
         suite = cls(contest, seed)
         suite._add_samples()
-        for name in tracked("writing tests", [*FAMILIES, *SWEEPS]):
+        names = [*FAMILIES, *SWEEPS]
+        for done, name in enumerate(names):
+            advance("writing tests", done, len(names))
             try:
                 suite._add_family(name)
             except InputError:

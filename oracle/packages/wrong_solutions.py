@@ -6,7 +6,7 @@ import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Array, Ints, quiet_floats
-from hmm_verify.exact.base.progress import tracked
+from hmm_verify.exact.base.progress import advance
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieRule
 
 from ..formats.path.answer import NO_PATH_ANSWER, PathAnswer
@@ -76,8 +76,9 @@ def rejections(suite: Suite) -> dict[str, str | None]:
 
     tests = sorted(suite.tests, key=lambda test: len(test.input))
     found = {}
-    for kind in tracked("trying wrong solutions", [*solutions]):
-        failed = (test.name for test in tests if not all(_passes(solutions[kind](case), case) for case in test.cases))
+    for done, (kind, solution) in enumerate(solutions.items()):
+        advance("trying wrong solutions", done, len(solutions))
+        failed = (test.name for test in tests if not all(_passes(solution(case), case) for case in test.cases))
         found[kind] = next(failed, None)
     return found
 

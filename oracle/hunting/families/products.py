@@ -57,7 +57,8 @@ def near_products(dice: Dice, size: Size) -> DecimalModel:
     first, second = size.states - 2, size.states - 1
     even, spare = len(pairs), size.symbols - 1
     facing = [pair if count > 0 else pair[::-1] for pair, count in zip(pairs, counts, strict=True)]
-    emitted = [{} for _ in others] + [dict(enumerate(weights)) for weights in zip(*facing, strict=True)]
+    emitted: list[dict[int, int]] = [{} for _ in others]
+    emitted += [dict(enumerate(weights)) for weights in zip(*facing, strict=True)]
     emission = tuple(filled(size.symbols, weights, spare) for weights in emitted)
 
     half = (scale - len(others)) // 2

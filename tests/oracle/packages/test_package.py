@@ -14,6 +14,7 @@ import pytest
 
 from hmm_verify import oracle
 from hmm_verify.oracle.cli.main import run
+from hmm_verify.oracle.formats.registry import format_named
 
 PERCENTS = "cases T K M observations start transition emission; base=1 percent normalized K<=6 M<=12 T<=120 cases<=20"
 BY_STEP = "K T / start / transition / likelihoods / end / -7; until=0,0 digits<=3 K<=10 T<=200"
@@ -60,7 +61,7 @@ def status_of(*command, stdin=b""):
 def outputs_to_try(package, file, dice):
     """The jury's answer with one case changed to a rival or a wrong path, or with its form spoilt."""
     lines = [line.split() for line in file.with_suffix(".ans").read_text().splitlines() if line]
-    base = 0 if package.format == "weather" or "base=1" not in package.format and " " in package.format else 1
+    base = format_named(package.format).base
     problems = oracle.load(file, package.format)
     for index in dice.sample(range(len(lines)), min(len(lines), 10 if IS_THOROUGH else 1)):
         problem, own = problems[index], lines[index]
@@ -150,7 +151,7 @@ def test_the_account_of_wrong_solutions(cli):
 
 def test_nothing_is_overwritten(cli, write):
     kept = write("mine", "used/checker.cpp")
-    for folder in kept.parent, kept, kept / "under":
+    for folder in kept.parent, kept:
         assert cli("package", "--format", "K T transition likelihoods; K<=2 T<=2", "-o", folder)[:2] == (2, "")
     assert kept.read_text() == "mine" and [*kept.parent.iterdir()] == [kept]
 

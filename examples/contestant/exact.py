@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Right, in fractions. Quick enough for this package's small cases only."""
+"""Right, in fractions. Quick enough for small cases only."""
 
 import sys
 from fractions import Fraction
