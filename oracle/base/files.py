@@ -2,12 +2,15 @@
 
 import contextlib
 import errno
+import gzip
 import io
 import itertools
 import os
 import re
 import shutil
 import sys
+import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,9 +19,12 @@ from .errors import InputError, located
 from .wording import described, printable
 
 Location = str | os.PathLike[str]
+Counter = Callable[[bytes], int]  # of what a limit is on, in some whole lines of a file
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>[0-9]+)(?:/task/[0-9]+)?)/fd/(?P<number>[0-9]{1,9})")
 _MOST_LINKS = 40  # as Linux allows
+_GZIP_MARK = b"\x1f\x8b"
+_HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 20
 
 
 def display_name(path: Location) -> str:
@@ -43,19 +49,46 @@ def read_bytes(path: Location) -> bytes:
             raise InputError(f"cannot be read: {error.strerror or error}") from None
 
 
-def read_unpacked(path: Location) -> bytes:
-    """The same, but a gzip file's content is what it unpacks to."""
+def read_counted(path: Location, limit: limits.Limit, counter_for: Callable[[bytes], Counter | None]) -> bytes:
+    """A file's content, unpacked, unless it has too many of something. `counter_for` is shown how the file begins.
+
+    A file on disk is counted before it is held, so that refusing it takes no memory.
+    """
+    name, was_counted = display_name(path), False
+    if path != "-" and os.path.isfile(path):
+        with located(name), contextlib.suppress(OSError, EOFError, zlib.error), open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            limits.FILE_BYTES.check(size)
+            is_packed = file.peek(2).startswith(_GZIP_MARK)
+            if is_packed or size > limit.most:
+                _count(gzip.GzipFile(fileobj=file) if is_packed else file, limit, counter_for)
+            was_counted = True
     content = read_bytes(path)
-    with located(display_name(path)):
-        return unpacked(content)
+    with located(name):
+        content = unpacked(content)
+        if not was_counted:
+            _count(io.BytesIO(content), limit, counter_for)
+    return content
+
+
+def _count(file: io.BufferedIOBase, limit: limits.Limit, counter_for: Callable[[bytes], Counter | None]) -> None:
+    block, total = file.read(_HEAD_BYTES), 0
+    try:
+        count = None if b"\0" in block or len(block) < _HEAD_BYTES else counter_for(block)
+    except InputError:  # the reader will say what is wrong
+        return
+    while count and block:
+        total += count(block + file.readline(_BLOCK_BYTES))
+        if total > limit.most:
+            raise InputError(f"it is over the limit of {limit.most:,} {limit.what}")
+        limits.FILE_BYTES.check(file.tell())
+        block = file.read(_BLOCK_BYTES)
 
 
 def unpacked(content: bytes) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
+    """What gzip holds. Anything else is returned as it is."""
+    if not content.startswith(_GZIP_MARK):
         return content
-    import gzip
-    import zlib
-
     try:
         with located("when unpacked"):
             return _read_limited(gzip.GzipFile(fileobj=io.BytesIO(content)))
@@ -65,7 +98,7 @@ def unpacked(content: bytes) -> bytes:
 
 def _read_limited(file: BinaryIO | io.BufferedIOBase) -> bytes:
     blocks, size = [], 0
-    while block := file.read(1 << 20):
+    while block := file.read(_BLOCK_BYTES):
         blocks.append(block)
         size += len(block)
         limits.FILE_BYTES.check(size)

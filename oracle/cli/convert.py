@@ -72,7 +72,7 @@ def convert(
 
     gathering = Gathering(base, missing)
     if problem is not None:
-        gathering.add_problem(problem, format_name)
+        gathering.add_problem(problem, format_name, scores_follow="likelihoods" in files)
     is_uniform = files.get("start") == "uniform" and not os.path.exists("uniform")
     if is_uniform:
         del files["start"]

@@ -2,8 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from ..base.errors import InputError
 
@@ -30,6 +32,21 @@ def separators_in(text: str) -> Iterator[str]:
         yield SPACES
 
 
+def cell_counter(head: bytes) -> Callable[[bytes], int]:
+    """What counts the cells that are not empty in some lines of a table that begins so."""
+    sample = head[len(head) // 2 :].decode("latin-1")  # below any title
+    delimiter = max(["\t", ";", ","], key=lambda each: min(sample.count(each), max(sample.count("\n") - 1, 1)))
+
+    def count(lines: bytes) -> int:
+        codes = np.frombuffer(b"\n" + lines, np.uint8)
+        in_cell = (codes > ord("\r")) & (codes != ord(delimiter if delimiter in sample else " "))
+        if b'"' in lines:  # a quoted cell may hold the delimiter
+            in_cell |= np.logical_xor.accumulate(codes == ord('"'))
+        return int(np.count_nonzero(in_cell[1:] > in_cell[:-1]))
+
+    return count
+
+
 def _has_empty_tab_cells(text: str) -> bool:
     """Splitting such a text at white space would close the gaps, and move cells into other columns."""
     if "\t" not in text:
@@ -41,11 +58,14 @@ def _has_empty_tab_cells(text: str) -> bool:
     return any("" in column and any(column) for column in [first[1:], *others])  # a header's corner may be empty
 
 
-def split_rows(text: str, separator: str) -> list[Row]:
+def split_rows(text: str, separator: str, has_quotes: bool = True) -> list[Row]:
     """The rows that are not blank, without the empty columns to the left of a spreadsheet's table."""
-    rows = []
+    rows, delimiter = [], _DELIMITERS.get(separator)
     for number, line in enumerate(text.split("\n"), 1):
-        cells = _words(line) if separator == SPACES else _delimited(line, _DELIMITERS[separator], number)
+        if has_quotes and '"' in line:
+            cells = _quoted_cells(line, delimiter, number)
+        else:
+            cells = [cell.strip() for cell in line.split(delimiter)]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -62,16 +82,9 @@ def _empty_at_start(cells: list[str]) -> int:
     return next(index for index, cell in enumerate(cells) if cell)
 
 
-def _words(line: str) -> list[str]:
-    if '"' not in line:
-        return line.split()
-    # R's write.table escapes a quote with a backslash, and other programs double it.
-    return [word or re.sub(r'[\\"]"', '"', inside) for inside, word in _QUOTED_OR_WORD.findall(line)]
-
-
-def _delimited(line: str, delimiter: str, number: int) -> list[str]:
-    if '"' not in line:
-        return [cell.strip() for cell in line.split(delimiter)]
+def _quoted_cells(line: str, delimiter: str | None, number: int) -> list[str]:
+    if delimiter is None:  # R's write.table escapes a quote with a backslash, and other programs double it
+        return [word or re.sub(r'[\\"]"', '"', inside) for inside, word in _QUOTED_OR_WORD.findall(line)]
     try:
         cells = next(csv.reader([line.rstrip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -79,12 +92,12 @@ def _delimited(line: str, delimiter: str, number: int) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def are_integers(cells: list[str] | tuple[str, ...]) -> bool:
+def are_integers(cells: Sequence[str]) -> bool:
     """Written as labels and counters are: 1, but not 1.0."""
     return all(map(_PLAIN_INTEGER.fullmatch, cells))
 
 
-def count_up(cells: list[str] | tuple[str, ...]) -> bool:
+def count_up(cells: Sequence[str]) -> bool:
     """Whether they are 0, 1, 2 and so on, or the same from 1, as pandas and R number rows."""
     if not cells or cells[0] not in ("0", "1"):
         return False

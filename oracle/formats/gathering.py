@@ -1,18 +1,25 @@
 """Gathers a problem, tables and observations from their several files, and keeps a record of how each was read."""
 
+import contextlib
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from ..base import limits
 from ..base.errors import InputError, located
-from ..base.files import display_name, read_bytes
+from ..base.files import display_name, read_bytes, read_counted, unpacked
 from ..base.wording import counted
 from ..model.building.model import Model
+from ..model.building.names import Names
 from ..model.checked import CheckedProblem
+from .cells import cell_counter
 from .dialects import build_case
 from .foreign import named_for_what_it_is
+from .json_values import cases_in, check_nesting
+from .keys import canonical_keys
 from .loading import read_document
 from .plain_json import plain_members
+from .readings import Reading
 from .sequences.joining import observed
 from .source import Source
 from .tables.assembly import ROLES, Assembly
@@ -38,16 +45,20 @@ class Gathering:
         self.readings: list[str] = []
         self.warnings: list[str] = []
         self._problem_name = ""
+        self._transcript: dict[str, Any] = {}  # the keys of an alignment whose scores are yet to come
 
-    def add_problem(self, path: str, format_name: str | None) -> None:
+    def add_problem(self, path: str, format_name: str | None, scores_follow: bool = False) -> None:
         name = self._problem_name = display_name(path)
         data = read_bytes(path)
         with located(name):
+            self._transcript = _bare_transcript(unpacked(data)) if scores_follow else {}
+            if self._transcript:
+                self.readings.append(f"{name}: json, the targets of an alignment")
+                return
             document = read_document(data, format_name)
             if document.model:
-                self.cases = [
-                    replace(document.model, sample=self._as_asked(document.model.sample, document.format.base))
-                ]
+                sample = self._as_asked(document.model.sample, document.format.base)
+                self.cases = [replace(document.model, sample=sample)]
             else:
                 if document.format.can_save:
                     self._refuse_unclear_base(document.problems)
@@ -78,18 +89,19 @@ class Gathering:
     def add_tables(self, files: dict[str, str], is_log: bool, has_uniform_start: bool) -> None:
         if not files and not has_uniform_start:
             return
-        keywords: dict[str, Any] = {"base": self.base, "missing": self.missing or None}
+        keywords: dict[str, Any] = {"base": self.base, "missing": self.missing or None} | self._transcript
         assembly = Assembly(is_log)
+        if names := Names.of("state", keywords.get("states"), None).names:
+            assembly.states.begin_with(self._problem_name, names, len(names))
         if self.cases:
             case = self._only_case("tables")
             own = case.sample if isinstance(case, Model) else case
-            if own.transcript or own.trellis.columns is not None:
-                raise InputError(f"{self._problem_name}: table files cannot be added to one with targets or columns")
             keywords = plain_members(case)
-            assembly.states.begin_with(self._problem_name, own.states, own.n_states)
+            if own.trellis.columns is not None and "targets" not in keywords:
+                raise InputError(f"{self._problem_name}: table files cannot be added to one with columns")
+            assembly.states.begin_with(self._problem_name, own.states, own.n_labels)
         for role in filter(files.__contains__, ROLES):
             self._add_table(assembly, role, files[role])
-        self.warnings += assembly.warnings
 
         has_sequence = "observations" in keywords
         tables = assembly.keywords(tuple(keywords.get("symbols", ())) if has_sequence else None)
@@ -106,17 +118,18 @@ class Gathering:
                 keywords.pop(old, None)
                 keywords.pop(f"log_{old}", None)
         keywords |= tables
-        _require_tables({key.removeprefix("log_") for key in keywords})
+        if "targets" not in keywords:
+            _require_tables({key.removeprefix("log_") for key in keywords})
         self.cases = [build_case(keywords)]
         for kind in "states", "symbols":
             if keywords.get(kind):
                 self.readings.append(f"{kind}: {listed(tuple(keywords[kind]))}")
 
     def _add_table(self, assembly: Assembly, role: str, path: str) -> None:
-        name, source = display_name(path), Source(read_bytes(path))
+        name, source = display_name(path), Source(read_counted(path, limits.TABLE_CELLS, cell_counter))
         with located(name):
             try:
-                self.readings.append(f"{name}: {role}, from {assembly.add(role, name, source)}")
+                self._record(name, role, assembly.add(role, name, source))
             except InputError as error:
                 raise named_for_what_it_is(source, "table", error) from None
 
@@ -124,21 +137,34 @@ class Gathering:
         case, name = self._only_case("observations"), display_name(path)
         with located(self._problem_name or "the model"):
             model = case if isinstance(case, Model) else Model.of(case)
-        self.cases, found = observed(model, path)
-        if found.may_count_from_one and model.sample.base is None:
+        self.cases, reading = observed(model, path)
+        if reading.value.may_count_from_one and model.sample.base is None:
             raise InputError(
                 f"{name}: no observation is 0, so they may count from 0 or from 1; add --base 0 or --base 1"
             )
-        steps = counted(sum(map(len, found.indices)), "step")
-        self.readings.append(f"{name}: {counted(len(self.cases), 'sequence')} and {steps}, from {found.how}")
-        if found.warning:
-            self.warnings.append(f"{name}: {found.warning}")
+        steps = counted(sum(map(len, reading.value.indices)), "step")
+        self._record(name, f"{counted(len(self.cases), 'sequence')} and {steps}", reading)
+
+    def _record(self, name: str, what: str, reading: Reading[object]) -> None:
+        self.readings.append(f"{name}: {what}, from {reading.form}")
+        self.warnings += [f"{name}: {note}" for note in reading.notes]
 
     def _only_case(self, what: str) -> CheckedProblem | Model:
         if len(self.cases) > 1:
             raise InputError(f"{self._problem_name} has {len(self.cases):,} cases; {what} can be added to only one")
         case: CheckedProblem | Model = self.cases[0]
         return case
+
+
+def _bare_transcript(data: bytes) -> dict[str, Any]:
+    """The keys of a JSON object that has targets and no table. For any other file, none."""
+    with contextlib.suppress(InputError):
+        check_nesting(text := Source(data).text)
+        cases = [case for _, case in cases_in(text)]
+        keys = canonical_keys(cases[0]) if len(cases) == 1 and isinstance(cases[0], dict) else {}
+        if "targets" in keys and not keys.keys() & {"likelihoods", "log_likelihoods"}:
+            return {key: cases[0][written] for key, written in keys.items()}
+    return {}
 
 
 def _require_tables(given: set[str]) -> None:

@@ -55,9 +55,9 @@ def parse_file(path: Location, content: bytes, format_name: str | None, observat
 
     from .sequences.joining import observed
 
-    problems, found = observed(model, observations)
-    notes = [found.warning] if found.warning else []
-    if found.may_count_from_one and model.sample.base is None:
+    problems, reading = observed(model, observations)
+    notes = [*reading.notes]
+    if reading.value.may_count_from_one and model.sample.base is None:
         notes.append(_UNSTATED_BASE)
     notes = [f"{display_name(observations)}: {note}" for note in notes]
     return replace(document, problems=problems, model=None, notes=(*document.notes, *notes))

@@ -13,7 +13,7 @@ from ...base.numerals import whole_number
 from ...base.wording import quoted, shortened, suggestion
 from ...model.unobserved import UNOBSERVED
 
-_USUAL_FOR_MISSING = {"n", "x", "na", "nan", "null", "none", "?", "-", "-1", "."}
+USUAL_FOR_MISSING = {"n", "x", "na", "nan", "null", "none", "?", "-", "-1", "."}
 
 
 class UnknownToken(InputError):
@@ -121,7 +121,7 @@ class Alphabet:
         if are_numbers and number == (self.size if self.base == 0 else 0):
             other = 1 - self.base
             return f'{reason}; if they count from {other}, give the model "base": {other}, or convert --base {other}'
-        if token.lower() in _USUAL_FOR_MISSING:
+        if token.lower() in USUAL_FOR_MISSING:
             return f'{reason}; if it means "not observed", list it in the model\'s `missing`, or use convert --missing'
         if are_numbers and token.isdigit() and len(token) > self._most_digits + 1:
             return f"{reason}; if these are several symbols, put spaces between them"

@@ -5,6 +5,7 @@ import re
 from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import quoted
+from ..readings import Reading
 from .alphabet import Alphabet, UnknownToken
 from .found import Sequences
 
@@ -17,7 +18,7 @@ def is_fasta(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def read_fasta(text: str, alphabet: Alphabet) -> Sequences:
+def read_fasta(text: str, alphabet: Alphabet) -> Reading[Sequences]:
     if not alphabet.by_letter:
         raise InputError('FASTA needs a model whose `symbols` are single letters, such as ["A", "C", "G", "T"]')
     before, *parts = _HEADING.split(text)
@@ -38,4 +39,4 @@ def read_fasta(text: str, alphabet: Alphabet) -> Sequences:
             line += body.count("\n", 0, body.index(error.token))
             raise InputError(f"line {line}: {error}") from None
         line += body.count("\n")
-    return Sequences(indices, "FASTA", names)
+    return Reading(Sequences(indices, names), "FASTA")

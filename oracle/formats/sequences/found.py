@@ -10,22 +10,23 @@ from hmm_verify.exact.base.arrays import Ints
 from ...base import limits
 from ...base.errors import InputError
 from ..cells import Row
+from ..readings import Reading
 from .alphabet import Alphabet, UnknownToken
+
+ADVICE = "write it as a JSON list"
 
 
 @dataclass(frozen=True, eq=False)
 class Sequences:
     indices: list[Ints]  # from 0, or UNOBSERVED
-    how: str  # in words, for the user
     names: list[str] | None = None
     may_count_from_one: bool = False  # they were numbers, read from 0, and none was 0
-    warning: str | None = None
 
     def same_as(self, other: "Sequences") -> bool:
         return len(self.indices) == len(other.indices) and all(map(np.array_equal, self.indices, other.indices))
 
 
-def look_up(groups: Iterable[list[Row]], alphabet: Alphabet, how: str, place: str = "line") -> Sequences:
+def look_up(groups: Iterable[list[Row]], alphabet: Alphabet, form: str, place: str = "line") -> Reading[Sequences]:
     """A sequence from the tokens of each group of rows."""
     groups = list(groups)
     limits.SEQUENCES.check(len(groups))
@@ -37,5 +38,6 @@ def look_up(groups: Iterable[list[Row]], alphabet: Alphabet, how: str, place: st
         item = f", item {row.cells.index(error.token) + 1}" if len(row.cells) > 1 else ""
         raise InputError(f"{place} {row.line}{item}: {error}") from None
     indices = [np.fromiter(map(meanings.__getitem__, sequence), np.int64, len(sequence)) for sequence in tokens]
-    how += f", numbered from {alphabet.base}" if are_numbers else ", by name"
-    return Sequences(indices, how, may_count_from_one=are_numbers and alphabet.base == 0 and 0 not in meanings.values())
+    form += f", numbered from {alphabet.base}" if are_numbers else ", by name"
+    lacks_zero = are_numbers and alphabet.base == 0 and 0 not in meanings.values()
+    return Reading(Sequences(indices, may_count_from_one=lacks_zero), form, ADVICE)

@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import described
 from ..cells import R_ROW, SPACES, Row, split_rows
 from ..npy import NPY_MARK, read_npy
+from ..readings import Reading
 from ..source import Source
 from ..umdhmm import is_umdhmm_sequence, umdhmm_sequences
 from .alphabet import Alphabet
@@ -20,11 +23,12 @@ _NULL = "\0null"  # JSON's null, as a token that is no one's symbol
 _ONE_LIST = re.compile(r"\[([^\[\]]*)\]")
 
 
-def read_sequences(source: Source, alphabet: Alphabet) -> Sequences:
+def read_sequences(source: Source, alphabet: Alphabet) -> Reading[Sequences]:
     if source.data.startswith(NPY_MARK):
         array = read_npy(source.data)
         if array.ndim not in (1, 2) or array.dtype.kind == "b":
             raise InputError(f"expected numbers or names on 1 or 2 axes, found {array.dtype} of shape {array.shape}")
+        limits.SEQUENCES.check(len(array) if array.size > len(array) else 1)
         return _from_lists(array.tolist(), alphabet, "a NumPy array")
     text = source.whole_text
     if is_fasta(text) and not alphabet.knows(">"):
@@ -40,7 +44,23 @@ def read_sequences(source: Source, alphabet: Alphabet) -> Sequences:
     return read_rows(text, alphabet)
 
 
-def _from_brackets(text: str, alphabet: Alphabet) -> Sequences:
+def sequence_counter(head: bytes, alphabet: Alphabet) -> Callable[[bytes], int] | None:
+    """What counts the sequences in some lines of a file that begins so, if it seems to have several."""
+    text = head.decode("utf-8-sig", "replace")
+    if is_fasta(text):
+        mark = rb"\n>"
+    elif is_umdhmm_sequence(text):
+        mark = rb"="
+    elif re.match(r"\s*\[\s*\[[^\]]*,", text) and not any("[" in name for name in alphabet.by_name):
+        mark = rb"\[(?!\s*\[)"
+    elif len(read_rows(text.rpartition("\n")[0], alphabet).value.indices) > 1:
+        mark = rb"\n[ \t]*[^\s#,;]"
+    else:
+        return None
+    return lambda lines: len(re.findall(mark, b"\n" + lines))
+
+
+def _from_brackets(text: str, alphabet: Alphabet) -> Reading[Sequences]:
     try:
         value = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
     except (ValueError, RecursionError):
@@ -51,7 +71,7 @@ def _from_brackets(text: str, alphabet: Alphabet) -> Sequences:
     return _from_lists(value, alphabet, "a list")
 
 
-def _from_lists(value: list[Any], alphabet: Alphabet, how: str) -> Sequences:
+def _from_lists(value: list[Any], alphabet: Alphabet, how: str) -> Reading[Sequences]:
     """One sequence, a column of one, or several."""
     sequences = [value]
     if value and all(isinstance(item, list) for item in value):

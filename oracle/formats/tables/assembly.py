@@ -1,6 +1,6 @@
 """Table files to the keywords of one model, lined up by their labels."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,14 +12,19 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import quoted
 from ...model.frames import Labels
+from ...model.headings import direction, names_source
 from ..cells import count_up
 from ..keys import END_LABELS, START_LABELS, special_label
+from ..readings import Reading
 from ..source import Source
+from ..steps import count_steps, first_jump
+from .forms import Fit, read_grid
 from .grid import Grid, are_automatic, in_number_order
-from .readings import read_grid
+from .sheet import is_number
 from .states import States, listed
 
 ROLES = ("transition", "emission", "likelihoods", "start", "end")  # in the order in which they are best read
+_MOST_TITLES = 3
 
 
 class Assembly:
@@ -29,31 +34,49 @@ class Assembly:
         self.is_log = is_log
         self.states = States()
         self.grids: dict[str, Grid] = {}  # each with a row for each state
-        self.warnings: list[str] = []
 
-    def add(self, role: str, file: str, source: Source) -> str:
-        """Returns how the file was read."""
-        fits: dict[str, Callable[[Grid], Grid]] = {
-            "transition": self._fit_transition,
-            "emission": self._fit_emission,
-            "likelihoods": self._fit_likelihoods,
+    def add(self, role: str, file: str, source: Source) -> Reading[Grid]:
+        fits: dict[str, list[Fit]] = {
+            "transition": [self._fit_moves_as_written, self._fit_moves_reversed],
+            "emission": [self._fit_emission],
+            "likelihoods": [self._fit_likelihoods],
         }
         if role in self.grids:
             raise InputError(f"the transition table has the {role} weights too; give them only once")
-        grid = read_grid(
-            source, fits.get(role, self._fit_vector), self.states.names, self.is_log, role != "likelihoods"
-        )
-        if self.is_log and role in ("transition", "emission") and _look_like_probabilities(grid):
-            self.warnings.append(f"{file}: its rows sum to 1 like probabilities, but --log has them read as logs")
+        sums_decide = role != "likelihoods"
+        grid = read_grid(source, fits.get(role, [self._fit_vector]), self.states.names, self.is_log, sums_decide)
+        assumed = [*self._assumptions(role, grid)] if role in fits else []
         if role == "transition":
             grid = self._take_start_and_end(grid)
-            self.states.learn(file, grid.rows, len(grid.values))
-            self.states.learn(file, grid.columns, len(grid.values))
-        else:
-            self.states.learn(file, grid.rows, len(grid.values))
+        for labels in (grid.rows, grid.columns) if role == "transition" else (grid.rows,):
+            self.states.learn(file, labels, len(grid.values))
         self.states.note_titles(file, grid.titles)
         self.grids[role] = grid
-        return grid.how
+        set_aside = [f"the title {quoted(title)}" for title in grid.titles[:_MOST_TITLES]]
+        if len(grid.titles) > _MOST_TITLES:
+            set_aside.append(f"{len(grid.titles):,} lines above the table in all")
+        return Reading(grid, grid.how, set_aside=tuple(set_aside), assumed=tuple(assumed))
+
+    def _assumptions(self, role: str, grid: Grid) -> Iterator[str]:
+        """What neither the labels nor the sums bear out. The grid has a row for each state."""
+        if role == "likelihoods":
+            if grid.columns and not count_steps(grid.columns) and not are_automatic(grid.columns):
+                yield f"its steps are {listed(grid.columns)}{first_jump(grid.columns)}, in order and with none left out"
+            if grid.last_column_is_a_sum():
+                yield "its last step is one, though it is the sum of the others"
+        elif self.is_log and _look_like_probabilities(grid):
+            yield "it holds logs, as --log says, though its rows sum to 1 like probabilities"
+        if role == "transition":
+            is_settled = direction(*grid.headings) != 0
+        else:
+            is_square = grid.values.shape[0] == grid.values.shape[1]
+            is_settled = not is_square or self._columns_are_states(grid.transposed())
+        if any(grid.headings) and not is_settled:
+            by_row, by_column = (each.rows_sum_to_one(self.is_log) for each in (grid, grid.transposed()))
+            state = "the state that a move is from" if role == "transition" else "the states"
+            first, second = map(quoted, grid.headings)
+            if by_column or not by_row:
+                yield f"{first} heads {state}" if grid.headings[0] else f"{second} does not head {state}"
 
     def keywords(self, symbols: Labels | None = None) -> dict[str, Any]:
         """`symbols` is the order that the emission table's columns must be put in, if it labels them."""
@@ -70,6 +93,16 @@ class Assembly:
                 values = values[:, 0]
             keywords[f"log_{role}" if self.is_log else role] = values
         return keywords
+
+    def _fit_moves_as_written(self, grid: Grid) -> Grid | None:
+        """A triple's headings each stand above their own column, but a word in the corner may be about either axis."""
+        return None if grid.is_triples and direction(*grid.headings) < 0 else self._fit_transition(grid)
+
+    def _fit_moves_reversed(self, grid: Grid) -> Grid | None:
+        if direction(*grid.headings) >= 0:
+            return None
+        way = "its second label to its first" if grid.is_triples else "column to row"
+        return self._fit_transition(replace(grid.transposed(), how=f"{grid.how}, with each move from {way}"))
 
     def _fit_transition(self, grid: Grid) -> Grid:
         if grid.is_triples:
@@ -126,18 +159,24 @@ class Assembly:
         return replace(grid, rows=rows, columns=columns, how=how)
 
     def _fit_emission(self, grid: Grid) -> Grid:
-        if self._columns_are_states(grid):
+        is_source_second = names_source(grid.headings[1]) and not self._columns_are_states(grid.transposed())
+        if self._columns_are_states(grid) or (grid.is_triples and is_source_second):
             grid = replace(grid.transposed(), how=f"{grid.how}, which has the states on its columns")
         self._check_rows(grid, "row")
         return grid
 
     def _fit_likelihoods(self, grid: Grid) -> Grid:
         if self._columns_are_states(grid.transposed()):
-            return replace(grid, how=f"{grid.how}, which has the states on its rows")
-        if grid.is_triples and not count_up(grid.rows or ()):
+            grid = replace(grid, how=f"{grid.how}, which has the states on its rows")
+        elif grid.is_triples and not count_up(grid.rows or ()):
             raise InputError("triples of likelihoods must be step, state and weight, with the steps in order")
-        self._check_rows(grid.transposed(), "column")
-        return grid.transposed()
+        else:
+            grid = grid.transposed()
+            self._check_rows(grid, "column")
+        *steps, last = grid.columns or ("",)
+        if len(steps) > 1 and count_steps(steps) and not is_number(last):
+            raise InputError(f"its steps are numbered, but the last is {quoted(last)}; remove it, or number it")
+        return grid
 
     def _fit_vector(self, grid: Grid) -> Grid:
         if 1 not in grid.values.shape:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Array
+from hmm_verify.exact.arithmetic.table import Table
+from hmm_verify.exact.base.arrays import Array, quiet_floats
 
 from ...model.frames import Labels
 from ...model.tables import read_table
@@ -23,9 +24,10 @@ class Grid:
     how: str  # in words, for the user
     is_triples: bool = False
     titles: tuple[str, ...] = ()  # the lines above the table that were skipped
+    headings: tuple[str, str] = ("", "")  # what the file calls its rows, and its columns
 
     def transposed(self) -> "Grid":
-        return replace(self, values=self.values.T, rows=self.columns, columns=self.rows)
+        return replace(self, values=self.values.T, rows=self.columns, columns=self.rows, headings=self.headings[::-1])
 
     def without_row(self, label: str) -> tuple["Grid", Array]:
         """The rest, and that row."""
@@ -38,11 +40,17 @@ class Grid:
         return (self.rows, self.columns) == (other.rows, other.columns) and np.array_equal(self.values, other.values)
 
     def rows_sum_to_one(self, is_log: bool) -> bool:
-        return sums_to_one(read_table("log_table" if is_log else "table", self.values, set()))
+        return all(sums_to_one(_table(rows, is_log)) for rows in (self.values[:1], self.values))
 
-    @property
-    def shape_text(self) -> str:
-        return " × ".join(f"{size:,}" for size in self.values.shape)
+    @quiet_floats
+    def last_column_is_a_sum(self) -> bool:
+        """Of the others, as they are written."""
+        rows = (_table(row, is_log=True).logs for row in self.values)
+        return self.values.shape[1] > 2 and all(abs(row[:-1].sum() - row[-1]) <= abs(row[-1]) / 1000 for row in rows)
+
+
+def _table(values: Array, is_log: bool) -> Table:
+    return read_table("log_table" if is_log else "table", values, set())
 
 
 def in_number_order(labels: Labels) -> Labels:

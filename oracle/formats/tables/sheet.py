@@ -11,7 +11,7 @@ from ...base import limits
 from ...base.errors import InputError, located
 from ...base.numerals import has_clear_decimal_comma, parse_number
 from ...base.wording import counted, quoted
-from ..cells import COLUMN_HEADING, SPACES, Row, count_up
+from ..cells import COLUMN_HEADING, SPACES, Row, are_integers, count_up
 
 # Looser than parse_number: a cell that was meant as a number must get an error, and never pass for a label.
 _NUMBER = re.compile(r"[-+−]?(?:[.,]?[0-9][-+−0-9.,/ %e]*|0x[-+0-9a-fp.]+|inf|infinity|∞|nan)|NA|#[A-Z/0]+[!?]?", re.I)
@@ -27,6 +27,10 @@ class Sheet(NamedTuple):
     @property
     def width(self) -> int:
         return len(self.body[-1].cells)
+
+    @property
+    def title_texts(self) -> tuple[str, ...]:
+        return tuple(" ".join(row.cells).strip() for row in self.titles)
 
 
 def is_number(cell: str) -> bool:
@@ -44,6 +48,7 @@ def divide(rows: list[Row], separator: str) -> Sheet:
     if not numeric:
         raise InputError("expected rows that end in a number, and found none; labels belong in the first column")
     width = len(numeric[-1].cells)
+    rows = _with_axes_in_corner(rows, width) if separator == SPACES else rows
     first = _first_of_body(rows, width)
     body = [row for row in rows[first:] if not _is_comment(row) or _is_data(row, width)]
     if not body:
@@ -57,6 +62,17 @@ def divide(rows: list[Row], separator: str) -> Sheet:
         found = f"{counted(len(row.cells), 'cell')} above rows of {width:,}"
         raise InputError(f"line {row.line}: {found}; if this line is a title, put # before it")
     return _without_row_numbers(Sheet(header, body, [row for row in above if row is not header]))
+
+
+def _with_axes_in_corner(rows: list[Row], width: int) -> list[Row]:
+    """pandas prints the name of the columns in the corner, and that of the rows alone on the next line."""
+    if len(rows) < 3 or len(rows[1].cells) > 1 or not 1 < len(rows[0].cells) == width:
+        return rows
+    (line, (corner, *labels)), (name,) = rows[0], rows[1].cells
+    are_labels = are_integers([*filter(is_number, labels)]) and not _TITLE_WORD.search(" ".join(labels))
+    if are_labels and name[:1].isalpha() and corner[:1].isalpha() and is_number(rows[2].cells[-1]):
+        return [Row(line, [f"{name}\\{corner}", *labels]), *rows[2:]]
+    return rows
 
 
 def _without_row_numbers(sheet: Sheet) -> Sheet:

@@ -1,5 +1,6 @@
 """Observations in a file of their own, `base` and `missing`, and paths as BED and other printouts."""
 
+import gzip
 import io
 import sys
 from fractions import Fraction
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 from hmm_verify import oracle
+from hmm_verify.oracle.base import limits
 
 # Each state emits only its own symbol, so the best path spells the observations.
 BARE = {"start": ["1/3"] * 3, "transition": [["1/3"] * 3] * 3, "emission": np.eye(3).tolist()}
@@ -67,6 +69,8 @@ def run(cli, write):
         (BITS, "0000\n0002\n00", "0 0 0 0|0 0 0 2|0 0"),
         ({**BARE, "symbols": ["10", "2", "1"]}, "01 02 10", "2 1 0"),
         (DNA, "ACG\ngg", "a c g|g g"),
+        ({**BARE, "symbols": ['"', ",", "no"]}, '" no , " no', "0 2 1 0 2"),
+        ({**BARE, "symbols": ['"', ",", "no"]}, 'obs\n""""\n","\nno', "0 1 2"),
         (DNA, "\ufeff>one x\r\nAC\r\n\r\ng\r\n>two\r\nC", "a c g|c"),
     ],
 )
@@ -111,8 +115,29 @@ def test_unclear_observations_are_refused(run, model, text, message):
 
 
 def test_a_column_that_may_part_sequences_gets_a_warning(run):
-    assert "if 'id' parts several" in run("solve", WORDS, "id,obs\n1,low\n1,mid\n2,low").err
-    assert "parts several" not in run("solve", WORDS, "id,obs\n1,low\n2,mid\n3,low").err
+    for steps, jump in ("112", "1 follows 1"), ("321", "2 follows 3"), ("124", "4 follows 2"):
+        table = "Nr,obs\n" + "".join(f"{step},low\n" for step in steps)
+        assert f"set aside the other columns: 'Nr' (where {jump})" in run("solve", WORDS, table).err
+    assert "warning" not in run("solve", WORDS, "Nr,wind\n4,low\n5,mid\n6,low").err
+
+
+@pytest.mark.parametrize("text", ["2 1 2 0 1\n2 0 1 2 0\n1 2", "1,\n2,0,1,\n2,0,1,1,1"])
+def test_lines_that_may_be_one_wrapped_sequence_get_a_warning(run, text):
+    assert "its 3 lines are as many sequences" in run("solve", BARE, text).err
+    assert "warning" not in run("solve", BARE, text.replace("\n", "\n\n")).err
+
+
+@pytest.mark.parametrize("line", ["low mid\n", "[0,1],", ">x\nA\n", "T= 1\n1\n"])
+def test_too_many_sequences_are_refused_before_they_are_read(run, monkeypatch, line):
+    monkeypatch.setattr(limits, "SEQUENCES", limits.SEQUENCES._replace(most=20_000))
+    text = f"[{line * 20_000}[0]]" if "[" in line else line * 20_001
+    for content in text, gzip.compress(text.encode()):
+        assert "it is over the limit of 20,000 sequences" in run("solve", WORDS, content).err
+
+
+def test_a_long_column_is_one_sequence(run, monkeypatch):
+    monkeypatch.setattr(limits, "SEQUENCES", limits.SEQUENCES._replace(most=100))
+    assert run("convert", WORDS, "very high\n" * 7000).json["observations"] == ["very high"] * 7000
 
 
 def test_a_wide_heading_above_many_short_rows_is_not_filled_in(run):
@@ -121,7 +146,7 @@ def test_a_wide_heading_above_many_short_rows_is_not_filled_in(run):
 
 
 def test_a_heading_that_may_be_a_slip_gets_a_warning(run):
-    assert "line 1, 'Mon lwo', is no symbol" in run("solve", WORDS, "Mon,lwo\nTue,mid").err
+    assert "set aside line 1, 'Mon lwo', as a heading" in run("solve", WORDS, "Mon,lwo\nTue,mid").err
 
 
 def test_numbers_without_a_zero_are_asked_about(run):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from hmm_verify import oracle
+from hmm_verify.oracle.base import limits
 
 STATES, SYMBOLS = ["fair", "loaded"], ["one", "two", "six"]
 START, TRANSITION, EMISSION = [0.25, 0.75], [[0.875, 0.125], [0.25, 0.75]], [[0.5, 0.25, 0.25], [0.125, 0.25, 0.625]]
@@ -56,6 +57,13 @@ def tables_of(result):
         ("transition", "0,875 0,125\n0,25 0,75"),
         ("transition", ',fair,loaded\nfair,"0,875","0,125"\nloaded,"0,25","0,75"'),
         ("transition", "to,from,p\nfair,fair,0.875\nloaded,fair,0.125\nfair,loaded,0.25\nloaded,loaded,0.75"),
+        ("transition", "next,now,p\nfair,fair,0.875\nloaded,fair,0.125\nfair,loaded,0.25\nloaded,loaded,0.75"),
+        ("transition", "to fair loaded\nfrom\nfair 0.875 0.125\nloaded 0.25 0.75"),  # pandas: a printed crosstab
+        ("transition", "to 0 1\nfrom\n0 0.875 0.125\n1 0.25 0.75"),
+        ("transition", "from fair loaded\nto\nfair 0.875 0.25\nloaded 0.125 0.75"),
+        ("transition", "next\\now,fair,loaded\nfair,0.875,0.25\nloaded,0.125,0.75"),
+        ("transition", "to_state,fair,loaded\nfair,0.875,0.25\nloaded,0.125,0.75"),
+        ("transition", "next,fair,loaded\nfair,0.875,0.125\nloaded,0.25,0.75"),
         ("transition", "0 0 0.875\n0 1 0.125\n1 0 0.25\n1 1 0.75"),
         ("emission", ",one,two,six\nloaded,0.125,0.25,0.625\nfair,0.5,0.25,0.25"),
         ("emission", ",loaded,fair\none,0.125,0.5\ntwo,0.25,0.25\nsix,0.625,0.25"),
@@ -151,6 +159,8 @@ def test_likelihoods_are_matched_by_label(convert):
         ({"transition": "start fair 1\nfair loaded 1\nloaded fair 1"}, "only once"),
         ({"transition": "%a 1 2"}, "every line is a comment"),
         ({"emission": "Columns 1 and 2:\n0.5 0.25\n0.5 0.25\nColumn 3:\n0.25\n0.25"}, "in blocks of columns"),
+        ({"transition": "to,fair,loaded\nfair,1,2\nloaded,3,4"}, "with each move from column to row"),
+        ({"emission": None, "likelihoods": ",fair,loaded\n0,1,2\n1,3,4\nMean,2,3"}, "the last is 'Mean'"),
         ({"transition": ">chr1\nACGT"}, "this is FASTA"),
     ],
 )
@@ -158,6 +168,38 @@ def test_what_is_unclear_or_wrong_is_refused(convert, files, message):
     result = convert(**files)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize(
+    ("role", "text", "warning"),
+    [
+        ("transition", "nach,von,p\nfair,fair,1\nfair,loaded,2", "assumed that 'nach' heads the state that a move is"),
+        ("transition", "Run 7\n\n0.5 0.5\n0.5 0.5", "set aside the title 'Run 7'"),
+        ("likelihoods", ",fair,loaded\n2,1,2\n1,3,4", "its steps are 2, 1 (where 1 follows 2)"),
+        ("likelihoods", "0.1 0.2\n0.2 0.5\n0.3 0.7", "it is the sum of the others"),
+    ],
+)
+def test_what_is_set_aside_or_assumed_is_told(convert, role, text, warning):
+    others = {"emission": None} if role == "likelihoods" else {}
+    assert warning in convert(**others, **{role: text}).err
+
+
+def test_sums_bear_out_unfamiliar_headings(convert):
+    assert "warning" not in convert(transition="von" + LABELLED["transition"]).err
+
+
+@pytest.mark.parametrize("row", ["0.25,0.5\n", "0,25;0,5\r\n", '"0,25","0,5"\n', " 0.25   0.5\n", "1 / 4\t0.5\n"])
+def test_too_many_cells_are_refused_before_they_are_read(convert, monkeypatch, row):
+    monkeypatch.setattr(limits, "TABLE_CELLS", limits.TABLE_CELLS._replace(most=16_000))
+    assert "it is over the limit of 16,000 cells" in convert(emission=None, likelihoods=row * 8001).err
+    assert "limit" not in convert(emission=None, likelihoods=row * 7999 + row.replace("5", "x")).err
+
+
+@pytest.mark.parametrize("scores", [{}, {"likelihoods": [[1, 1, 1]]}])
+def test_the_scores_of_an_alignment(cli, write, scores):
+    problem = write({"states": ["a", "b", "-"], "targets": ["a", "b"], "blank": "-", **scores})
+    cli("convert", problem, "--log", "--likelihoods", write("-,b,a\n0,0,1.5\n1.5,0,0\n0,1.5,0", "y"), "-o", "out")
+    assert cli("solve", "out").out == "a - b\n"
 
 
 def test_a_table_replaces_a_problems_own(cli, write):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import quoted
 from ...model.frames import Labels
+from ...model.headings import direction
 from ...model.tables import read_table
 from ..cells import Row, are_integers, count_up, separators_in, split_rows
 from ..npy import NPY_MARK, read_npy
@@ -26,15 +27,16 @@ _DECIMAL_COMMA_IN_CELL = re.compile(r"[;\t] *[-−]?[0-9]+,[0-9]")
 _COUNT_OR_RANGE = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\+|-[0-9]+)?")  # such as 1, -1, 2+ or 5-10
 
 _Attempt = Callable[[], Grid]
+Fit = Callable[[Grid], Grid | None]  # raises if the grid is wrong for its use; None if it is not for this fit
 
 
-def read_grid(source: Source, fit: Callable[[Grid], Grid], known: Labels, is_log: bool, sums_decide: bool) -> Grid:
-    """The one reading that `fit` takes, as it returns it. `known` has the states' names, if they have any yet.
+def read_grid(source: Source, fits: list[Fit], known: Labels, is_log: bool, sums_decide: bool) -> Grid:
+    """The one reading that any of `fits` takes, as it returns it. `known` has the states' names, if they have any yet.
 
     Of several, the only one whose rows sum to 1 is taken if `sums_decide`. Otherwise the file is refused.
     """
-    forms = (partial(_fitted, attempt, fit) for attempt in _attempts(source, known, is_log))
-    readings = fitting_readings(forms, same=Grid.same_as)
+    attempts = map(cache, _attempts(source, known, is_log))
+    readings = fitting_readings((partial(_fitted, each, fit) for each in attempts for fit in fits), Grid.same_as)
     if len(readings) > 1 and sums_decide:
         likely = [reading.value for reading in readings if reading.value.rows_sum_to_one(is_log)]
         if len(likely) == 1:
@@ -42,13 +44,15 @@ def read_grid(source: Source, fit: Callable[[Grid], Grid], known: Labels, is_log
     return only_reading(readings).value
 
 
-def _fitted(attempt: _Attempt, fit: Callable[[Grid], Grid]) -> Reading[Grid]:
+def _fitted(attempt: _Attempt, fit: Fit) -> Reading[Grid] | None:
     grid = attempt()
     try:
-        grid = fit(grid)
+        fitted = fit(grid)
     except InputError as error:
         raise Misfit(str(error)) from None
-    return Reading(grid, grid.how, _ADVICE)
+    if fitted and direction(*grid.headings) < 0:
+        return Reading(fitted, fitted.how, "put where a move is from on the rows, and write `from` in the corner")
+    return fitted and Reading(fitted, fitted.how, _ADVICE)
 
 
 def _refuse(error: InputError) -> Grid:
@@ -141,18 +145,18 @@ def _matrix(sheet: Sheet, has_labels: bool, separator: str, is_log: bool) -> Gri
     header, body = sheet.header, sheet.body
     values, decimal_commas = read_numbers(body, sheet.width, int(has_labels), is_log)
     rows = _labels([(row.line, row.cells[0]) for row in body], "row") if has_labels else None
-    columns = None
+    columns, corner = None, ""
     if header:
         if len(header.cells) < values.shape[1]:
             raise InputError(f"line {header.line}: expected {values.shape[1]:,} labels, found {len(header.cells):,}")
-        if header.cells[0].lower().replace(" ", "") in ("to", "to/from", "to\\from") and has_labels:
-            raise InputError(f"line {header.line}: the rows must be where a move is from, not to; transpose the table")
+        corner = header.cells[0] if len(header.cells) > values.shape[1] else ""
         columns = _labels([(header.line, cell) for cell in header.cells[-values.shape[1] :]], "column")
     labelled = " and ".join(name for name, labels in (("rows", rows), ("columns", columns)) if labels)
     labelling = f"with labelled {labelled}" if labelled else "without labels"
     shape = f"{values.shape[0]:,} × {values.shape[1]:,}"
     how = f"a {shape} table {labelling}{_details(sheet, separator, decimal_commas)}"
-    return Grid(values, rows, columns, how, titles=tuple(" ".join(row.cells) for row in sheet.titles))
+    of_rows, _, of_columns = corner.replace("/", "\\").partition("\\")
+    return Grid(values, rows, columns, how, titles=sheet.title_texts, headings=(of_rows, of_columns))
 
 
 def _labels(cells: list[tuple[int, str]], axis: str) -> Labels:
@@ -167,12 +171,8 @@ def _labels(cells: list[tuple[int, str]], axis: str) -> Labels:
 
 
 def _details(sheet: Sheet, separator: str, decimal_commas: bool) -> str:
-    details = f", split at {separator}" if sheet.width > 1 else ""
-    if decimal_commas:
-        details += ", with decimal commas"
-    if sheet.titles:
-        details += f", below the title {quoted(' '.join(sheet.titles[0].cells).strip())}"
-    return details
+    split = f", split at {separator}" if sheet.width > 1 else ""
+    return f"{split}, with decimal commas" if decimal_commas else split
 
 
 def _may_be_triples(sheet: Sheet) -> bool:
@@ -206,7 +206,5 @@ def _triples(sheet: Sheet, separator: str, is_log: bool) -> Grid:
     values = np.full((len(rows), len(columns)), "-inf" if is_log else "0", object)
     values[[rows[first] for first, _ in pairs], [columns[second] for _, second in pairs]] = weights[:, 0]
     how = f"{len(pairs):,} triples{_details(sheet, separator, decimal_commas)}"
-    grid = Grid(values, tuple(rows), tuple(columns), how, is_triples=True)
-    if sheet.header and sheet.header.cells[-2].lower().startswith(("from", "source", "src", "prev")):
-        return replace(grid.transposed(), how=f"{how}, each from its second label to its first")
-    return grid
+    headings = (sheet.header.cells[-3], sheet.header.cells[-2]) if sheet.header else ("", "")
+    return Grid(values, tuple(rows), tuple(columns), how, True, sheet.title_texts, headings)
