@@ -44,9 +44,8 @@ class MatFile(Format):
         if ignored:
             notes.append(f"these variables are not used: {shortened(', '.join(ignored), 100)}")
         if n_objects:
-            notes.append(
-                f"objects such as strings and tables cannot be read, and are left out of {n_objects:,} variables"
-            )
+            kinds = "strings, tables, other objects or Octave's sparse logicals"
+            notes.append(f"set aside {counted(n_objects, 'variable')} with {kinds}, which cannot be read")
         try:
             if not {"start", "log_start"} & keywords.keys() and _start_as_hmmviterbi(keywords, ignored):
                 notes.append(_HMMVITERBI)

@@ -17,7 +17,7 @@ _INT32, _ARRAY, _COMPRESSED = 5, 14, 15
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _CELL, _STRUCT, _CHAR, _SPARSE = 1, 2, 4, 5
 _NUMERIC_CLASSES = range(6, 16)
-_COMPLEX_FLAG = 0x800
+_COMPLEX_FLAG, _LOGICAL_FLAG = 0x800, 0x200
 
 
 class _Unsupported(Exception):
@@ -81,7 +81,8 @@ def _check_array(content: memoryview, order: str, depth: int) -> None:
     _require(len(flags) == 8)
     (word,) = struct.unpack_from(order + "I", flags)
     array_class = word & 0xFF
-    if array_class not in (_CELL, _STRUCT, _CHAR, _SPARSE, *_NUMERIC_CLASSES):
+    is_octaves_mask = array_class != _SPARSE and word & _LOGICAL_FLAG and len(parts) == 5  # sparse, but marked as full
+    if is_octaves_mask or array_class not in (_CELL, _STRUCT, _CHAR, _SPARSE, *_NUMERIC_CLASSES):
         raise _Unsupported
     _require(len(parts) >= 2 and parts[0][0] == _INT32 and len(parts[0][1]) in range(8, 129, 4))
     shape = struct.unpack(f"{order}{len(parts[0][1]) // 4}i", parts[0][1])

@@ -82,8 +82,8 @@ def _lines_above(rows: list[Row], alphabet: Alphabet) -> int:
 def _is_heading(row: Row, below: Row, alphabet: Alphabet) -> bool:
     """A line without any symbol, unless it may be a slip for one."""
     cells = row.cells
-    if len(cells) > 1 and not cells[0] and below.cells[0].isdigit():
-        return True  # the corner above pandas' or R's numbers for the rows
+    if len(cells) > 1 and not cells[0] and below.cells[0][:1].isdigit():
+        return True  # the corner above pandas' or R's numbers or dates for the rows
     above_names = [title for title, cell in zip(cells, below.cells, strict=False) if alphabet.is_name(cell)]
     if 0 < len(above_names) < len(below.cells) <= len(cells) and all(cell[:1].isalpha() for cell in cells):
         return not any(map(alphabet.knows, above_names))  # a symbol beside a date is no sequence, so this is a table

@@ -68,6 +68,8 @@ class Assembly:
             yield "it holds logs, as --log says, though its rows sum to 1 like probabilities"
         if role == "transition":
             is_settled = direction(*grid.headings) != 0
+            if bool(grid.rows) != bool(grid.columns) and not are_automatic(grid.rows or grid.columns or ()):
+                yield "its rows and its columns are in the same order, though only one of them has labels"
         else:
             is_square = grid.values.shape[0] == grid.values.shape[1]
             is_settled = not is_square or self._columns_are_states(grid.transposed())

@@ -50,9 +50,8 @@ def _fitted(attempt: _Attempt, fit: Fit) -> Reading[Grid] | None:
         fitted = fit(grid)
     except InputError as error:
         raise Misfit(str(error)) from None
-    if fitted and direction(*grid.headings) < 0:
-        return Reading(fitted, fitted.how, "put where a move is from on the rows, and write `from` in the corner")
-    return fitted and Reading(fitted, fitted.how, _ADVICE)
+    advice = _ADVICE if direction(*grid.headings) >= 0 else "make each row the state that a move is from, headed `from`"
+    return Reading(fitted, fitted.how, advice) if fitted else None
 
 
 def _refuse(error: InputError) -> Grid:

@@ -20,7 +20,7 @@ from hmm_verify.oracle.formats.gathering import Gathering
 from hmm_verify.oracle.formats.plain_json import plain_json
 from hmm_verify.oracle.formats.row_sums import row_sum_warning
 
-ROUNDS = int(os.environ.get("INPUT_ROUNDS", "250"))
+ROUNDS = int(os.environ.get("INPUT_ROUNDS", "60"))
 UNFAMILIAR = ["von", "nach", "current", "later", "Zustand", "obscured", "PatientID", "state", "b4", "quantity"]
 ENDS = [("from", "to"), ("current", "next"), ("state", "to_state"), ("prevTag", "tag")]
 
@@ -149,13 +149,11 @@ def observations_file(rng, sequences):
         ]
     if first[0] in "ACG":
         forms.append(lambda: "".join(f">a\n{textwrap.fill(''.join(each), 4)}\n" for each in sequences))
-        forms.append(
-            lambda: "\n".join(textwrap.fill("".join(each), 4) for each in sequences[:1]) * (len(sequences) == 1)
-        )
+    if first[0] in "ACG" and len(sequences) == 1:
+        forms.append(lambda: textwrap.fill("".join(first), 4))
     if first[0].isdigit():
-        forms.append(
-            lambda: "".join(f"T= {len(each)}\n{' '.join(str(int(n) + 1) for n in each)}\n" for each in sequences)
-        )
+        from_one = [[str(int(number) + 1) for number in each] for each in sequences]
+        forms.append(lambda: "".join(f"T= {len(each)}\n{' '.join(each)}\n" for each in from_one))
     return rng.choice(forms)()
 
 

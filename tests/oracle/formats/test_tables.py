@@ -174,7 +174,7 @@ def test_what_is_unclear_or_wrong_is_refused(convert, files, message):
     ("role", "text", "warning"),
     [
         ("transition", "nach,von,p\nfair,fair,1\nfair,loaded,2", "assumed that 'nach' heads the state that a move is"),
-        ("transition", "Run 7\n\n0.5 0.5\n0.5 0.5", "set aside the title 'Run 7'"),
+        ("transition", "Run of May\n\n0.5 0.5\n0.5 0.5", "set aside the title 'Run of May'"),
         ("likelihoods", ",fair,loaded\n2,1,2\n1,3,4", "its steps are 2, 1 (where 1 follows 2)"),
         ("likelihoods", "0.1 0.2\n0.2 0.5\n0.3 0.7", "it is the sum of the others"),
     ],
