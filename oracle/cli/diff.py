@@ -151,6 +151,8 @@ def _summarise(cases: list[JudgedCase], as_json: bool) -> None:
             console.remark(f"warning: {case.name}: {case.finding.problem.no_path_text}")
         elif as_json and case.finding.notice:  # a report in text has it already
             console.remark(f"warning: {case.name}: {case.finding.notice}")
+        for note in case.finding.answer.notes if as_json else ():
+            console.remark(f"note: {case.name}: {note}")
     verdicts = Counter(case.finding.verdict for case in cases)
     passed = sum(case.finding.accepted for case in cases)
     tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())

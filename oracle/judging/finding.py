@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from ..formats.printed.cases import NO_ANSWER, Answer
 from ..model.checked import CheckedProblem
 
 Verdict = Literal[
@@ -33,6 +34,7 @@ class Finding:
 
     verdict: Verdict
     problem: CheckedProblem  # with the policy that the answer was held to
+    answer: Answer = NO_ANSWER
     error_tail: str = ""  # the end of the solver's standard error, or of its traceback
 
     @property

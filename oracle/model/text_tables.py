@@ -36,7 +36,7 @@ def deferred_numerals(texts: list[str], is_log: bool) -> tuple[Numerals, Ints]:
 
 def _ranked(texts: list[str], is_log: bool) -> tuple[Ints, Array, Floats]:
     """Where the texts that can stay are, by rising float; which of those begin a new float; and the distinct floats."""
-    floats = np.concatenate([_floats(texts[first : first + _BLOCK]) for first in range(0, len(texts), _BLOCK)])
+    floats = nearest_floats(texts)
     is_valid = np.isfinite(floats) & ((np.abs(floats) if is_log else floats) > sys.float_info.min)
     floats[~is_valid] = math.inf  # so that they sort last
     order = floats.argsort()[: np.count_nonzero(is_valid)]
@@ -55,8 +55,12 @@ def index_among(numerals: Numerals, entry: Entry) -> int | None:
     return None
 
 
-def _floats(texts: list[str]) -> Floats:
+def nearest_floats(texts: list[str]) -> Floats:
     """The nearest float of each, or NaN for a text that `float` cannot be trusted with."""
+    return np.concatenate([_floats(texts[first : first + _BLOCK]) for first in range(0, len(texts), _BLOCK)])
+
+
+def _floats(texts: list[str]) -> Floats:
     lines = "\n".join(texts) + "\n"
     with contextlib.suppress(ValueError):
         if _HEX_LINES.fullmatch(lines):

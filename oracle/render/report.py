@@ -40,6 +40,7 @@ def headline(finding: Finding) -> str:
 def report_text(finding: Finding) -> str:
     wording = _WORDINGS[type(finding)]
     lines = [headline(finding), *wording.details(finding)]
+    lines += [f"note: {note}" for note in finding.answer.notes]
     if notice := finding.notice:
         lines.append(f"warning: {notice}")
     if finding.causes:

@@ -9,17 +9,17 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...base.wording import counted
 from ...model.checked import CheckedProblem
+from ..printed.cases import Answer
 
 Claim = Fraction | float  # a float only if it is infinite or NaN
 
 
 @dataclass(frozen=True, eq=False)
-class PathAnswer:
+class PathAnswer(Answer):
     """What a solver gave for one case. It is a path only if `path` says so."""
 
-    states: Ints | None  # its labels, less `base`, so counted from 0; of any length and range
+    states: Ints | None = None  # its labels, less `base`, so counted from 0; of any length and range
     base: int = 0
-    unreadable: str = ""  # why there are no states
     named: bool = False  # given by name, not by number
     claim: Claim | None = None  # what the solver says that the path's log probability is
     says_no_path: bool = False  # it is the word that the problem's policy has for that
@@ -43,15 +43,18 @@ class PathAnswer:
 
     def counted_from(self, base: int) -> "PathAnswer":
         """The same numbers, read with another base."""
-        return PathAnswer(None if self.states is None else self.states + self.base - base, base, self.unreadable)
+        return PathAnswer(None if self.states is None else self.states + self.base - base, base)
+
+    @property
+    def length(self) -> int | None:
+        return None if self.states is None else len(self.states)
 
     @property
     def is_empty(self) -> bool:
-        return self.states is not None and not len(self.states)
+        return self.length == 0
+
+    def same_as(self, other: "PathAnswer") -> bool:
+        return self.states is not None and other.states is not None and np.array_equal(self.states, other.states)
 
 
 NO_PATH_ANSWER = PathAnswer(np.zeros(0, np.int64), says_no_path=True)
-
-
-def unreadable(reason: str) -> PathAnswer:
-    return PathAnswer(None, unreadable=reason)

@@ -1,26 +1,18 @@
-"""A solver's whole output, taken apart into a path for each case."""
+"""A solver's whole output as a path for each case."""
 
+import itertools
 import re
 from collections.abc import Iterable
 
 from ...base.errors import InputError
-from ...base.wording import quoted
 from ...model.checked import CheckedProblem
-from ..case_headings import labelled_cases
 from ..format import Format
+from ..printed.cases import Expected, read_cases
+from ..readings import Reading, fitting_readings, only_reading
 from ..text import decode
-from .answer import PathAnswer, unreadable
-from .bed import Run, coverage_flaw, runs_by_name, runs_of_each
-from .one_path import QUOTED, R_INDEX, SEPARATORS, answer_from_text, from_tokens, is_only_wrapping, only_names
-from .printouts import bare_paths, without_r_indices
-from .spelling import bare_labels
-
-_ARRAY_STARTS = ("[", "array(", "Array(", "tensor(", "tf.Tensor(", "<tf.Tensor:")
-# The rows of a nested list. A bracket that follows a name or = is part of a wrapper, as in np.int64(1) or shape=(2, 3).
-_ROWS = (
-    re.compile(rf"(?<![\w=])\((?>(?x:{QUOTED})|[^\[\]()])*+\)"),
-    re.compile(rf"\[(?>(?x:{QUOTED})|[^\[\]])*+\]"),
-)
+from .answer import PathAnswer
+from .bed import read_bed
+from .forms import PathReader
 
 
 def read_answers(
@@ -30,119 +22,46 @@ def read_answers(
 
     `possible` says which problems have a path. It is read only if answers are missing, so it may be worked out lazily.
     """
+    return read_paths(data, readers_for(problems, format, base), possible)
+
+
+def readers_for(problems: list[CheckedProblem], format: Format, base: int | None) -> list[PathReader]:
+    return [PathReader(problem, format.base if base is None else base, base is not None) for problem in problems]
+
+
+def names_of(readers: list[PathReader]) -> set[str]:
+    return {name for reader in readers for name in reader.names}
+
+
+def read_paths(output: bytes | str, readers: list[PathReader], possible: Iterable[bool]) -> list[PathAnswer]:
+    if paths := as_solve_prints(output, readers, [1] * len(readers)):
+        return [path for (path,) in paths]
+    expected = Expected([1] * len(readers), possible, names_of(readers))
+    answers = read_cases(output, expected, lambda text, case: readers[case].read(text), PathAnswer)
+    is_whole = not any(answer.flaw(reader.problem) for answer, reader in zip(answers, readers, strict=True))
     try:
-        text = without_r_indices(decode(data))
+        bed = read_bed(output if isinstance(output, str) else decode(output), readers)
+        if bed and is_whole and not any(answer.unreadable for answer in bed.value):
+            forms = [lambda: bed, lambda: Reading(answers, "paths", "print them as JSON lists")]
+            only_reading(fitting_readings(forms, lambda one, other: all(map(PathAnswer.same_as, one, other))))
     except InputError as error:
-        return [unreadable(str(error))] * len(problems)
-    own_base, force_indices = format.base if base is None else base, base is not None
-    answers = _from_cases(text, problems, possible, own_base, force_indices)
-    return or_from_printout(answers, text, problems, own_base, force_indices)
+        return [PathAnswer(unreadable=str(error))] * len(readers)
+    return bed.value if bed and not is_whole else answers
 
 
-def or_from_printout(
-    answers: list[PathAnswer], text: str, problems: list[CheckedProblem], base: int, force_indices: bool
-) -> list[PathAnswer]:
-    """A text that reads as paths as it stands is never read in another way, since a name may look like anything."""
-    if not any(answer.flaw(problem) for answer, problem in zip(answers, problems, strict=True)):
-        return answers
-    names = names_in(problems)
-    if runs := runs_by_name(text):
-        could_be_states = any(name in names or name.isdigit() or SEPARATORS.split(name)[0] != name for name in runs)
-        if not could_be_states or runs.keys() <= {problem.name for problem in problems}:
-            return _from_bed(runs, problems, base, force_indices)
-    bare = bare_paths(text, names)
-    if bare.split() == text.split():
-        return answers
-    return _from_cases(bare, problems, [True] * len(problems), base, force_indices)
-
-
-def names_in(problems: list[CheckedProblem]) -> set[str]:
-    return {name for problem in problems if problem.states for name in bare_labels(problem)}
-
-
-def _from_bed(
-    runs: dict[str, list[Run]], problems: list[CheckedProblem], base: int, force_indices: bool
-) -> list[PathAnswer]:
-    answers = []
+def as_solve_prints(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[list[PathAnswer]] | None:
+    """Each case's paths, if each is a line of names. A name there may look like a bracket or a heading."""
     try:
-        for problem, own in zip(problems, runs_of_each(runs, problems), strict=True):
-            if flaw := coverage_flaw(own, problem.n_steps):
-                answers.append(unreadable(flaw))
-                continue
-            tokens = [run.label for run in own for _ in range(run.start, run.end)]
-            answers.append(from_tokens(tokens, problem, base, force_indices))
-    except InputError as error:
-        return [unreadable(str(error))] * len(problems)
-    return answers
-
-
-def _from_cases(
-    text: str, problems: list[CheckedProblem], possible: Iterable[bool], base: int, force_indices: bool
-) -> list[PathAnswer]:
-    if not force_indices and (as_solved := a_line_each(text, problems, base)):
-        return as_solved
-    pieces = _split_cases(text, single=len(problems) == 1)
-    if len(pieces) == 1 and len(problems) > 1:
-        batch = rows_of(pieces[0])  # it may be one nested list for all the cases
-        pieces = batch if len(batch) == len(problems) else pieces
-    if len(pieces) < len(problems):
-        have_paths = list(possible)
-        if len(pieces) == sum(have_paths):  # nothing was printed where there is no path
-            printed = iter(pieces)
-            pieces = [next(printed) if has_path else "" for has_path in have_paths]
-    answers = [
-        answer_from_text(piece, problem, base, force_indices)
-        for piece, problem in zip(pieces + [""] * len(problems), problems, strict=False)
-    ]
-    if len(pieces) > len(problems):
-        answers[-1] = unreadable(f"there is more output after the last case: {quoted(pieces[len(problems)].strip())}")
-    return answers
-
-
-def a_line_each(text: str, problems: list[CheckedProblem], base: int) -> list[PathAnswer] | None:
-    """The answers, if they are laid out as `solve` prints them. A name there may look like a bracket or a heading."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    if len(lines) != len(problems) or not any(problem.states for problem in problems):
-        return None
-    answers = []
-    for line, problem in zip(lines, problems, strict=True):
-        if problem.states:
-            answer = only_names(line, problem, base)
-        else:
-            answer = answer_from_text(line, problem, base, force_indices=False)
-        if answer is None:
+        text = output if isinstance(output, str) else decode(output)
+        groups = [re.findall(r"\S.*", group) for group in re.split(r"\n\s*\n", text) if group.strip()]
+        sizes, wanted = list(map(len, groups)), [count for count in counts if count]
+        if not names_of(readers) or sum(sizes) != sum(counts) or (len(sizes) == len(wanted) and sizes != wanted):
             return None
-        answers.append(answer)
-    return answers
-
-
-def _split_cases(text: str, single: bool) -> list[str]:
-    return labelled_cases(text) or ([text] if single else unwrapped_lines(text))
-
-
-def rows_of(text: str) -> list[str]:
-    """The paths in one line, or in one array that was wrapped over several."""
-    if "".join(text.split()) == "[]":
-        return []
-    for pattern in _ROWS:
-        rows = pattern.findall(text)
-        if len(rows) > 1 and is_only_wrapping(pattern.sub("[]", text)):
-            return rows
-    return [text]
-
-
-def unwrapped_lines(text: str) -> list[str]:
-    """The lines that are not blank, with those joined again that NumPy or R wrapped."""
-    cases: list[list[str]] = []
-    depth = 0
-    for line in filter(str.strip, text.split("\n")):
-        r_index = R_INDEX.match(line)
-        continues_r = r_index and int(r_index[1]) > 1
-        continues_tensorflow = cases and cases[-1][-1].endswith("numpy=")
-        if not cases or not (depth or continues_r or continues_tensorflow):
-            cases.append([])
-        if depth or line.lstrip().startswith(_ARRAY_STARTS):
-            bare = re.sub(QUOTED, "", line, flags=re.X)
-            depth = max(0, depth + sum(map(bare.count, "[(")) - sum(map(bare.count, "])")))
-        cases[-1].append(line)
-    return ["\n".join(lines) for lines in cases]
+        lines = itertools.chain(*groups)
+        paths = [
+            [reader.literally(line) if reader.names else reader.read(line) for line in itertools.islice(lines, count)]
+            for reader, count in zip(readers, counts, strict=True)
+        ]
+    except InputError:
+        return None
+    return [[*filter(None, own)] for own in paths] if all(map(all, paths)) else None

@@ -12,11 +12,18 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Ints
 
 from ...base.errors import InputError
+from ...base.numerals import whole_number
 from ...base.wording import counted, printable, quoted
 from ...model.checked import CheckedProblem, label_texts
+from ..printed.cases import noted
+from ..printed.lexer import SEPARATOR
+from ..readings import Misfit, Reading, only_reading
+from .answer import PathAnswer
+from .forms import PathReader
 
 _NOT_A_RUN = re.compile(r"\s*(?:$|#|(?:track|browser)\s+[A-Za-z])")
 _POSITION = re.compile(r"[0-9]{1,18}")
+_MOST_WORDS = 20  # of a state's name, where spaces part the columns
 
 
 class Run(NamedTuple):
@@ -46,44 +53,63 @@ def write_bed(problems: list[CheckedProblem], paths: list[Ints], base: int) -> s
     return "".join(lines)
 
 
-def runs_by_name(text: str) -> dict[str, list[Run]] | None:
-    """Sorted. None unless every line is a run, a comment or a track's heading. Later columns are ignored."""
+def read_bed(text: str, readers: list[PathReader]) -> Reading[list[PathAnswer]] | None:
+    """None unless every line is a run, a comment or a track's heading."""
+    names = sequence_names([reader.problem for reader in readers])
+    states = {name for reader in readers for name in reader.names}
     runs: dict[str, list[Run]] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        fields = line.split("\t") if "\t" in line else line.split()
-        if len(fields) >= 4 and _POSITION.fullmatch(fields[1]) and _POSITION.fullmatch(fields[2]) and line[0] != "#":
-            runs.setdefault(fields[0].strip(), []).append(
-                Run(int(fields[1]), int(fields[2]), fields[3].strip(), number)
-            )
-        elif not _NOT_A_RUN.match(line):
+        has_tabs = line.strip().count("\t") >= 3
+        fields = [field.strip() for field in line.split("\t")] if has_tabs else line.split()
+        if len(fields) < 4 or not (_POSITION.fullmatch(fields[1]) and _POSITION.fullmatch(fields[2])) or line[0] == "#":
+            if _NOT_A_RUN.match(line):
+                continue
             return None
-    return {name: sorted(own) for name, own in runs.items()} or None
+        name, start, end, *rest = fields
+        if name not in names and _may_begin_a_path(name, rest[0], states):
+            return None
+        if name not in names and not has_tabs and len(fields) - 1 == int(end) and "".join(fields[1:]).isdigit():
+            as_bed = Reading(None, f"BED for a sequence {quoted(name)}", "put tabs between its columns")
+            only_reading([as_bed, Reading(None, "a path after a label", "begin it with 'Path:'")])
+        spaced = (" ".join(rest[:count]) for count in range(min(len(rest), _MOST_WORDS), 1, -1))
+        label = rest[0] if has_tabs else next((words for words in spaced if words in states), rest[0])
+        runs.setdefault(name, []).append(Run(int(start), int(end), label, number))
+    if not runs:
+        return None
+    unknown = [name for name in runs if name not in names]
+    if unknown and (any(reader.problem.name for reader in readers) or len(unknown) < len(runs)):
+        raise Misfit(f"the BED has runs for {quoted(unknown[0])}, which is no sequence's name")
+    if unknown and len(runs) != len(readers):
+        raise Misfit(f"the BED has {counted(len(runs), 'sequence')}, not {len(readers):,}")
+    answers = []
+    for name, reader in zip(unknown or names, readers, strict=True):
+        assumed = (f"it is BED, in which this case is called {quoted(name)}",) if unknown else ()
+        try:
+            answer = reader.from_words(_labels(sorted(runs.get(name, [])), reader.problem.n_steps))
+        except InputError as error:
+            answer = PathAnswer(unreadable=str(error))
+        answers.append(noted(Reading(answer, assumed=assumed)))
+    return Reading(answers, "BED", "give the sequences names that are no states")
 
 
-def runs_of_each(runs: dict[str, list[Run]], problems: list[CheckedProblem]) -> list[list[Run]]:
-    """Sequences with names of their own are matched by name, and others by name or else in order."""
-    names = sequence_names(problems)
-    unknown = sorted(runs.keys() - set(names))
-    if not unknown:
-        return [runs.get(name, []) for name in names]
-    if any(problem.name for problem in problems) or len(unknown) < len(runs):
-        raise InputError(f"the BED has runs for {quoted(unknown[0])}, which is no sequence's name")
-    if len(runs) != len(problems):
-        raise InputError(f"the BED has {counted(len(runs), 'sequence')}, not {len(problems):,}")
-    return list(runs.values())
+def _may_begin_a_path(name: str, label: str, states: set[str]) -> bool:
+    """As a state, a title or a bracket would. A number may name a sequence whose states have names."""
+    is_number = whole_number(name) is not None and label not in states
+    return is_number or name in states or bool(re.search(rf"{SEPARATOR}|[:=]$", name))
 
 
-def coverage_flaw(runs: list[Run], n_steps: int) -> str | None:
-    """None if the runs, which are sorted, cover every step just once."""
-    reached = 0
-    for run in runs:
-        if run.end <= run.start or run.end > n_steps:
-            return f"line {run.line} of the BED runs from {run.start} to {run.end}, but there are {n_steps:,} steps"
-        if run.start < reached:
-            return f"line {run.line} of the BED covers step {run.start} a second time"
-        if run.start > reached:
+def _labels(runs: list[Run], n_steps: int) -> list[str]:
+    """One for each step. The runs, which are sorted, must cover every step just once."""
+    labels: list[str] = []
+    for start, end, label, line in runs:
+        if end <= start or end > n_steps:
+            raise InputError(f"line {line} of the BED runs from {start} to {end}, but there are {n_steps:,} steps")
+        if start < len(labels):
+            raise InputError(f"line {line} of the BED covers step {start} a second time")
+        if start > len(labels):
             break
-        reached = run.end
-    if reached < n_steps:
-        return f"the BED has no state for step {reached}; steps count from 0, and a run's end is not part of it"
-    return None
+        labels += [label] * (end - start)
+    if len(labels) < n_steps:
+        advice = "steps count from 0, and a run's end is not part of it"
+        raise InputError(f"the BED has no state for step {len(labels)}; {advice}")
+    return labels

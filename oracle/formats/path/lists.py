@@ -1,9 +1,8 @@
 """Lists of paths as solvers print them or return them: a path to a line, or a nested list."""
 
-import itertools
 import re
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,24 +11,18 @@ from ...base.errors import InputError, located
 from ...base.wording import counted, described
 from ...model.checked import CheckedProblem
 from ...model.tables import plain_array
-from ..case_headings import labelled_cases
 from ..format import Format
-from ..text import decode
+from ..printed.cases import Answer, Expected, lines_of, noted, read_cases
+from ..readings import Reading
 from .answer import PathAnswer
-from .answers import a_line_each, names_in, rows_of, unwrapped_lines
-from .one_path import answer_from_text
-from .printouts import bare_paths, without_r_indices
+from .answers import as_solve_prints, names_of, readers_for
+from .forms import PathReader
 from .values import answer_from_value, read_claim
-
-_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 @dataclass(frozen=True, eq=False)
-class ListAnswer:
-    """What a solver gave for one case."""
-
-    entries: list[PathAnswer]
-    unreadable: str = ""  # why there are none
+class ListAnswer(Answer):
+    entries: list[PathAnswer] = field(default_factory=list)
     base: int = 0  # what its states were taken to count from
 
     def claiming(self, scores: Any) -> "ListAnswer":
@@ -49,15 +42,15 @@ class ListAnswer:
 def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
     """From a Python caller: a sequence of paths, an array with a row for each, or text."""
     if isinstance(value, str):
-        return _from_text(value, [problem], [len(unwrapped_lines(value))], base=0, force_indices=False)[0]
+        return _from_output(value, [PathReader(problem)], [len(re.findall(r"\S.*", value))])[0]
     try:
         paths = [] if value is None else _items(value, depth=2)
         if paths is None:
-            return ListAnswer([], f"expected a list of paths, found {described(value)}")
+            return ListAnswer(unreadable=f"expected a list of paths, found {described(value)}")
         if paths and _is_number(paths[0]):
-            return ListAnswer([], "expected a list of paths, found what may be a single path; put it in a list")
+            return ListAnswer(unreadable="expected a list of paths, found what may be a single path; put it in a list")
     except InputError as error:
-        return ListAnswer([], str(error))
+        return ListAnswer(unreadable=str(error))
     return ListAnswer([answer_from_value(path, problem) for path in paths])
 
 
@@ -83,69 +76,19 @@ def read_lists(
     data: bytes, problems: list[CheckedProblem], counts: list[int], format: Format, base: int | None
 ) -> list[ListAnswer]:
     """One answer for each problem, which should have `counts` paths. `base`, if given, forces indices from it."""
-    try:
-        text = decode(data)
-    except InputError as error:
-        return [ListAnswer([], str(error))] * len(problems)
-    return _from_text(text, problems, counts, format.base if base is None else base, force_indices=base is not None)
+    return _from_output(data, readers_for(problems, format, base), counts)
 
 
-def _from_text(
-    text: str, problems: list[CheckedProblem], counts: list[int], base: int, force_indices: bool
-) -> list[ListAnswer]:
-    """As with one path, a label is taken off only if the text does not read as it stands."""
-    text = without_r_indices(text)
-    answers = _from_bare_text(text, problems, counts, base, force_indices)
-    if any(entry.flaw(problem) for answer, problem in zip(answers, problems, strict=True) for entry in answer.entries):
-        bare = bare_paths(text, names_in(problems))
-        if bare.split() != text.split():
-            return _from_bare_text(bare, problems, counts, base, force_indices)
-    return answers
+def _from_output(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[ListAnswer]:
+    if paths := as_solve_prints(output, readers, counts):
+        return [ListAnswer(own, reader.base) for own, reader in zip(paths, readers, strict=True)]
+    expected = Expected(counts, map(bool, counts), names_of(readers))
+    return read_cases(output, expected, lambda text, case: _from_text(text, readers[case]), ListAnswer)
 
 
-def _from_bare_text(
-    text: str, problems: list[CheckedProblem], counts: list[int], base: int, force_indices: bool
-) -> list[ListAnswer]:
-    owners = [problem for problem, count in zip(problems, counts, strict=True) for _ in range(count)]
-    sizes = [sum(1 for line in group.split("\n") if line.strip()) for group in _groups(text)]
-    wanted_sizes = [count for count in counts if count]
-    is_parted_otherwise = len(sizes) == len(wanted_sizes) and sizes != wanted_sizes
-    if not force_indices and not is_parted_otherwise and (as_solved := a_line_each(text, owners, base)):
-        return [ListAnswer(entries, base=base) for entries in _shared_out(as_solved, counts)]
-    cases = _cases(text, counts)
-    answers = []
-    for problem, paths in zip(problems, cases + [[]] * len(problems), strict=False):
-        answers.append(ListAnswer([answer_from_text(path, problem, base, force_indices) for path in paths], base=base))
-    if len(cases) > len(problems):
-        answers[-1] = ListAnswer([], f"there is output for {len(cases):,} cases, but the file has {len(problems):,}")
-    return answers
-
-
-def _cases(text: str, counts: list[int]) -> list[list[str]]:
-    """The text of each case's paths. Headings, blank lines or nesting part the cases, or else the counts do."""
-    if labelled := labelled_cases(text):
-        return [_paths(case) for case in labelled]
-    lines = unwrapped_lines(text)
-    groups = _groups(text)
-    if len(groups) <= 1 and any(len(rows_of(line)) > 1 for line in lines):
-        groups = lines
-    if len(groups) == len(counts):
-        return [_paths(group) for group in groups]
-    if len(groups) == np.count_nonzero(counts):  # nothing was printed where there is no path
-        printed = iter(groups)
-        return [_paths(next(printed)) if count else [] for count in counts]
-    return _shared_out(_paths(text), counts)
-
-
-def _groups(text: str) -> list[str]:
-    return [group for group in _BLANK_LINE.split(text) if group.strip()]
-
-
-def _shared_out(items: list[Any], counts: list[int]) -> list[list[Any]]:
-    """The last case takes whatever is left."""
-    bounds = [0, *itertools.accumulate(counts[:-1]), None]
-    return [items[first:stop] for first, stop in itertools.pairwise(bounds)]
-
-
-def _paths(text: str) -> list[str]:
-    return [row for line in unwrapped_lines(text) for row in rows_of(line)]
+def _from_text(text: str, reader: PathReader) -> ListAnswer:
+    titles, text = reader.split_titles(text)
+    lines = lines_of(text, reader.names)
+    entries = [] if [line.text.strip() for line in lines] == ["[]"] else [reader.read(line.text) for line in lines]
+    notes = tuple(dict.fromkeys(note for entry in entries for note in entry.notes))
+    return noted(Reading(ListAnswer(entries, reader.base, notes=notes)), titles)

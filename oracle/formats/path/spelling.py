@@ -10,15 +10,12 @@ import re
 
 from ...base.wording import printable
 from ...model.checked import CheckedProblem, label_texts
+from ..readings import Ambiguous
 
 SPACES = re.compile(r"\s++|\Z")
 NOTHING = re.compile("")
 _MOST_OPEN_SPLITS = 64  # at one place in a text; more are taken as ambiguity, so that the work stays linear
-
-
-class Ambiguous(Exception):
-    def __str__(self) -> str:
-        return 'it splits into the names of states in more than one way; print a JSON list, such as ["a", "b c"]'
+_TWO_WAYS = 'it splits into the names of states in more than one way; print a JSON list, such as ["a", "b c"]'
 
 
 def bare_labels(problem: CheckedProblem, base: int = 0) -> list[str]:
@@ -44,6 +41,22 @@ def read_path(text: str, problem: CheckedProblem, between: str) -> list[int] | N
     if path := listed_path(text, problem):
         return path
     return split_names(text, labels, problem.n_steps, SPACES if between else NOTHING)
+
+
+def only_names(text: str, problem: CheckedProblem) -> list[int] | None:
+    """The same for a line that may have been wrapped, even inside a name, or whose names may be run together."""
+    labels, words = bare_labels(problem), text.split()
+    path = read_path(text, problem, between=" ")
+    if path is None and any(" " in label for label in labels):
+        path = split_names(" ".join(words), [" ".join(label.split()) for label in labels], problem.n_steps, SPACES)
+    if path is None and may_be_joined(words, labels):
+        path = split_names("".join(words), labels, problem.n_steps, NOTHING)
+    return path
+
+
+def may_be_joined(words: list[str], labels: list[str]) -> bool:
+    """Longer names may be split only in one word; across words, "H A H" would turn into "H AH"."""
+    return len(words) == 1 or max(map(len, labels)) == 1
 
 
 def listed_path(text: str, problem: CheckedProblem) -> list[int] | None:
@@ -96,7 +109,7 @@ def _only_split(text: str, labels: list[str], count: int, gap: re.Pattern[str]) 
     arrivals: dict[int, dict[int, list[tuple[int, int]]]] = {0: {count: []}}
     for place in moves:
         if len(arrivals.get(place, ())) > _MOST_OPEN_SPLITS:
-            raise Ambiguous
+            raise Ambiguous(_TWO_WAYS)
         for left in arrivals.get(place, ()):
             for index, stop in moves[place]:
                 if stop in spans and spans[stop][0] <= left - 1 <= spans[stop][1]:
@@ -107,7 +120,7 @@ def _only_split(text: str, labels: list[str], count: int, gap: re.Pattern[str]) 
     backwards, place = [], end
     for left in range(count):
         if len(arrivals[place][left]) > 1:
-            raise Ambiguous
+            raise Ambiguous(_TWO_WAYS)
         index, place = arrivals[place][left][0]
         backwards.append(index)
     return backwards[::-1]

@@ -9,8 +9,9 @@ from ...base.errors import OutputRefused
 from ...base.wording import counted, quoted
 from ...model.checked import CheckedProblem
 from ..format import Format
+from ..readings import Ambiguous
 from .answer import NO_PATH_ANSWER, PathAnswer
-from .spelling import SPACES, Ambiguous, bare_labels, listed_path, read_path, split_names, write_path
+from .spelling import SPACES, bare_labels, listed_path, read_path, split_names, write_path
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 

@@ -9,11 +9,9 @@ from ...base.errors import InputError, located
 from ...base.wording import described
 from ...model.checked import CheckedProblem
 from ...model.tables import exact_number, plain_array
-from ..case_headings import CASE_HEADING
-from .answer import NO_PATH_ANSWER, Claim, PathAnswer, unreadable
-from .answers import or_from_printout
-from .one_path import answer_from_text, from_tokens, only_names
-from .printouts import without_r_indices
+from .answer import NO_PATH_ANSWER, Claim, PathAnswer
+from .answers import read_paths
+from .forms import PathReader
 
 
 def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
@@ -21,32 +19,33 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
     if isinstance(value, int) and str(value) == problem.policy.no_path:
         return NO_PATH_ANSWER
     if isinstance(value, str):
-        value = without_r_indices(value)
-        unlabelled = CASE_HEADING.sub("", value, count=1)
-        answer = only_names(value, problem, base=0) or answer_from_text(unlabelled, problem, 0, force_indices=False)
-        return or_from_printout([answer], value, [problem], 0, force_indices=False)[0]
+        return read_paths(value, [PathReader(problem)], [True])[0]
     try:
-        items = _only_row(_as_sequence(value))
-        if isinstance(items, list | tuple):
-            if set(map(type, items)) <= {int} and max(map(abs, items), default=0) < 1 << 62:
-                return PathAnswer(np.array(items, np.int64))
-            items = [item if isinstance(item, str) else plain_array(item) for item in items]
-            items = [item.item() if isinstance(item, np.ndarray) and item.ndim == 0 else item for item in items]
+        return _from_sequence(value, problem)
     except InputError as error:
-        return unreadable(str(error))
-    if isinstance(items, np.ndarray):
+        return PathAnswer(unreadable=str(error))
+
+
+def _from_sequence(value: Any, problem: CheckedProblem) -> PathAnswer:
+    items = _only_row(_as_sequence(value))
+    if isinstance(items, list | tuple):
+        if set(map(type, items)) <= {int} and max(map(abs, items), default=0) < 1 << 62:
+            return PathAnswer(np.array(items, np.int64))
+        items = [item if isinstance(item, str) else plain_array(item) for item in items]
+        items = [item.item() if isinstance(item, np.ndarray) and item.ndim == 0 else item for item in items]
+    elif isinstance(items, np.ndarray):
         if items.ndim != 1:
-            return unreadable(f"expected one state for each step, found an array of shape {items.shape}")
+            raise InputError(f"expected one state for each step, found an array of shape {items.shape}")
         if items.dtype.kind in "iu":
             return PathAnswer(items.astype(np.int64))
         items = items.tolist()
-    if not isinstance(items, list):
-        return unreadable(f"expected a list or array of states, found {described(value)}")
+    else:
+        raise InputError(f"expected a list or array of states, found {described(value)}")
     if all(isinstance(item, str) for item in items):
-        return from_tokens(items, problem, base=0, force_indices=False)
+        return PathReader(problem).from_words(items)
     for step, item in enumerate(items):
         if isinstance(item, bool) or not isinstance(item, int | float) or not abs(item) < 1 << 62 or item % 1:
-            return unreadable(f"step {step} has {described(item)}, which is no state")
+            raise InputError(f"step {step} has {described(item)}, which is no state")
     return PathAnswer(np.array(items, np.int64))
 
 

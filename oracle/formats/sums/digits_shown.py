@@ -3,121 +3,115 @@
 Many programs drop trailing zeros, so 0.5 may stand for 0.500000. A number that shows very little is taken that way.
 """
 
-import itertools
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Floats
+from hmm_verify.exact.base.arrays import Array, Flags, Floats, Ints
 
 FEWEST_SHOWN = 2  # decimal places, or for a plain total significant digits
 USUAL_DIGITS = 6  # of %g, and of C++'s streams
 MATLAB_DIGITS = 5  # and Octave's
 NUMPY_PLACES = 8
 _MOST_PLACES = 300  # so that the last of them is a float
+_BLOCK = 1 << 18  # bytes of text that are looked at together
 
-_NUMERAL = re.compile(r"[+\-−]?([0-9]*)(?:[.,]([0-9]*))?(?:[eE]([+-]?[0-9]{1,6}))?(%?)")
+_DECIMAL = re.compile(r"[+\-−]?([0-9]*)(?:[.,]([0-9]*))?(e[+-]?[0-9]+)?(%?)")
 
 
 class Digits(NamedTuple):
-    places: int  # the last digit is worth 10^-places
-    significant: int
-    decimals: str  # the digits written after the point, whatever the exponent; 46% counts as 0.46
+    """What each of many numbers shows. The counts are 0 for one that was not rounded to decimals, as 1/3 was not."""
 
-    @property
-    def half_unit(self) -> Fraction:
-        return Fraction(10) ** -self.places / 2
-
-    @property
-    def looks_whole(self) -> bool:
-        """But for its exponent. Python prints an exact 1 as 1.0, and Java prints 1e-5 as 1.0E-5."""
-        return self.decimals in ("", "0")
-
-    def padded(self) -> "Digits":
-        """With the zeros that may have been dropped."""
-        more = max(0, USUAL_DIGITS - self.significant)
-        return Digits(self.places + more, self.significant + more, self.decimals + "0" * more)
+    is_decimal: Flags
+    is_fixed: Flags  # written without an exponent
+    looks_whole: Flags  # but for its exponent. Python prints an exact 1 as 1.0, and Java prints 1e-5 as 1.0E-5
+    places: Ints  # the last digit is worth 10^-places
+    significant: Ints
+    rounded_to: Ints  # its places, less any that may be padding
 
 
-def digits_of(token: str) -> Digits | None:
-    """None for what was not rounded to decimals, such as a fraction."""
-    match = _NUMERAL.fullmatch(token)
+def _digits_of(numbers: Array) -> Digits:
+    """Of text that is known to be numbers."""
+    words = numbers.ravel().tolist()
+    longest = max(map(len, words))
+    size = max(1, _BLOCK // longest)
+    blocks = [_block_digits(words[first : first + size], longest) for first in range(0, len(words), size)]
+    return Digits(*(np.concatenate(parts).reshape(numbers.shape) for parts in zip(*blocks, strict=True)))
+
+
+def _block_digits(words: list[str], longest: int) -> Digits:
+    if "".join(words).encode().translate(None, b"0123456789+-.einfa"):
+        words = list(map(_as_decimal, words))
+    text = np.array(words, f"S{longest + 3}")
+    is_decimal = np.char.find(text, b"n") < 0  # as nan and inf are not
+    mantissa, mark, exponent = np.char.partition(np.where(is_decimal, text, b""), b"e").T
+    is_fixed = is_decimal & (mark == b"")
+    power = np.zeros(len(words), np.int32)
+    power[mark != b""] = list(map(int, exponent[mark != b""].tolist()))
+    length, point = np.char.str_len(mantissa), np.char.find(mantissa, b".")
+    decimals = np.where(point < 0, 0, length - point - 1)
+    zeros = np.minimum(decimals, length - np.char.str_len(np.char.rstrip(mantissa, b"0")))
+    significant = np.char.str_len(np.char.lstrip(mantissa, b"+-0."))
+    significant -= (point >= 0) & (significant > decimals)
+    # 0e9 is just 0, and must not stand for anything below a billion.
+    places = decimals - np.where(significant, power, np.minimum(power, 0))
+    # NumPy prints a table that was rounded to 4 places as 9.999e-01 1.000e-04.
+    rounded_to = np.where(is_fixed, places, np.minimum(places, np.maximum(places - zeros, significant)))
+    counts = (count.astype(np.int32) for count in (places, significant, rounded_to))
+    return Digits(is_decimal, is_fixed, (decimals == zeros) & (decimals < 2), *counts)
+
+
+def _as_decimal(word: str) -> str:
+    """46% as 0.46, and nan for what is no decimal."""
+    match = _DECIMAL.fullmatch(word.strip().lower())
     if not match:
-        return None
+        return "nan"
     whole, decimals, exponent, percent = match.groups("")
-    significant = len((whole + decimals).lstrip("0"))
-    if percent:
-        decimals = whole.zfill(2)[-2:] + decimals
-    power = int(exponent or 0)
-    if not significant:  # 0e9 is just 0, and must not stand for anything below a billion
-        power = min(power, 0)
-    return Digits(len(decimals) - power, significant, decimals)
+    return f"{whole[:-2]}.{whole[-2:]:0>2}{decimals}{exponent}" if percent else f"{whole}.{decimals}{exponent}"
 
 
-def cut_from_total(token: str, is_log: bool) -> Fraction:
-    digits = digits_of(token)
-    if digits is None:
-        return Fraction(0)
+def cut_from_total(word: str, is_log: bool) -> tuple[Fraction, Fraction]:
+    """And what its last digit is worth."""
+    shown = _digits_of(np.array([word], object))
+    looks_whole, places, significant = bool(shown.looks_whole[0]), int(shown.places[0]), int(shown.significant[0])
+    if not shown.is_decimal[0]:
+        return Fraction(0), Fraction(0)
     if is_log:
-        is_as_matlab_shows = digits.significant >= MATLAB_DIGITS and not digits.looks_whole
-        shows_little = digits.places < FEWEST_SHOWN and not is_as_matlab_shows
+        is_as_matlab_shows = significant >= MATLAB_DIGITS and not looks_whole
+        shows_little = places < FEWEST_SHOWN and not is_as_matlab_shows
     else:
-        shows_little = digits.significant < FEWEST_SHOWN or digits.looks_whole
-    return digits.padded().half_unit if shows_little else digits.half_unit
+        shows_little = significant < FEWEST_SHOWN or looks_whole
+    dropped_zeros = max(0, USUAL_DIGITS - significant) if shows_little else 0
+    return Fraction(10) ** -(places + dropped_zeros) / 2, Fraction(10) ** -places
 
 
-def cut_from_table(rows: list[list[str]], by_column: bool) -> Floats:
+def cut_from_table(words: Array, by_column: bool) -> Floats:
     """A table is printed to so many places or to so many significant digits, and its longest numbers show how many.
 
     R and pandas choose that for each column.
     """
-    entries = {token: _entry_of(token) for token in set(itertools.chain(*rows))}
-    shown = np.array([[entries[token] for token in row] for row in rows], np.float64)
-    cut = _cut(shown, axis=None)
+    shown = _digits_of(words)
+    last_place = _last_place(shown, axis=None)
     if by_column:  # a column may show fewer digits than the table, or only a 0.0 that the others explain
-        cut = np.maximum(cut, _cut(shown, axis=0))
+        last_place = np.minimum(last_place, _last_place(shown, axis=0))
+    cut: Floats = (10.0 ** -np.arange(_MOST_PLACES + 1) / 2)[last_place] * shown.is_decimal
+    # Or else a row of 0.00 would pass for 300 states that are equally likely.
+    cut[np.all(shown.is_decimal & (shown.significant == 0), axis=1)] = 0
     return cut
 
 
-def _cut(shown: Floats, axis: int | None) -> Floats:
-    """`shown` has an `_Entry` for each cell. The longest numbers are sought along `axis`, or else in all of it."""
-    places, significant, rounded_to, shows_enough, is_fixed = np.moveaxis(shown, 2, 0)
-    most_significant = np.fmax.reduce(significant, axis, initial=0)
-    most_places = np.fmax.reduce(rounded_to, axis, initial=0)
-
-    shows_little = ~np.any(shows_enough, axis)
-    most_places = np.where(shows_little, np.maximum(most_places, USUAL_DIGITS), most_places)
-    most_significant = np.where(shows_little, USUAL_DIGITS, most_significant)
+def _last_place(shown: Digits, axis: int | None) -> Ints:
+    """That to which each cell is taken to be rounded. The longest numbers are sought along `axis`, or else in all."""
+    _, is_fixed, looks_whole, places, significant, rounded_to = shown
+    # 1e-30 does not show that the 0.5 beside it was rounded.
+    shows_little = ~np.any((places >= FEWEST_SHOWN) & ~looks_whole, axis)
+    most_significant = np.where(shows_little, USUAL_DIGITS, significant.max(axis))
+    most_places = np.maximum(rounded_to.max(axis), np.where(shows_little, USUAL_DIGITS, 0))
     # NumPy, printing row by row, and pandas' JSON give more places to a number with an exponent than to the others.
-    most_fixed_places = np.fmax.reduce(rounded_to * is_fixed, axis, initial=NUMPY_PLACES)
+    most_fixed_places = (rounded_to * is_fixed).max(axis, initial=NUMPY_PLACES)
     most_places = np.where(is_fixed, np.minimum(most_places, most_fixed_places), most_places)
-    by_significance = np.where(significant > 0, places + most_significant - significant, np.inf)
-    last_place = np.clip(np.minimum(most_places, by_significance), FEWEST_SHOWN, _MOST_PLACES)
-
-    cut: Floats = np.where(np.isnan(places), 0, 10.0**-last_place / 2)
-    cut[np.all(significant == 0, axis=1)] = 0  # or else a row of 0.00 would pass for 300 states that are equally likely
-    return cut
-
-
-class _Entry(NamedTuple):
-    """What one number of a table shows. The counts are NaN if it was not rounded to decimals."""
-
-    places: float
-    significant: float
-    rounded_to: float  # its places, less any that may be padding
-    shows_enough: bool  # to be taken for rounded; 1e-30 does not show that the 0.5 beside it was
-    is_fixed: bool  # written without an exponent
-
-
-def _entry_of(token: str) -> _Entry:
-    digits = digits_of(token)
-    if digits is None:
-        return _Entry(np.nan, np.nan, np.nan, False, False)
-    rounded_to, is_fixed = digits.places, "e" not in token.lower()
-    if not is_fixed:  # NumPy prints a table that was rounded to 4 places as 9.999e-01 1.000e-04
-        n_zeros = len(digits.decimals) - len(digits.decimals.rstrip("0"))
-        rounded_to = min(digits.places, max(digits.places - n_zeros, digits.significant))
-    shows_enough = digits.places >= FEWEST_SHOWN and not digits.looks_whole
-    return _Entry(digits.places, digits.significant, rounded_to, shows_enough, is_fixed)
+    by_significance = np.where(significant > 0, places + most_significant - significant, _MOST_PLACES)
+    last_place: Ints = np.clip(np.minimum(most_places, by_significance), FEWEST_SHOWN, _MOST_PLACES)
+    return last_place

@@ -6,7 +6,9 @@ import re
 from ...base.errors import InputError
 from ...base.wording import quoted
 from ..cells import count_up
-from .printed import Printed, is_number
+from .numbers import is_number
+
+Rows = list[list[str]]
 
 ROWS_ARE_STATES = "its rows are labelled as states, and each should be a step; transpose it"
 
@@ -19,14 +21,13 @@ def are_state_names(tokens: list[str], labels: list[str]) -> bool:
     return sorted(tokens) == sorted(labels) and not any(map(is_number, tokens))
 
 
-def without_labels(printed: Printed, n_steps: int, labels: list[str]) -> Printed:
+def without_labels(header: list[str], rows: Rows, n_steps: int, labels: list[str]) -> tuple[list[str], Rows]:
     """Takes off a header that has numbers in it, and a first column that numbers the steps or names the states."""
-    rows, header = printed
     width = len(labels)
     name_at = 0 if header else 1  # pandas prints the name of the index on a line of its own, below the header
     if len(rows) == name_at + 1 + n_steps and len(rows[name_at]) == 1 and not is_number(rows[name_at][0]):
         rows = rows[:name_at] + rows[name_at + 1 :]
-    if header is None and len(rows) == n_steps + 1 and _is_header(rows[0], rows[1:], labels):
+    if not header and len(rows) == n_steps + 1 and _is_header(rows[0], rows[1:], labels):
         rows, header = rows[1:], rows[0]
     firsts = [row[0] for row in rows if row]
     numbers_the_steps = count_up(firsts) and all(len(row) == width + 1 for row in rows) and (header or len(rows) > 1)
@@ -37,10 +38,10 @@ def without_labels(printed: Printed, n_steps: int, labels: list[str]) -> Printed
         rows = [row[1:] for row in rows]
         if header and len(header) == width + 1:
             header = header[1:]
-    return Printed(rows, header)
+    return header, rows
 
 
-def _is_header(first: list[str], rows: list[list[str]], labels: list[str]) -> bool:
+def _is_header(first: list[str], rows: Rows, labels: list[str]) -> bool:
     """Whether a line too many labels the columns with numbers."""
     is_labelled = all(len(row) == len(labels) + 1 for row in rows)
     headings = first[1:] if is_labelled and first and not is_number(first[0]) else first
@@ -52,8 +53,8 @@ def _is_header(first: list[str], rows: list[list[str]], labels: list[str]) -> bo
     return True
 
 
-def column_order(header: list[str], labels: list[str]) -> list[int]:
-    """The column of each state, by a header that has a heading for each."""
+def column_order(header: list[str], labels: list[str]) -> list[int] | None:
+    """The column of each state, by a header that has a heading for each. None if the header says nothing."""
     named = header if sorted(header) == sorted(labels) else _labels_within(header, labels)
     if named:
         return [named.index(label) for label in labels]
@@ -62,7 +63,7 @@ def column_order(header: list[str], labels: list[str]) -> list[int]:
     if are_numbered and (count_up(header) or set(header).isdisjoint(labels)):
         return sorted(range(len(header)), key=numbers.__getitem__)
     if count_up(labels) and set(header).isdisjoint(labels):  # the states have no names to compare it with
-        return list(range(len(header)))
+        return None
     stranger = next((heading for heading in header if heading not in labels), None)
     raise InputError(f"its header has {quoted(stranger)}, no state" if stranger else "its header repeats a state")
 

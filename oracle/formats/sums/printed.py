@@ -1,160 +1,116 @@
-"""The rows of numbers in a text, without what NumPy, R, pandas, CSV or JSON put round them."""
+"""Totals and tables as solvers print them."""
 
+import itertools
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from ...base.errors import InputError
-from ...base.numerals import parse_number
 from ...base.wording import quoted
-from ..case_headings import labelled_cases
-from ..cells import R_COLUMNS, R_ROW
+from ..printed.cases import Expected, noted, read_cases
+from ..printed.displays import POWER_MARK, R_MARK, undecorated
+from ..printed.lexer import lex, split_comments, split_title
+from ..readings import Reading, fitting_readings, only_reading
+from .answers import Shape, TableAnswer, TotalAnswer, in_order, table_of_items
+from .digits_shown import cut_from_table, cut_from_total
+from .labels import without_labels
+from .numbers import is_number, value_of
 
-_FRACTION_CALL = re.compile(r"\bFraction\((-?[0-9]+), *([0-9]+)\)")
-_POWER = re.compile(r"\b(?:exp\(|e\^\(?)([^\s(),]+)\)?")
-_NUMBER_CALL = re.compile(r"\b(?:(?:np|numpy)\.(?:float[0-9]+|longdouble)|Decimal)\(([^()]*)\)")
-_WRAPPER = re.compile(
-    r"\b(?:(?:np|numpy|torch|jnp|tf)\.)?(?:[Aa]rray|[Tt]ensor|matrix)(?=\()"
-    r"|,\s*(?:shape=\([0-9, ]*\)|grad_fn=<\w+>|(?:dtype|device|weak_type|requires_grad)=[\w.'\":]+)(?=\s*[,)])"
-    r"|^Name: .*dtype: \w+$|^\[[0-9]+ rows x [0-9]+ columns\]$",
-    re.M,
-)
-_INNERMOST = re.compile(r"[\[(]([^\[\]()]*)[\])]")
-_HEADING_WITH_BRACKETS = re.compile(r"\b[^\W\d]\w*\([\w|=]+\)")  # such as P(rain)
-_TOKEN = re.compile(r""" "([^"]*)" | '([^']*)' | ([^\s,;]+) """, re.X)
-_TOKEN_WITH_COMMAS = re.compile(r""" "([^"]*)" | '([^']*)' | ([^\s;]+) """, re.X)
-_DECIMAL_COMMA = re.compile(r"[0-9],[0-9]")
-_NOT_A_NUMBER = re.compile(r"[+-]?(?:nan(?:\(ind\))?|na|null|none)", re.I)
-_INFINITY = re.compile(r"\+?(?:inf|infinity|∞)", re.I)
-_TITLE = r"\s*+[^\W\d][\w '()|,-]{0,60}[:=]"
-_TOTAL_TITLE = re.compile(_TITLE)
-# A row may begin with a state's name, so the title of a table must end its line, or come before a bracket.
-_TABLE_TITLE = re.compile(_TITLE + r"(?=[^\S\n]*+(?:\n|\w*+[\[(]))")
-
-POWER_MARK = "e^"
+_PROSE = re.compile(r"[^\W\d]\D*|[:=≈]")  # no word of a sentence may change its number, as - or x10 would
+_COMMA_IN_A_NUMBER = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
 
-class Printed(NamedTuple):
-    rows: list[list[str]]
-    header: list[str] | None = None  # an empty one is R's, which only numbers the columns
+def read_totals(output: bytes | str, n_cases: int, is_log: bool) -> list[TotalAnswer]:
+    expected = Expected([1] * n_cases, [True] * n_cases, is_row=_has_number)
+    return read_cases(output, expected, lambda text, case: total_from_text(text, is_log), TotalAnswer)
 
 
-def special_value(token: str) -> float | None:
-    """NaN or +inf, which `parse_number` does not take."""
-    if _NOT_A_NUMBER.fullmatch(token):
-        return float("nan")
-    return float("inf") if _INFINITY.fullmatch(token) else None
+def read_tables(output: bytes | str, shapes: list[Shape], possible: Iterable[bool]) -> list[TableAnswer]:
+    expected = Expected([shape.n_steps for shape in shapes], possible, is_row=_has_number)
+    return read_cases(output, expected, lambda text, case: table_from_text(text, shapes[case]), TableAnswer)
 
 
-def is_number(token: str) -> bool:
-    try:
-        parse_number(token.removeprefix(POWER_MARK), decimal_commas=True)
-    except InputError:
-        return special_value(token) is not None
-    return True
+def _has_number(line: str) -> bool:
+    words = (word[0].rstrip(".").removeprefix(POWER_MARK) for word in re.finditer(r"""[^\s,;"'()]+""", line))
+    return any(map(is_number, words))
 
 
-def without_title(text: str, labels: list[str] | None = None) -> str:
-    """Takes off what a program says before its answer, such as `Log likelihood:` or Octave's `gamma =`.
-
-    `labels` are those of a table's columns. Words that include one of them, or a number, are no title.
-    """
-    title = (_TOTAL_TITLE if labels is None else _TABLE_TITLE).match(text)
-    if not title or any(is_number(word) or word in (labels or []) for word in _tokens(title[0][:-1])):
-        return text
-    return text[title.end() :]
-
-
-def split_cases(text: str, heights: list[int]) -> list[str]:
-    """The text of each case, given how many rows each should have. There may be too few or too many."""
-    if labelled := labelled_cases(text):
-        return labelled
-    if len(heights) == 1:
-        return [text]
-    paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
-    if len(paragraphs) == len(heights):
-        return paragraphs
-
-    cases: list[list[str]] = []
-    depth = n_rows = 0
-    for line in filter(str.strip, text.split("\n")):
-        if not cases or (not depth and n_rows >= heights[min(len(cases), len(heights)) - 1]):
-            cases.append([])
-            n_rows = 0
-        cases[-1].append(line)
-        bare = R_ROW.sub("", line, count=1)
-        if R_COLUMNS.fullmatch(line):
-            continue
-        depth = max(0, depth + sum(map(bare.count, "[(")) - sum(map(bare.count, "])")))
-        if "]" in bare:  # an array is one case, however many lines it takes
-            n_rows = max(heights)
-        elif any(map(is_number, _tokens(_unwrapped(bare).replace("(", " ").replace(")", " ")))):
-            n_rows += 1
-    return ["\n".join(lines) for lines in cases]
+def total_from_text(text: str, is_log: bool) -> TotalAnswer:
+    """One number, perhaps in a sentence. Raises InputError."""
+    comments, text = split_comments(undecorated(text))
+    title, text = _split_title(text, [])
+    printed = lex(text)
+    words = [word for row in itertools.chain(printed.lines, *printed.arrays) for word in row]
+    if len(words) == 1 and not is_number(words[0]):
+        words = words[0].split()  # R prints a sentence in quotes
+    if not printed.arrays and (with_comma := re.findall(r"\S*[0-9],[0-9]\S*", text)) and "." not in with_comma[0]:
+        words = text.split()
+    words = [re.sub(r"(?<=[0-9])\.$", "", word) for word in words]
+    numbers = [word for word in words if not _PROSE.fullmatch(word) or is_number(word)]
+    is_power = not is_log and any(word.startswith(POWER_MARK) for word in numbers)
+    values = [value_of(word.removeprefix(POWER_MARK) if is_power else word, decimal_commas=False) for word in numbers]
+    if len(numbers) != 1:
+        found = len(numbers) or (quoted(" ".join(words)) if words else "none")
+        raise InputError(f"expected one number, found {found}")
+    answer = TotalAnswer(values[0], is_power, *cut_from_total(numbers[0].removeprefix(POWER_MARK), is_log or is_power))
+    prose = " ".join(word for word in words if word != numbers[0])
+    return noted(Reading(answer, set_aside=(f"the words {quoted(prose)}",) if prose else ()), [*comments, title])
 
 
-def printed_rows(text: str, width: int, labels: list[str]) -> Printed:
-    """`width` tells a decimal comma from one between numbers, and `labels` tell a header. Raises InputError."""
-    if any(dots in text and dots not in " ".join(labels) for dots in ("...", "…")):
+def _split_title(text: str, labels: list[str]) -> tuple[str, str]:
+    title, rest = split_title(text, labels)
+    return ("", text) if any(map(is_number, re.split(r"[\s,]+", title[:-1]))) else (title, rest)
+
+
+def table_from_text(text: str, shape: Shape) -> TableAnswer:
+    """Raises InputError, but a table of the wrong shape is returned."""
+    if any(dots in text and dots not in " ".join(shape.labels) for dots in ("...", "…", "⋮")):
         raise InputError("it is cut short by '...'; print all of it, as with print(table.tolist())")
-    lines = [line for line in text.split("\n") if line.strip()]
-    if any(R_ROW.match(line) for line in lines[:2]):
-        return _from_r(lines)
-    if lines and labels and not all(map(is_number, labels)):
-        for names in lines[0].split("\t"), _tokens(lines[0]):  # a name may have spaces or brackets in it
-            header = [name.strip() for name in names if name.strip()]
-            if sorted(header) == sorted(labels):
-                return Printed([_tokens_of_row(line, width) for line in lines[1:]], header)
+    titles, text = split_comments(undecorated(text), shape.labels)
+    if titles and _is_header(titles[-1][1:], shape.labels):
+        text = titles.pop()[1:] + text
+    title, rest = _split_title(text, shape.labels)
+    if title and re.match(r"[^\S\n]*+(?:\n|[\w.]*+[\[(])", rest):  # or else it may be the label of a row
+        titles, text = [*titles, title], rest
+    forms = [partial(_table, text, shape, "commas between the numbers")]
+    if not re.search(r"\.[0-9]|\[", text) and _COMMA_IN_A_NUMBER.search(text):
+        forms.insert(0, partial(_table, _COMMA_IN_A_NUMBER.sub(".", text), shape, "decimal commas"))
+    readings = fitting_readings(forms, lambda one, other: np.array_equal(one.values, other.values))
+    return noted(only_reading([each for each in readings if each.value.has(shape)] or readings[-1:]), titles)
 
-    text = _unwrapped(text)
+
+def _is_header(comment: str, labels: list[str]) -> bool:
+    """Whether it has a word for each column, or names a state."""
+    words = comment.casefold().replace(",", " ").split()
+    return len(words) == len(labels) or any(label.casefold() in words for label in labels if not is_number(label))
+
+
+def _table(text: str, shape: Shape, form: str) -> Reading[TableAnswer]:
+    header, rows = _header_and_rows(text, shape.labels)
+    header, rows = without_labels(header, rows, shape.n_steps, shape.labels)
+    table = table_of_words(rows, shape, by_column=bool(header) or R_MARK in text)
+    reading = in_order(table, header, shape) if header and rows else Reading(table)
+    return replace(reading, form=f"a table with {form}", advice="write the numbers with points")
+
+
+def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list[str]]]:
     first_line, _, rest = text.lstrip().partition("\n")
-    if re.search(r"[\[(]", _HEADING_WITH_BRACKETS.sub("", first_line) + rest):
-        return Printed(_bracketed(text))
-    rows = [_tokens_of_row(line, width) for line in text.split("\n")]
-    rows = [row for row in rows if row]
-    if len(rows) > 1 and not any(map(is_number, rows[0])):
-        return Printed(rows[1:], rows[0])
-    return Printed(rows)
+    if not all(map(is_number, labels)):  # a name may have spaces or brackets in it
+        for separator in "\t,":
+            header = [name.strip() for name in first_line.split(separator) if name.strip()]
+            if sorted(header[-len(labels) :]) == sorted(labels) and len(header) <= len(labels) + 1:
+                return header, lex(rest).rows
+        if sorted(first_line.split()) == sorted(labels):
+            return first_line.split(), lex(rest).rows
+    rows = lex(text).rows
+    if '""' in text:
+        rows = [[*filter(None, row)] for row in rows]
+    return (rows[0], rows[1:]) if len(rows) > 1 and not any(map(is_number, rows[0])) else ([], rows)
 
 
-def _unwrapped(text: str) -> str:
-    text = _FRACTION_CALL.sub(r"\1/\2", text.replace("nan(ind)", "nan"))
-    text = _POWER.sub(rf"{POWER_MARK}\1", text)
-    return _WRAPPER.sub("", _NUMBER_CALL.sub(r"\1", text))
-
-
-def _tokens(line: str, pattern: re.Pattern[str] = _TOKEN) -> list[str]:
-    return [token for groups in pattern.findall(line) if (token := "".join(groups).strip())]
-
-
-def _tokens_of_row(line: str, width: int) -> list[str]:
-    """Commas separate numbers, unless the row has its width only if they are decimal commas."""
-    tokens = _tokens(line)
-    if len(tokens) > width and "." not in line and _DECIMAL_COMMA.search(line):
-        with_commas = _tokens(line, _TOKEN_WITH_COMMAS)
-        if len(with_commas) in (width, width + 1) and all(map(is_number, with_commas)):
-            return with_commas
-    return tokens
-
-
-def _bracketed(text: str) -> list[list[str]]:
-    """Each innermost bracket is a row, even if it was wrapped. Julia and MATLAB end rows with semicolons."""
-    if sum(map(text.count, "[(")) != sum(map(text.count, "])")):
-        raise InputError("its brackets do not match")
-    if outside := _tokens(re.sub(r"[\[\]()]", " ", _INNERMOST.sub(" ", text))):
-        raise InputError(f"{quoted(outside[0])} is outside the rows")
-    rows = [_tokens(row) for inside in _INNERMOST.findall(text) for row in inside.split(";")]
-    return rows if any(rows) else []
-
-
-def _from_r(lines: list[str]) -> Printed:
-    """R prints a wide matrix in blocks of columns, each with its own header."""
-    rows: dict[int, list[str]] = {}
-    header: list[str] = []
-    for line in lines:
-        if match := R_ROW.match(line):
-            rows.setdefault(int(match[1]), []).extend(_tokens(line[match.end() :]))
-        elif not R_COLUMNS.fullmatch(line):
-            header += _tokens(line)
-    if list(rows) != list(range(1, len(rows) + 1)):
-        raise InputError("its rows are not numbered 1, 2, 3 and so on")
-    return Printed(list(rows.values()), header)
+def table_of_words(rows: list[list[str]], shape: Shape, by_column: bool = False) -> TableAnswer:
+    table = table_of_items(rows, set())
+    return table if table.items is None else replace(table, base=shape.base, cut=cut_from_table(table.items, by_column))

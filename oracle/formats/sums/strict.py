@@ -2,8 +2,10 @@
 
 from ...base.errors import OutputRefused
 from ...base.wording import counted, quoted
-from .answers import Shape, TableAnswer, TotalAnswer, table_from_printed, total_from_text
-from .printed import POWER_MARK, Printed, is_number
+from ..printed.displays import POWER_MARK
+from .answers import Shape, TableAnswer, TotalAnswer
+from .numbers import is_number
+from .printed import read_totals, table_of_words
 
 
 def contest_totals(output: bytes, n_cases: int, is_log: bool) -> list[TotalAnswer]:
@@ -12,7 +14,7 @@ def contest_totals(output: bytes, n_cases: int, is_log: bool) -> list[TotalAnswe
     if len(tokens) != n_cases:
         raise OutputRefused("presentation-error", f"expected {counted(n_cases, 'number')}, found {len(tokens):,}")
     _require_numbers([token for token in tokens if not token.startswith(POWER_MARK)])
-    return [total_from_text(token, is_log) for token in tokens]
+    return [read_totals(token, 1, is_log)[0] for token in tokens]
 
 
 def contest_tables(output: bytes, shapes: list[Shape]) -> list[TableAnswer]:
@@ -28,9 +30,7 @@ def contest_tables(output: bytes, shapes: list[Shape]) -> list[TableAnswer]:
         if len(own) < shape.n_steps * width:
             wanted = counted(shape.n_steps * width, "number")
             raise OutputRefused("presentation-error", f"case {number}: expected {wanted}, found {len(own):,}")
-        tables.append(
-            table_from_printed(Printed([own[first : first + width] for first in range(0, len(own), width)]), shape)
-        )
+        tables.append(table_of_words([own[first : first + width] for first in range(0, len(own), width)], shape))
     if position < len(tokens):
         raise OutputRefused("presentation-error", f"expected the end of the output, found {quoted(tokens[position])}")
     return tables
@@ -42,5 +42,5 @@ def _contest_tokens(output: bytes) -> list[str]:
 
 def _require_numbers(tokens: list[str]) -> None:
     for token in dict.fromkeys(tokens):
-        if "," in token or token.startswith(POWER_MARK) or not is_number(token):
+        if "," in token or not is_number(token):
             raise OutputRefused("presentation-error", f"{quoted(token)} is not a number")

@@ -12,7 +12,7 @@ from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 from hmm_verify.exact.lattice.trellis import Moves
 
-from ...formats.path.answer import PathAnswer, unreadable
+from ...formats.path.answer import PathAnswer
 from ...model.policy import Policy
 from ..finding import Finding, Verdict
 from .doubts import blur_warning, cap_warning
@@ -173,9 +173,9 @@ def judge_path(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
 def _judge_states(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
     problem, optima, policy = solved.problem, solved.optima, solved.problem.policy
     if answer.says_no_path and solved.possible:
-        answer = unreadable(f"{policy.no_path} says that no path is possible, but one is")
+        answer = PathAnswer(unreadable=f"{policy.no_path} says that no path is possible, but one is")
     elif solved.needs_no_path_word and not answer.says_no_path:
-        answer = unreadable(f"no path is possible, so the answer must be {policy.no_path}")
+        answer = PathAnswer(unreadable=f"no path is possible, so the answer must be {policy.no_path}")
     path = answer.path(problem)
 
     def found(verdict: Verdict, reference: Ints | None = None, loss: Loss | None = None) -> PathFinding:

@@ -1,6 +1,5 @@
 """What is the total weight of all paths, and how probable is each state at each step?"""
 
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,7 +15,7 @@ from ...formats.path.answer import PathAnswer
 from ...formats.path.answers import read_answers
 from ...formats.path.strict import read_strictly
 from ...formats.path.values import answer_from_value
-from ...formats.sums import answers, strict
+from ...formats.sums import answers, printed, strict
 from ...formats.sums.answers import Shape, TableAnswer, TotalAnswer
 from ...model.checked import CheckedProblem
 from ..path.question import BEST_PATH
@@ -54,17 +53,14 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
 
     def read_value(self, value: Any, solved: SolvedSums, claimed_score: Any = None) -> TotalAnswer:
         _refuse_a_score(claimed_score)
-        return answers.total_from_value(value, self.is_log)
+        if isinstance(value, str):
+            return printed.read_totals(value, 1, self.is_log)[0]
+        return answers.total_from_value(value)
 
     def read_output(
         self, output: bytes, cases: list[SolvedSums], format: Format, base: int | None
     ) -> list[TotalAnswer]:
-        return answers.read_cases(
-            output,
-            [1] * len(cases),
-            read=lambda text, case: answers.total_from_text(text, self.is_log),
-            unreadable=lambda reason: TotalAnswer(None, reason),
-        )
+        return printed.read_totals(output, len(cases), self.is_log)
 
     def read_contest_output(self, output: bytes, cases: list[SolvedSums], format: Format) -> list[TotalAnswer]:
         return strict.contest_totals(output, len(cases), self.is_log)
@@ -72,7 +68,7 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
     def float_answer(self, solved: SolvedSums, format: Format) -> TotalAnswer:
         log = as_float(solved.sums.rough_log.middle) if solved.possible else -np.inf
         with np.errstate(all="ignore"):
-            return answers.total_from_value(log if self.is_log else np.exp(log), self.is_log)
+            return answers.total_from_value(log if self.is_log else np.exp(log))
 
     def most_bytes(self, problem: CheckedProblem) -> int:
         return _BYTES_FOR_A_NUMBER * problem.n_steps  # an exact fraction grows with every step
@@ -90,19 +86,15 @@ class PosteriorsQuestion(SumQuestion[TableAnswer]):
 
     def read_value(self, value: Any, solved: SolvedSums, claimed_score: Any = None) -> TableAnswer:
         _refuse_a_score(claimed_score)
+        if isinstance(value, str):
+            return printed.read_tables(value, [solved.shape()], [True])[0]
         return answers.table_from_value(value, solved.shape())
 
     def read_output(
         self, output: bytes, cases: list[SolvedSums], format: Format, base: int | None
     ) -> list[TableAnswer]:
         shapes = [solved.shape(format.base if base is None else base) for solved in cases]
-        tables = answers.read_tables(output, shapes)
-        possible = [solved.possible for solved in cases]
-        all_fit = all(table.has(shape) for table, shape in zip(tables, shapes, strict=True))
-        if all_fit or all(possible) or not any(possible):
-            return tables
-        printed = iter(answers.read_tables(output, list(itertools.compress(shapes, possible))))
-        return [next(printed) if has_path else TableAnswer() for has_path in possible]  # the others printed nothing
+        return printed.read_tables(output, shapes, [solved.possible for solved in cases])
 
     def read_contest_output(self, output: bytes, cases: list[SolvedSums], format: Format) -> list[TableAnswer]:
         shapes = [solved.shape(format.base) if solved.possible else Shape(0, ["0"]) for solved in cases]
@@ -135,8 +127,8 @@ class PosteriorPath(SumQuestion[PathAnswer]):
         return read_answers(output, problems, [solved.possible for solved in cases], format, base)
 
     def read_contest_output(self, output: bytes, cases: list[SolvedSums], format: Format) -> list[PathAnswer]:
-        printed = iter(read_strictly(output, [solved.problem for solved in cases if solved.possible], format))
-        return [next(printed) if solved.possible else PathAnswer(np.zeros(0, np.int64)) for solved in cases]
+        paths = iter(read_strictly(output, [solved.problem for solved in cases if solved.possible], format))
+        return [next(paths) if solved.possible else PathAnswer(np.zeros(0, np.int64)) for solved in cases]
 
     def float_answer(self, solved: SolvedSums, format: Format) -> PathAnswer:
         rough = solved.sums.rough_shares(smoothed=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.wording import counted
 from ...formats.path.spelling import write_path
-from ...formats.sums.printed import is_number
+from ...formats.sums.numbers import is_number
 from ...judging.sums.question import PosteriorsQuestion, TotalQuestion
 from ...judging.sums.solving import NO_POSTERIORS, SolvedSums
 from ..printout import Printout

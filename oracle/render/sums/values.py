@@ -12,7 +12,7 @@ from hmm_verify.exact.sums.path_sums import PathSums
 from ...base import limits
 from ...base.number_text import rounded_text
 from ...base.wording import shortened
-from ...formats.sums.answers import Value
+from ...formats.sums.numbers import Value
 
 MOST_DIGITS = 17
 _MOST_SHOWN = 400  # characters

@@ -122,7 +122,7 @@ def test_tables_that_must_not_pass(judged, text, verdict):
 def test_totals_as_people_print_them(judged):
     for text in "-2.28278", "[1] -2.282782", "tensor(-2.2828)", "np.float64(-2.282782465697866)", "[-2.283]", "−2,2828":
         assert judged(text, "log-total") == "correct", text
-    for text in "", "-2.28278 -2.28278", "total -2.28278", "-2,283", "-2.28278\n0":
+    for text in "", "-2.28278 -2.28278", "minus - 2.28278", "-2,283", "-2.28278\n0":
         assert judged(text, "log-total") == "malformed", text
 
 

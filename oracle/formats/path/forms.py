@@ -1,0 +1,190 @@
+"""The forms in which one path may be printed. Each is tried, and the index base is never guessed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.numerals import whole_number
+from ...base.wording import printable, quoted
+from ...model.checked import CheckedProblem
+from ..cells import count_up
+from ..printed.cases import noted
+from ..printed.displays import undecorated
+from ..printed.lexer import CALL, SEPARATOR, lex, odd_names, split_comments, split_title
+from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
+from .answer import NO_PATH_ANSWER, PathAnswer
+from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names
+
+_ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
+_SEPARATORS = re.compile(rf"{SEPARATOR}++|\Z")
+_ELLIPSIS = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
+_ADVICE = "print the path alone"
+_ANY_CASE = "the letter case of the names does not matter"
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True)
+class PathReader:
+    """Its methods raise InputError for what is no string of states. A wrong length or range is the answer's flaw."""
+
+    problem: CheckedProblem
+    base: int = 0
+    numbers_only: bool = False  # no word is taken for a name
+
+    @cached_property
+    def names(self) -> dict[str, int]:
+        labels = bare_labels(self.problem) if self.problem.states and not self.numbers_only else []
+        return {name: index for index, name in enumerate(labels)}
+
+    def literally(self, text: str) -> PathAnswer | None:
+        """A name for each step, and nothing else, is read in no other way: a name may look like anything."""
+        path = only_names(text, self.problem) if self.names else None
+        return None if path is None else PathAnswer(np.array(path, np.int64), self.base, named=True)
+
+    def split_titles(self, text: str) -> tuple[list[str], str]:
+        """Comments, and a label that speaks of a path or is a variable as Octave shows one; and the rest."""
+        comments, text = split_comments(undecorated(text), self.names)
+        title, rest = split_title(text, self.names)
+        is_label = _ABOUT_A_PATH.search(title) or re.fullmatch(r"\w+ *=", title)
+        return ([*comments, title], rest) if is_label else (comments, text)
+
+    def read(self, text: str) -> PathAnswer:
+        """This alone does not raise."""
+        try:
+            return self.literally(text) or self._in_any_form(*self.split_titles(text))
+        except InputError as error:
+            return PathAnswer(unreadable=str(error))
+
+    def _in_any_form(self, titles: list[str], text: str) -> PathAnswer:
+        forms = [partial(form, text) for form in (self._row, self._column, self._tagged)]
+        readings = fitting_readings(forms, PathAnswer.same_as)
+        whole = [each for each in readings if each.value.length == self.problem.n_steps]
+        return noted(only_reading(whole or readings[:1]), titles)
+
+    def _row(self, text: str) -> Reading[PathAnswer]:
+        if answer := self.literally(text) or (text.strip() == self.problem.policy.no_path and NO_PATH_ANSWER):
+            return Reading(answer, "a row of states", _ADVICE)
+        printed = lex(text, self.names)
+        rows, assumed = printed.rows, []
+        if len(rows) > 1 and any(len(row) != 1 for row in rows):
+            if printed.arrays:
+                raise InputError(f"it has {len(rows):,} rows, and a path is one")
+            assumed.append(f"its {len(rows):,} lines are one path")
+        elif len(rows) == self.problem.n_steps + 1 and printed.lines[:1] == [["0"]]:
+            assumed.append("its first line, 0, is a state; if pandas wrote it as a header, give the column a name")
+        if odd_names(text, self.names):  # The longest name was taken at each place. This raises if others fit too.
+            inside = re.sub(rf"\A{SEPARATOR}++", "", re.sub(CALL, "(", text)).casefold()
+            split_names(inside, [*{name.casefold() for name in self.names}], self.problem.n_steps, _SEPARATORS)
+        answer = self.from_words([word for row in rows for word in row], may_split=True)
+        return Reading(answer, "a row of states", _ADVICE, assumed=tuple(assumed))
+
+    def _column(self, text: str) -> Reading[PathAnswer] | None:
+        """A table with a row for each step, as `to_csv` and `write.csv` save one."""
+        n_steps = self.problem.n_steps
+        rows = lex(text, self.names).rows if text.count("\n") + 1 >= n_steps else []
+        header = [*filter(None, rows.pop(0))] if len(rows) == n_steps + 1 else []
+        if len(rows) != n_steps or len(set(map(len, rows))) != 1 or not (header or n_steps > 2):
+            return None
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        if len(header) >= len(columns) and any(self._is_like(word, rows[0][-1]) for word in header):
+            return None  # it is a step too many
+        headings = [" ".join(header)] if len(columns) == 1 else ([""] * len(columns) + header)[-len(columns) :]
+        places = [place for place, heading in enumerate(headings) if _ABOUT_A_PATH.search(heading)]
+        if not places and len(columns) == 1 and header:
+            places = [0]
+        elif not places and len(columns) == 2 and count_up(columns[0]):
+            may_be_states = headings[0] and not self.from_words(columns[0]).flaw(self.problem)
+            places = [0, 1] if may_be_states else [1]
+        if not places or (1 < len(columns) < len(header)):
+            return None
+        taken = {tuple(columns[place]): f"the column {quoted(headings[place])}" for place in places}
+        reading = only_reading([Reading(column, form, _ADVICE) for column, form in taken.items()])
+        what = f"all but {reading.form}" if len(columns) > 1 else f"the heading {quoted(headings[0])}"
+        return Reading(_or_misfit(self.from_words, list(reading.value)), reading.form, _ADVICE, (what,))
+
+    def _is_like(self, heading: str, state: str) -> bool:
+        is_name = any(heading.casefold() == name.casefold() for name in self.names)
+        return is_name or (whole_number(heading) is not None and whole_number(state) is not None)
+
+    def _tagged(self, text: str) -> Reading[PathAnswer] | None:
+        """Words with their tags, as in `the_DET` or `the/DET`. A word may be a comma, so only spaces part them."""
+        words = text.split() if self.names and ("_" in text or "/" in text) else []
+        if len(words) != self.problem.n_steps or self.names.keys() >= set(words):
+            return None
+        tags, longest = {}, max(map(len, self.names))
+        for word in dict.fromkeys(words):
+            ends = [word[at + 1 :] for at in range(max(1, len(word) - longest - 1), len(word)) if word[at] in "_/"]
+            if not ends:
+                return None
+            tags[word], *others = [end for end in ends if end.casefold() in self._folded_names] or ends[-1:]
+            if others:
+                raise Ambiguous(f"{quoted(word)} may have the tag {quoted(tags[word])} or {quoted(others[0])}")
+        answer = _or_misfit(self.from_words, [tags[word] for word in words])
+        return Reading(answer, "words with tags", _ADVICE, ("the word before each tag",)) if answer.named else None
+
+    def from_words(self, words: list[str], may_split: bool = False) -> PathAnswer:
+        """They are names if every one is a name, else numbers. If `may_split`, names may be run together."""
+        distinct = dict.fromkeys(words)
+        for names, spell, assumed in (self.names, str, ()), (self._folded_names, str.casefold, (_ANY_CASE,)):
+            states = {word: _state_named(spell(word), names) for word in distinct}
+            path: Sequence[int | None] | None = None
+            if names and None not in states.values():
+                path = [states[word] for word in words]
+            elif may_split and names and may_be_joined(words, [*names]):
+                path = _split_joined(spell("".join(words)), names, self.problem.n_steps)
+            if path is not None:
+                answer = PathAnswer(np.array(path, np.int64), self.base, named=True)
+                return noted(Reading(answer, assumed=assumed))
+        if "..." in distinct or "…" in distinct or "⋮" in distinct:
+            raise InputError(_ELLIPSIS)
+        numbers = {word: whole_number(word) for word in distinct}
+        if None not in numbers.values():
+            return PathAnswer(np.array([numbers[word] for word in words], np.int64) - self.base, self.base)
+        known = {word for word in distinct if word in self.names or states[word] is not None}
+        junk = next((word for word in distinct if numbers[word] is None and word not in known), None)
+        if junk is None:
+            raise InputError("it mixes the names of states with their numbers")
+        raise InputError(f"step {words.index(junk)} has {quoted(junk)}, which is no state; {self._states_text()}")
+
+    @cached_property
+    def _folded_names(self) -> dict[str, int]:
+        """Without those that only their letter case tells apart."""
+        counts = Counter(name.casefold() for name in self.names)
+        return {name.casefold(): index for name, index in self.names.items() if counts[name.casefold()] == 1}
+
+    def _states_text(self) -> str:
+        if not self.names:
+            return f"the states are the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
+        more = f" and {len(self.names) - _MOST_LISTED:,} more" if len(self.names) > _MOST_LISTED else ""
+        return f"the states are {', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
+
+
+def _or_misfit(read: Callable[[list[str]], PathAnswer], words: list[str]) -> PathAnswer:
+    try:
+        return read(words)
+    except InputError as error:
+        raise Misfit(str(error)) from None
+
+
+def _state_named(word: str, names: dict[str, int]) -> int | None:
+    """1.0 is the state whose name is 1."""
+    state = names.get(printable(word).strip())
+    if state is None and "." in word and (number := whole_number(word)) is not None:
+        return names.get(str(number))
+    return state
+
+
+def _split_joined(text: str, names: dict[str, int], n_steps: int) -> list[int] | None:
+    """Names run together, as Rosalind wants them. Digits are split only if that gives one for each step."""
+    labels = [*names]
+    if path := split_names(text, labels, n_steps, NOTHING):
+        return [names[labels[place]] for place in path]
+    # It is no path, but a count of its names makes the better message.
+    found = re.findall("|".join(map(re.escape, sorted(names, key=len, reverse=True))), text)
+    is_whole = sum(map(len, found)) == len(text) and all(found)
+    return [names[name] for name in found] if is_whole and not text.isdigit() else None

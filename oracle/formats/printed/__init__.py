@@ -1,0 +1,1 @@
+"""What programs print, taken apart in the same way whatever the question was."""
