@@ -23,6 +23,7 @@ from hmmlearn import _hmmc
 from hmmlearn.hmm import CategoricalHMM
 from loading import loading
 from measure import HMM_VERIFY, Row, best_times, duration, memory_row, output_of, ratio_row
+from oversized import oversized
 from ranking import ranking
 from sparse import alignment, sparse
 from sums import sums
@@ -215,6 +216,7 @@ SECTIONS = [
     command,
     loading,
     files,
+    oversized,
     explaining,
     ranking,
     sums,

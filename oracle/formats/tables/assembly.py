@@ -24,7 +24,6 @@ from .sheet import is_number
 from .states import States, listed
 
 ROLES = ("transition", "emission", "likelihoods", "start", "end")  # in the order in which they are best read
-_MOST_TITLES = 3
 
 
 class Assembly:
@@ -45,31 +44,31 @@ class Assembly:
             raise InputError(f"the transition table has the {role} weights too; give them only once")
         sums_decide = role != "likelihoods"
         grid = read_grid(source, fits.get(role, [self._fit_vector]), self.states.names, self.is_log, sums_decide)
-        assumed = [*self._assumptions(role, grid)] if role in fits else []
+        assumed = [*self._assumptions(role, grid)]
         if role == "transition":
             grid = self._take_start_and_end(grid)
         for labels in (grid.rows, grid.columns) if role == "transition" else (grid.rows,):
             self.states.learn(file, labels, len(grid.values))
         self.states.note_titles(file, grid.titles)
         self.grids[role] = grid
-        set_aside = [f"the title {quoted(title)}" for title in grid.titles[:_MOST_TITLES]]
-        if len(grid.titles) > _MOST_TITLES:
-            set_aside.append(f"{len(grid.titles):,} lines above the table in all")
+        set_aside = [f"the title {quoted(title)}" for title in grid.titles]
         return Reading(grid, grid.how, set_aside=tuple(set_aside), assumed=tuple(assumed))
 
     def _assumptions(self, role: str, grid: Grid) -> Iterator[str]:
         """What neither the labels nor the sums bear out. The grid has a row for each state."""
+        if self.states.count and not self.states.names and grid.rows and not are_automatic(in_number_order(grid.rows)):
+            yield f"the states, which no table before it names, are {listed(grid.rows)}"
         if role == "likelihoods":
             if grid.columns and not count_steps(grid.columns) and not are_automatic(grid.columns):
                 yield f"its steps are {listed(grid.columns)}{first_jump(grid.columns)}, in order and with none left out"
             if grid.last_column_is_a_sum():
                 yield "its last step is one, though it is the sum of the others"
-        elif self.is_log and _look_like_probabilities(grid):
+        elif role in ("transition", "emission") and self.is_log and _look_like_probabilities(grid):
             yield "it holds logs, as --log says, though its rows sum to 1 like probabilities"
         if role == "transition":
-            is_settled = direction(*grid.headings) != 0
-            if bool(grid.rows) != bool(grid.columns) and not are_automatic(grid.rows or grid.columns or ()):
-                yield "its rows and its columns are in the same order, though only one of them has labels"
+            is_settled = names_source(grid.headings[0]) and direction(*grid.headings) > 0
+            if _are_names(grid.rows) != _are_names(grid.columns) and set(grid.rows or ()) != set(grid.columns or ()):
+                yield "its rows and its columns are in the same order, though only one of them has names"
         else:
             is_square = grid.values.shape[0] == grid.values.shape[1]
             is_settled = not is_square or self._columns_are_states(grid.transposed())
@@ -110,12 +109,11 @@ class Assembly:
         if grid.is_triples:
             grid = self._with_every_state(grid)
         start, end = _start_and_end(grid)
-        rows = tuple(label for label in grid.rows or () if label != start) or None
-        columns = tuple(label for label in grid.columns or () if label != end) or None
+        rows, columns = _without(grid.rows, start), _without(grid.columns, end)
         n_rows, n_columns = grid.values.shape[0] - bool(start), grid.values.shape[1] - bool(end)
         own = States()
         own.learn("", columns, n_columns)
-        if own.names and rows and not are_automatic(rows):
+        if own.names and _are_names(rows):
             own.check(rows, n_rows, "row")
         if n_rows != n_columns or not n_rows:
             hint = "; if one row holds the start weights, label it <start>" if n_rows == n_columns + 1 else ""
@@ -140,25 +138,19 @@ class Assembly:
 
     def _take_start_and_end(self, grid: Grid) -> Grid:
         start, end = _start_and_end(grid)
+        at_start = _positions((start,), grid.rows or ()) if start else []
+        at_end = _positions((end,), grid.columns or ()) if end else []
+        rows, columns = _without(grid.rows, start), _without(grid.columns, end)
+        rows, columns = _better_labels(rows, columns), _better_labels(columns, rows)
         how = grid.how
-        first = None
-        if end:
-            rest, last = grid.transposed().without_row(end)
-            grid = rest.transposed()
-            if start and grid.rows:  # the weight of an empty sequence is of no use
-                last = np.delete(last, grid.rows.index(start))
-        if start:
-            grid, first = grid.without_row(start)
-        # With labels on one axis only, the other is in the same order.
-        rows = _better_labels(grid.rows, grid.columns)
-        columns = _better_labels(grid.columns, grid.rows)
-        if start and first is not None:
-            self.grids["start"] = Grid(first[:, None], columns, None, "")
+        if start:  # where it meets the end is the weight of an empty sequence, which is of no use
+            self.grids["start"] = Grid(np.delete(grid.values[at_start].T, at_end, 0), columns, None, "")
             how += f"; the row {quoted(start)} holds the start weights"
         if end:
-            self.grids["end"] = Grid(last[:, None], rows, None, "")
+            self.grids["end"] = Grid(np.delete(grid.values[:, at_end], at_start, 0), rows, None, "")
             how += f"; the column {quoted(end)} holds the end weights"
-        return replace(grid, rows=rows, columns=columns, how=how)
+        moves = np.delete(np.delete(grid.values, at_start, 0), at_end, 1)
+        return replace(grid, values=moves, rows=rows, columns=columns, how=how)
 
     def _fit_emission(self, grid: Grid) -> Grid:
         is_source_second = names_source(grid.headings[1]) and not self._columns_are_states(grid.transposed())
@@ -186,7 +178,7 @@ class Assembly:
         if grid.values.shape[1] > 1:
             grid = grid.transposed()
         self.states.check(grid.rows, len(grid.values), "weight")
-        return replace(grid, columns=None)
+        return replace(grid, columns=None, headings=("", ""))
 
     def _columns_are_states(self, grid: Grid) -> bool:
         """Only words can show that a table is transposed: states and symbols may well have the same numbers."""
@@ -211,10 +203,17 @@ def _start_and_end(grid: Grid) -> tuple[str | None, str | None]:
     return start, end
 
 
+def _are_names(labels: Labels | None) -> bool:
+    return bool(labels and not are_automatic(labels))
+
+
+def _without(labels: Labels | None, special: str | None) -> Labels | None:
+    return tuple(label for label in labels or () if label != special) or None
+
+
 def _better_labels(own: Labels | None, other: Labels | None) -> Labels | None:
-    if own is None or (other and are_automatic(own) and not are_automatic(other) and set(own) != set(other)):
-        return other if other and not are_automatic(other) else own
-    return own
+    """With names on one axis only, the other is in the same order."""
+    return other if _are_names(other) and not _are_names(own) and set(own or ()) != set(other or ()) else own
 
 
 def _positions(labels: Labels, among: Labels) -> list[int]:

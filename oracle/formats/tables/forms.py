@@ -96,16 +96,20 @@ def _headers(sheet: Sheet, known: Labels) -> Iterator[tuple[Row | None, list[Row
     if sheet.header or not rest:
         yield sheet.header, sheet.body
         return
-    is_short = len(first.cells) == sheet.width - 1 and (
-        _may_be_labels(first.cells, rest) or not is_number(first.cells[0])
-    )
-    if not first.cells[0] or is_short:
+    starts_with_word = not is_number(first.cells[0])
+    is_short = len(first.cells) == sheet.width - 1 and (starts_with_word or _may_be_labels(first.cells, rest))
+    if _is_corner(first.cells[0]) or is_short:
         yield first, rest
         return
     yield None, sheet.body
-    has_corner = not is_number(first.cells[0]) and sheet.width > 1
+    has_corner = starts_with_word and sheet.width > 1
     if _are_number_labels(first.cells, known) or (has_corner and _may_be_labels(first.cells[1:], rest)):
         yield first, rest
+
+
+def _is_corner(cell: str) -> bool:
+    """Whether it can only be one: it is empty, or names both axes."""
+    return not cell or bool(re.fullmatch(r"\w+\\\w+", cell))
 
 
 def _may_be_labels(cells: list[str], rows: list[Row]) -> bool:
@@ -121,7 +125,7 @@ def _row_labellings(header: Row | None, body: list[Row], known: Labels) -> list[
     column = [row.cells[0] for row in body]
     if width == 1:
         return [False]
-    if header and (len(header.cells) < width or not header.cells[0]):
+    if header and (len(header.cells) < width or _is_corner(header.cells[0])):
         return [True]
     if not any(is_number(cell) or not cell for cell in column):
         return [True]

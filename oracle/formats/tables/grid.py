@@ -29,13 +29,6 @@ class Grid:
     def transposed(self) -> "Grid":
         return replace(self, values=self.values.T, rows=self.columns, columns=self.rows, headings=self.headings[::-1])
 
-    def without_row(self, label: str) -> tuple["Grid", Array]:
-        """The rest, and that row."""
-        assert self.rows
-        index = self.rows.index(label)
-        rest = replace(self, values=np.delete(self.values, index, 0), rows=self.rows[:index] + self.rows[index + 1 :])
-        return rest, self.values[index]
-
     def same_as(self, other: "Grid") -> bool:
         return (self.rows, self.columns) == (other.rows, other.columns) and np.array_equal(self.values, other.values)
 

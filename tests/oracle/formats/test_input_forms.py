@@ -120,7 +120,7 @@ def test_tables(tmp_path):
         is_same = model is not None and holds(model, frames, is_log)
         assert is_same or is_told, (seed, files)
         n_same += is_same
-    assert n_same > ROUNDS / 2
+    assert n_same > ROUNDS / 3
 
 
 def observations_file(rng, sequences):

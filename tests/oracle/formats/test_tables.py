@@ -184,6 +184,11 @@ def test_what_is_set_aside_or_assumed_is_told(convert, role, text, warning):
     assert warning in convert(**others, **{role: text}).err
 
 
+def test_a_heading_that_is_taken_for_names_of_numbered_states_is_told(convert):
+    files = {"start": "1 0 0", "transition": "0 0 1.0\n0 1.0 0\n1.0 0 0", "likelihoods": "who,when,p\n0,5,0.5"}
+    assert "no table before it names, are who, when, p" in convert(emission=None, **files).err
+
+
 def test_sums_bear_out_unfamiliar_headings(convert):
     assert "warning" not in convert(transition="von" + LABELLED["transition"]).err
 
