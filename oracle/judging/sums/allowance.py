@@ -1,32 +1,86 @@
-"""How far rounding can put a correct forward algorithm from the truth. See "The allowance" in docs/sums-proof.md.
+"""How far rounding may put a correct solver's total or table from the truth. See docs/sums-rounding.md.
 
-It depends on the problem and a float type, and never on the answer.
+A float type as the tolerance allows the proved worst case. `auto` allows no more than what correct solvers really lose.
+Both depend on the problem and the type, and never on the answer.
 """
 
 import math
-import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Floats, quiet_floats, row_max
-from hmm_verify.exact.lattice.trellis import Trellis
+from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT
+from hmm_verify.exact.base.arrays import Flags, Floats, quiet_floats
 from hmm_verify.exact.sums.path_sums import PathSums
 
-from ...base.number_text import rounded_text
+from ...base.number_text import as_float, rounded_text
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from .real_losses import SMALLEST_CELL, Losses, fewest_repeats, repeats, replayed_losses
+from .worst_case import WorstCase
 
 FLOAT64_CAP = 5e-5
-NARROW_CAP = 0.1
-"""The caps of `auto`, in nats for a total and in proportion for a probability."""
+NARROW_FLOOR = 1e-3
+"""`auto` is never stricter than these, unless the worst case is: in nats for a total, and in proportion for a table."""
 
-SMALLEST_SHARE = 0.01
-"""A smaller probability is allowed as much as this one."""
+SIGMAS = 4
+TIMES_REPLAYED = 3
+MOST_UNREPLAYED = 0.1  # only a replay can show that a table whose rows sum to 1 may be further off than this
+
+STRAY_WEIGHT = 1e-4
+"""In one row, the most that may be negative, or lie where the truth is 0."""
+
+FAR_OFF = Fraction(1, 10)
+"""A pass gets a warning if a total is off by more nats than this, or the errors of a row add up to more."""
+
+NEAR = 10
+"""A report speaks of rounding only if the error is within this many times the allowance."""
 
 _OWN_ERROR = 1e-9  # so much of our own sweep's bound may be added, which spares a second sweep in decimals
-_LARGEST = sys.float_info.max
+_MOST_NATS = 100  # keeps a proportion within the floats
+
+
+class Allowance(NamedTuple):
+    total: Fraction  # in nats
+    cell: float  # in proportion to the cell
+    row: float  # for the sum of a row's errors, in proportion to the row's sum
+    factor: float  # in nats: a whole row may first be off by this much, as exp(α + β - total) is
+    unit: float  # the type's unit roundoff
+
+    @property
+    def unnormalised(self) -> "Allowance":
+        """For counts and gradients, whose rows cannot be divided by their sums."""
+        shift = _proportion(self.factor)
+        return self._replace(cell=self.cell + shift, row=max(self.row, shift), factor=0)
+
+    def of_cells(self, sizes: Floats, floor: float = SMALLEST_CELL) -> Floats:
+        return np.maximum(sizes, floor) * self.cell + 2 * self.unit
+
+    def of_rows(self, sizes: Floats | float) -> Floats:
+        allowed: Floats = np.asarray(sizes) * self.row + 2 * self.unit
+        return allowed
+
+    def stray_cells(self, strays: Floats, scale: float = 1) -> Flags:
+        """Those that are to blame in rows with too much stray weight."""
+        most = (STRAY_WEIGHT + 2 * self.unit) * scale
+        blamed: Flags = (strays.sum(axis=1, keepdims=True) > most) & (strays > most / max(strays.shape[1], 1))
+        return blamed
+
+    @quiet_floats
+    def excess(
+        self, errors: Floats, sizes: Floats, cut: Floats | float, floor: float = SMALLEST_CELL
+    ) -> tuple[Flags, Flags]:
+        """The cells, and the rows, of a table of counts or gradients that are off by too much.
+
+        A cell's size is the sum of the counts behind it, and `cut` is what printing or storing may have changed.
+        """
+        beyond = np.maximum(errors - cut, 0)
+        cells = ~(beyond <= self.of_cells(sizes, floor))
+        cells |= self.stray_cells(np.where(sizes == 0, errors, 0), scale=floor / SMALLEST_CELL)
+        return cells, beyond.sum(axis=1) > self.of_rows(np.maximum(sizes.sum(axis=1), floor))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +89,7 @@ class Rounding:
 
     sums: PathSums
     float_type: str
-    is_capped: bool
+    is_auto: bool
 
     @classmethod
     def under(cls, tolerance: Tolerance, sums: PathSums, precision: str) -> "Rounding | None":
@@ -44,69 +98,91 @@ class Rounding:
             return None
         return cls(sums, precision, True) if tolerance == "auto" else cls(sums, tolerance, False)
 
+    def accepting(self, passes: Callable[[Allowance], bool]) -> Allowance | None:
+        """An allowance under which an answer passes, if it does under `widest`. Cheaper ones are tried first."""
+        return next(filter(passes, self._growing()), None)
+
     @cached_property
-    def of_total(self) -> Fraction:
-        """In nats."""
-        nats = self._worst_case(extra_size=0) + min(2 * self.sums.rough_log.radius, Fraction(_OWN_ERROR))
-        if self.is_capped:
-            n_steps, log = self.sums.trellis.n_steps, abs(self.sums.rough_log.middle)
-            roundings = 4 + (n_steps // 2 if self.float_type == "float64" else n_steps)
-            nats = min(nats, max(Fraction(str(self._cap)), roundings * UNIT_ROUNDOFF[self.float_type] * log))
-        return Fraction(rounded_text(nats, 2, up=True))
-
-    def of_a_share(self, smoothed: bool) -> float:
-        """In proportion to the share."""
-        rough = self.sums.rough_shares(smoothed)
-        assert rough is not None
-        nats = 2 * self._worst_case(extra_size=-math.log(SMALLEST_SHARE))
-        proportion = math.expm1(min(nats, Fraction(100))) + min(2 * rough.error, _OWN_ERROR)
-        return min(proportion, self._cap) if self.is_capped else proportion
-
-    def of_shares(self, table: Floats, smoothed: bool) -> Floats:
-        unit = float(UNIT_ROUNDOFF[self.float_type])
-        return np.maximum(table, SMALLEST_SHARE) * self.of_a_share(smoothed) + 2 * unit
+    def widest(self) -> Allowance:
+        return list(self._growing())[-1]
 
     @property
-    def _cap(self) -> float:
-        return FLOAT64_CAP if self.float_type == "float64" else NARROW_CAP
-
-    def _worst_case(self, extra_size: float) -> Fraction:
-        """u × (T + 1) × ((3 + log₂ D) × M + D + 8)"""
-        trellis = self.sums.trellis
-        growth, n_added = self._growth
-        size = (
-            growth
-            - min(self.sums.rough_log.middle, Fraction(0))
-            + Fraction(math.log(trellis.n_states) + 1 + extra_size)
-        )
-        of_a_step = Fraction(3 + math.log2(n_added)) * size + n_added + 8
-        return UNIT_ROUNDOFF[self.float_type] * (trellis.n_steps + 1) * of_a_step
+    def is_estimated(self) -> bool:
+        """Whether it follows what correct solvers lose."""
+        return self.is_auto and self.float_type != "float64"
 
     @cached_property
-    def _growth(self) -> tuple[Fraction, int]:
-        return _growth_of(self.sums.trellis)
+    def losses(self) -> Losses:
+        return replayed_losses(self.sums.trellis, self._log, self.float_type)
+
+    @cached_property
+    def worst_case(self) -> Allowance:
+        log, unit = self.sums.rough_log, UNIT_ROUNDOFF[self.float_type]
+        bound = WorstCase(self.sums.trellis, log.middle)
+        total = bound.nats(unit) + min(2 * log.radius, Fraction(_OWN_ERROR))
+        proportion = _proportion(2 * bound.nats(unit, extra_size=-math.log(SMALLEST_CELL)))
+        proportion += min(6 * as_float(log.radius), _OWN_ERROR)
+        return Allowance(_rounded_up(total), proportion, proportion, 0, float(unit))
+
+    def _growing(self) -> Iterator[Allowance]:
+        """Each is at least the one before, and costs more to work out."""
+        if not self.is_auto:
+            yield self.worst_case
+        elif self.float_type == "float64":
+            of_sums = (self.n_steps // 2 + 4) * UNIT_ROUNDOFF["float64"] * abs(self.sums.rough_log.middle)
+            total = max(Fraction(str(FLOAT64_CAP)), of_sums)
+            yield self._capped(total, FLOAT64_CAP, FLOAT64_CAP, factor=2 * as_float(total))
+        else:
+            yield self._estimate(fewest_repeats(self.sums.trellis), Losses())
+            if self.worst_case.cell > NARROW_FLOOR:
+                yield self._estimate(self._repeats, Losses())
+                yield self._estimate(self._repeats, self.losses)
+
+    def _estimate(self, repeats: float, losses: Losses) -> Allowance:
+        """The larger of some standard deviations, and some times what the replayed solvers lost."""
+        variance = (repeats + 3 * self.n_steps + 3) / 12
+        nats = max(SIGMAS * self._spacing(losses.largest_sum) * math.sqrt(variance), NARROW_FLOOR)
+        proportion = min(nats, MOST_UNREPLAYED)
+        total, cell, row = (TIMES_REPLAYED * lost for lost in (losses.total, losses.cell, losses.row))
+        total = max(nats, total)
+        return self._capped(
+            Fraction(str(min(total, LARGEST_FLOAT))),
+            max(proportion, _proportion(cell)),
+            max(proportion, row),
+            factor=total,
+        )
+
+    def _capped(self, total: Fraction, cell: float, row: float, factor: float) -> Allowance:
+        most = self.worst_case
+        factor = min(factor, 2 * as_float(most.total)) if cell < most.cell else 0
+        return Allowance(
+            min(_rounded_up(total), most.total), min(cell, most.cell), min(row, most.row), factor, most.unit
+        )
+
+    def _spacing(self, largest_sum: float = 0) -> float:
+        """Between the type's numbers, at the largest forward value."""
+        size = max(largest_sum, min(abs(self._log), 1e300), 1)
+        return math.ldexp(float(UNIT_ROUNDOFF[self.float_type]), math.frexp(size)[1])
+
+    @cached_property
+    def _repeats(self) -> float:
+        return max(repeats(self.sums, self._spacing()), fewest_repeats(self.sums.trellis))
+
+    @property
+    def _log(self) -> float:
+        return as_float(self.sums.rough_log.middle)
+
+    @property
+    def n_steps(self) -> int:
+        return self.sums.n_steps
 
 
-@quiet_floats
-def _growth_of(trellis: Trellis) -> tuple[Fraction, int]:
-    """G, the most that the log of a sum can rise over the whole problem; and D, the most terms in one of its sums."""
-    start, transition, likelihood, end = (table.logs for table in trellis.tables)
-    arcs, n_states = trellis.arcs, trellis.n_states
-    moves = transition.reshape(-1, arcs.count) if arcs.is_complete else transition[None, :-1]
-    growth = max(np.logaddexp.reduce(start), 0) + max(end.max(), 0)
-    growth += trellis.by_step(np.maximum(row_max(likelihood), 0)).sum()
-    n_added = 2
-    if moves.size and trellis.n_steps > 1:
-        starts = arcs.starts[:-1][np.diff(arcs.starts) > 0]
-        peaks = np.maximum(moves.max(axis=1), 0)
-        largest_sums = np.add.reduceat(np.exp(moves - peaks[:, None]), starts, axis=1).max(axis=1)
-        rises = np.maximum(peaks + np.log(largest_sums), 0).sum()
-        growth += rises if trellis.per_move else rises * (trellis.n_steps - 1)
-    if arcs.is_complete:
-        n_added = max(n_added, n_states)
-    elif arcs.count:
-        n_added = max(n_added, int(np.diff(arcs.starts).max()), int(np.bincount(arcs.targets).max()))
-    return Fraction(min(float(growth), _LARGEST)), n_added
+def _proportion(nats: Fraction | float) -> float:
+    return math.expm1(min(nats, _MOST_NATS))
+
+
+def _rounded_up(nats: Fraction) -> Fraction:
+    return Fraction(rounded_text(nats, 2, up=True))
 
 
 def working_type(precision: str, answer_types: frozenset[str]) -> str:

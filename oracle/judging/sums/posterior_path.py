@@ -6,18 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Floats, Ints
+from hmm_verify.exact.base.arrays import Floats, Ints, quiet_floats
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 from hmm_verify.exact.sums.decisions import Lead, excessive
 
 from ...base.number_text import rounded_text
 from ...formats.path.answer import PathAnswer
-from ...model.policy import Tolerance
 from ..finding import Finding, Verdict
-from .allowance import Rounding
+from .allowance import NEAR, Allowance, Rounding
 from .causes import path_causes
 from .solving import SolvedSums
 from .tables import VISIBLE_ERROR
+
+FAR_LESS = 2
+"""A pass gets a warning if one of its states is this many times less probable than the best."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,10 +28,11 @@ class PosteriorPathFinding(Finding):
     answer: PathAnswer
     path: Ints | None  # the answer, if it has a label for each step
     steps: Ints  # those that the verdict is about: where it is wrong, or else where it is not best
+    allowance: Allowance | None = None  # if the tolerance is a type, and some state is not best
 
     @property
     def posteriors(self) -> Floats:
-        table = self.solved.sums.shares(smoothed=True)
+        table = self.solved.sums.marginals(smoothed=True)
         assert table is not None
         return table
 
@@ -50,9 +53,17 @@ class PosteriorPathFinding(Finding):
     def first_difference(self) -> int | None:
         return int(self.steps[0]) if len(self.steps) else None
 
+    @cached_property
+    @quiet_floats
+    def largest_ratio(self) -> float:
+        """Of the best state's posterior to the answer's, over `steps`."""
+        assert self.path is not None
+        return float(1 + (self.losses / self.posteriors[self.steps, self.path[self.steps]]).max())
+
     @property
-    def rounding(self) -> Rounding | None:
-        return Rounding.under(self.problem.policy.allowed, self.solved.sums, self.problem.precision)
+    def is_close(self) -> bool:
+        """Whether rounding explains the loss, or nearly."""
+        return self.allowance is not None and self.largest_ratio - 1 <= NEAR * self.allowance.cell
 
     @property
     def passing_rules(self) -> list[TieName]:
@@ -66,18 +77,28 @@ class PosteriorPathFinding(Finding):
         if self.accepted or self.answer.states is None or not self.solved.possible or self.verdict == "wrong-tie":
             return []
         causes = path_causes(self.solved, self.answer)
-        if self.path is not None and not len(_too_far_behind(self.solved, self.path, self.steps, "auto", "float32")):
+        if self.path is not None and self._passes_in_float32(self.path):
             causes.append("rounding")
         return causes
 
+    def _passes_in_float32(self, path: Ints) -> bool:
+        rounding = Rounding(self.solved.sums, "float32", is_auto=True)
+        return _accepting(self.solved, path, self.steps, rounding) is not None
+
     @property
     def warning(self) -> str | None:
-        if self.verdict == "near" and self.rounding and self.gap and self.gap > VISIBLE_ERROR:
-            return (
-                f"{self.rounding.float_type} cannot resolve this problem: its rounding explains a state whose "
-                f"posterior is {rounded_text(self.gap, 2)} below the best, so this pass proves little"
-            )
-        return self.solved.tie_warning
+        if self.verdict != "near" or not self.allowance or not self.gap:
+            return self.solved.tie_warning
+        if self.gap > VISIBLE_ERROR:
+            state = f"whose posterior is {rounded_text(self.gap, 2)} below the best"
+        elif self.largest_ratio > FAR_LESS:
+            state = f"that is {self.largest_ratio:.3g} times less probable than the best"
+        else:
+            return self.solved.tie_warning
+        return (
+            f"{self.problem.score_type} cannot resolve this problem: its rounding explains a state {state}, "
+            "so this pass proves little"
+        )
 
     def forgiving_split_ties(self) -> "PosteriorPathFinding":
         """Floats can split any tie between sums."""
@@ -92,10 +113,10 @@ def judge_posterior_path(solved: SolvedSums, answer: PathAnswer) -> PosteriorPat
     problem = solved.problem
     path = None if answer.flaw(problem) else answer.states  # an alignment's labels need not spell its transcript
 
-    def found(verdict: Verdict, steps: Ints | None = None) -> PosteriorPathFinding:
+    def found(verdict: Verdict, steps: Ints | None = None, allowance: Allowance | None = None) -> PosteriorPathFinding:
         steps = np.zeros(0, np.int64) if steps is None else steps
         return PosteriorPathFinding(
-            verdict=verdict, problem=problem, solved=solved, answer=answer, path=path, steps=steps
+            verdict=verdict, problem=problem, solved=solved, answer=answer, path=path, steps=steps, allowance=allowance
         )
 
     if solved.leaders is None:
@@ -104,19 +125,30 @@ def judge_posterior_path(solved: SolvedSums, answer: PathAnswer) -> PosteriorPat
         return found("malformed")
     misses = solved.leaders.misses(path)
     if len(misses):
-        wrong = _too_far_behind(solved, path, misses, problem.policy.allowed, problem.precision)
-        return found("suboptimal", wrong) if len(wrong) else found("near", misses)
+        rounding = Rounding.under(problem.policy.allowed, solved.sums, problem.precision)
+        if rounding and (allowance := _accepting(solved, path, misses, rounding)):
+            return found("near", misses, allowance)
+        allowance = rounding.widest if rounding else None
+        wrong = _too_far_behind(solved, path, misses, allowance or Fraction(problem.policy.allowed))
+        return found("suboptimal", wrong, allowance) if len(wrong) else found("near", misses)
     differences = np.flatnonzero(path != solved.posterior_path)
     return found("wrong-tie", differences) if problem.policy.tie != "any" and len(differences) else found("optimal")
 
 
-def _too_far_behind(solved: SolvedSums, path: Ints, misses: Ints, tolerance: Tolerance, precision: str) -> Ints:
+def _accepting(solved: SolvedSums, path: Ints, misses: Ints, rounding: Rounding) -> Allowance | None:
+    def passes(allowance: Allowance) -> bool:
+        return not len(_too_far_behind(solved, path, misses, allowance))
+
+    return rounding.accepting(passes) if passes(rounding.worst_case) else None
+
+
+def _too_far_behind(solved: SolvedSums, path: Ints, misses: Ints, allowed: Allowance | Fraction) -> Ints:
     """Those of the steps where the path is not best at which it loses more than is allowed."""
     assert solved.leaders is not None
-    if tolerance == 0:
+    if allowed == 0:
         return misses
-    if rounding := Rounding.under(tolerance, solved.sums, precision):
-        lead = Lead(factor=1 + Fraction(rounding.of_a_share(smoothed=True)), margin=Fraction(0))
+    if isinstance(allowed, Allowance):
+        lead = Lead(factor=1 + Fraction(allowed.cell), margin=Fraction(0))
     else:
-        lead = Lead(factor=Fraction(1), margin=Fraction(tolerance))
+        lead = Lead(factor=Fraction(1), margin=allowed)
     return excessive(solved.sums, misses, solved.leaders.least[misses], path[misses], lead)

@@ -15,12 +15,13 @@ from ...base.number_text import as_float, rounded_text
 from ...formats.sums.answers import TableAnswer
 from ...model.policy import Tolerance
 from ..finding import Finding, Verdict
-from .allowance import Rounding, stored_error, working_type
+from .allowance import FAR_OFF, NEAR, STRAY_WEIGHT, Allowance, Rounding, stored_error, working_type
 from .causes import table_causes
+from .real_losses import SMALLEST_CELL
 from .solving import SolvedSums
 
 VISIBLE_ERROR = 0.01
-"""A pass with a larger error than this, beyond what printing explains, gets a warning."""
+"""A pass with a larger error than this in one cell, beyond what printing explains, gets a warning."""
 
 
 class Cell(NamedTuple):
@@ -36,28 +37,23 @@ class TableCheck:
     answer: TableAnswer
     smoothed: bool
     tolerance: Tolerance
+    precision: str  # what `auto` takes the solver to work in
 
     @cached_property
     def truth(self) -> Floats:
-        table = self.solved.sums.shares(self.smoothed)
+        table = self.solved.sums.marginals(self.smoothed)
         assert table is not None
         return table
 
     @cached_property
     def rounding(self) -> Rounding | None:
-        precision = working_type(self.solved.problem.precision, self.answer.float_types)
-        return Rounding.under(self.tolerance, self.solved.sums, precision)
+        return Rounding.under(self.tolerance, self.solved.sums, self.precision)
 
     @cached_property
-    def cut(self) -> Floats:
+    def cut(self) -> Floats | float:
         """What printing or storing may have changed each cell by."""
-        return self.answer.cut + self.truth * float(stored_error(self.tolerance, self.answer.float_types))
-
-    @cached_property
-    def allowed(self) -> Floats:
-        if self.rounding:
-            return self.rounding.of_shares(self.truth, self.smoothed) + self.cut
-        return np.broadcast_to(as_float(Fraction(self.tolerance)), self.truth.shape)
+        stored = float(stored_error(self.tolerance, self.answer.float_types))
+        return self.answer.cut + self.truth * stored if stored else self.answer.cut
 
     @cached_property
     @quiet_floats
@@ -67,48 +63,121 @@ class TableCheck:
 
     @cached_property
     @quiet_floats
-    def wrong(self) -> Flags:
-        """Cells that are proved to be off by more than is allowed. If there are none, every cell is proved right."""
-        errors, allowed = self.errors, self.allowed
-        bound = self.solved.sums.rough_shares(self.smoothed)
-        assert bound is not None and bound.table is self.truth
-        doubt = bound.error * self.truth + TINY + 8 * UNIT * (self.truth + errors)
-        is_finite = np.isfinite(errors)
-        wrong: Flags = ~is_finite | (errors - doubt > allowed)
-        if not wrong.any() or self.solved.sums.is_small:
-            doubtful = np.argwhere(~wrong & (errors + doubt > allowed)).tolist()
-            for claim in outside(self.solved.sums, self.smoothed, [self._claim(*cell) for cell in doubtful]):
-                wrong[claim.step, claim.column] = True
-        return wrong
+    def row_errors(self) -> Floats:
+        """The sum of each row's errors."""
+        sums: Floats = self.errors.sum(axis=1)
+        return sums
 
-    def _claim(self, step: int, column: int) -> Range:
-        value = self.answer.exact(step, column)
-        reach = Fraction(self.allowed[step, column] if self.rounding else self.tolerance)
-        return Range(step, column, value - reach, value + reach)
+    @cached_property
+    @quiet_floats
+    def row_excesses(self) -> Floats:
+        """The same, without what printing or storing explains."""
+        sums: Floats = np.maximum(self.errors - self.cut, 0).sum(axis=1) if np.any(self.cut) else self.row_errors
+        return sums
 
     @cached_property
     def passes(self) -> bool:
-        return not self.wrong.any() or self._passes_once_normalised()
+        return self._accepting is not None if self.rounding else not self.wrong.any()
+
+    @cached_property
+    def allowance(self) -> Allowance | None:
+        """None if the tolerance is a number. For a pass, it may be only as much of an estimate as was needed."""
+        return self.rounding and (self._accepting or self.rounding.widest)
+
+    @cached_property
+    def wrong(self) -> Flags:
+        """Cells that are off by more than is allowed. With `passes`, their rows are right once normalised."""
+        return self._wrong_cells(self.allowance)
+
+    @cached_property
+    def wrong_rows(self) -> Flags:
+        """Those that have a wrong cell, or whose errors add up to too much."""
+        rows: Flags = self.wrong.any(axis=1)
+        return rows | self._overfull_rows(self.allowance) if self.allowance else rows
+
+    def allowed(self, allowance: Allowance | None) -> Floats:
+        """For each cell."""
+        if allowance:
+            return allowance.of_cells(self.truth) + self.cut
+        return np.broadcast_to(as_float(Fraction(self.tolerance)), self.truth.shape)
+
+    def is_within_times(self, times: int) -> bool:
+        """Whether no row is off by more than so many times what a float type allows it."""
+        return self.allowance is not None and bool(self.row_excesses.max() <= times * self.allowance.unnormalised.row)
+
+    @cached_property
+    def _accepting(self) -> Allowance | None:
+        assert self.rounding
+        return self.rounding.accepting(self._passes_under)
 
     @quiet_floats
-    def _passes_once_normalised(self) -> bool:
-        """exp(α + β - total) is off by the whole rounding error of the total, which may be past the cap of `auto`.
+    def _passes_under(self, allowance: Allowance) -> bool:
+        """exp(α + β - total) is off by the whole rounding error of the total, but by nearly the same along a row.
 
-        That error is nearly the same along a row. So a row may be off by such a factor, if it is right otherwise.
+        So a row may be off by such a factor, if it is right otherwise.
         """
-        if not self.rounding or not self.rounding.is_capped:
-            return False
-        nats = 2 * as_float(self.rounding.of_total)
+        if self.is_right(allowance):
+            return True
         row_sums = self.answer.values.sum(axis=1, keepdims=True)
-        if nats <= self.rounding.of_a_share(self.smoothed) or not np.all(np.abs(np.log(row_sums)) < nats):
-            return False
-        normalised = replace(self.answer, values=self.answer.values / row_sums, items=None)
-        return not replace(self, answer=normalised).wrong.any()
+        return bool(np.all(np.abs(np.log(row_sums)) < allowance.factor)) and self._normalised.is_right(allowance)
+
+    @cached_property
+    def _normalised(self) -> "TableCheck":
+        values = self.answer.values / self.answer.values.sum(axis=1, keepdims=True)
+        return replace(self, answer=replace(self.answer, values=values, items=None))
+
+    def is_right(self, allowance: Allowance) -> bool:
+        if self.row_errors.max() + self._doubt_of_a_row < min(allowance.cell * SMALLEST_CELL, STRAY_WEIGHT):
+            return True  # no cell needs a look of its own
+        return not self._overfull_rows(allowance).any() and not self._wrong_cells(allowance).any()
+
+    @quiet_floats
+    def _overfull_rows(self, allowance: Allowance) -> Flags:
+        """A row with no weight at all is wrong however much is allowed."""
+        is_within = self.row_excesses - self._doubt_of_a_row <= allowance.of_rows(1)
+        overfull: Flags = ~(is_within & (self.answer.values.sum(axis=1) > 0))
+        return overfull
+
+    @quiet_floats
+    def _wrong_cells(self, allowance: Allowance | None) -> Flags:
+        """They are proved to be off by more than is allowed. If there are none, every cell is proved right."""
+        errors, allowed = self.errors, self.allowed(allowance)
+        doubt = self._own_error * self.truth + TINY + 8 * UNIT * (self.truth + errors)
+        wrong: Flags = ~np.isfinite(errors) | (errors - doubt > allowed)
+        if allowance:
+            wrong |= allowance.stray_cells(self.strays)
+        if not wrong.any() or self.solved.sums.is_small:
+            claims = []
+            for step, column in np.argwhere(~wrong & (errors + doubt > allowed)).tolist():
+                value = self.answer.exact(step, column)
+                reach = Fraction(allowed[step, column] if allowance else self.tolerance)
+                claims.append(Range(step, column, value - reach, value + reach))
+            for claim in outside(self.solved.sums, self.smoothed, claims):
+                wrong[claim.step, claim.column] = True
+        return wrong
+
+    @cached_property
+    def strays(self) -> Floats:
+        """The size of each entry that is negative, or that stands where the truth is 0."""
+        values = self.answer.values
+        return np.where((values < 0) | (self.truth == 0), np.abs(values), 0)
+
+    @property
+    def _own_error(self) -> float:
+        """Of `truth`, in proportion."""
+        truth, bound = self.truth, self.solved.sums.rough_marginals(self.smoothed)
+        assert bound is not None and bound.table is truth
+        return bound.error
+
+    @property
+    def _doubt_of_a_row(self) -> float:
+        return self._own_error + self.truth.shape[1] * TINY + 16 * UNIT
 
     @property
     def first(self) -> Cell:
-        """Of the wrong cells."""
-        return Cell(*divmod(int(self.wrong.argmax()), self.wrong.shape[1]))
+        """In the first wrong row: its first wrong cell, or else the one that is furthest off."""
+        step = int(self.wrong_rows.argmax())
+        return Cell(step, int((self.wrong if self.wrong[step].any() else self.errors)[step].argmax()))
 
     @property
     def worst(self) -> Cell:
@@ -135,12 +204,13 @@ class TableFinding(Finding):
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would let a wrong table pass, and not just any table."""
+        """A float type that, as the tolerance, would let a wrong table pass, if correct solvers lose nearly as much."""
         if not self.check or self.accepted:
             return None
         for name in "float64", "float32":
             check = replace(self.check, tolerance=name)
-            if check.rounding and check.rounding.of_a_share(self.smoothed) < 1 and check.passes:
+            usual = replace(self.check, tolerance="auto", precision=name)
+            if check.rounding and check.rounding.worst_case.row < 1 and check.passes and usual.is_within_times(NEAR):
                 return name
         return None
 
@@ -154,12 +224,23 @@ class TableFinding(Finding):
     @cached_property
     def warning(self) -> str | None:
         check = self.check
-        if not (self.accepted and check and check.rounding):
+        if not (self.accepted and check):
             return None
-        error = float((check.errors - check.cut).max())
-        if error > VISIBLE_ERROR:
-            effect = f"explains a probability that is off by {rounded_text(Fraction(error), 2)}"
-        elif check.rounding.of_a_share(self.smoothed) >= 1:
+        of_a_row = float(check.row_errors.max())
+        row_text = f"a row whose errors add up to {rounded_text(Fraction(of_a_row), 2)}"
+        if not check.rounding or not check.allowance:
+            if of_a_row > max(FAR_OFF, NEAR * Fraction(check.tolerance)):
+                return f"the tolerance is for each cell, so it passes {row_text}"
+            return None
+        excess = float(check.row_excesses.max())
+        of_a_cell = float((check.errors - check.cut).max()) if excess > VISIBLE_ERROR else 0
+        if excess > FAR_OFF:
+            effect = f"explains {row_text}"
+        elif of_a_row > FAR_OFF:
+            return f"the answer has so few digits that it passes with {row_text}; print more digits"
+        elif of_a_cell > VISIBLE_ERROR:
+            effect = f"explains a probability that is off by {rounded_text(Fraction(of_a_cell), 2)}"
+        elif check.allowance.row >= 1:
             effect = "could explain almost any table"
         else:
             return None
@@ -180,5 +261,6 @@ def judge_table(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> Tabl
         return found("no-path")
     if not has_its_shape:
         return found("malformed")
-    check = TableCheck(solved, answer, smoothed, solved.problem.policy.tolerance)
+    precision = working_type(solved.problem.precision, answer.float_types)
+    check = TableCheck(solved, answer, smoothed, solved.problem.policy.tolerance, precision)
     return found("correct" if check.passes else "wrong-value", check)

@@ -12,9 +12,8 @@ from ...base.number_text import rounded_text
 from ...formats.sums.answers import TotalAnswer
 from ...model.policy import Tolerance
 from ..finding import Finding
-from ..path.doubts import RESOLVED
 from ..path.score import OVERFLOW
-from .allowance import Rounding, stored_error, working_type
+from .allowance import FAR_OFF, NEAR, Allowance, Rounding, stored_error, working_type
 from .causes import total_causes
 from .solving import SolvedSums
 
@@ -27,16 +26,18 @@ class TotalCheck:
     answer: TotalAnswer
     is_log: bool  # whether the answer's value stands for the log of the total
     tolerance: Tolerance
+    precision: str  # what `auto` takes the solver to work in
 
     @cached_property
     def rounding(self) -> Rounding | None:
-        precision = working_type(self.solved.problem.precision, self.answer.float_types)
-        return Rounding.under(self.tolerance, self.solved.sums, precision)
+        return Rounding.under(self.tolerance, self.solved.sums, self.precision)
 
     @property
     def allowance(self) -> Fraction:
-        """In nats."""
-        return self.rounding.of_total if self.rounding else Fraction(self.tolerance)
+        """In nats. If the answer passes, it may be only as much of an estimate as was needed to show that."""
+        if not self.rounding:
+            return Fraction(self.tolerance)
+        return (self._accepting or self.rounding.widest).total
 
     @property
     def cut(self) -> Fraction:
@@ -52,14 +53,32 @@ class TotalCheck:
             return value == (-math.inf if self.is_log else 0)
         if not isinstance(value, Fraction):
             return self.is_log and self._is_right_overflow()
+        return self._accepting is not None if self.rounding else self._is_within(self.allowance)
+
+    @cached_property
+    def _accepting(self) -> Allowance | None:
+        if not self.rounding or not self._is_within(self.rounding.worst_case.total):
+            return None
+        return self.rounding.accepting(lambda allowance: self._is_within(allowance.total))
+
+    def _is_within(self, nats: Fraction) -> bool:
+        value, sums = self.answer.value, self.solved.sums
+        if not isinstance(value, Fraction):
+            return False
         if self.is_log:
-            reach = self.cut + self.allowance
+            reach = self.cut + nats
             low, high = Weight(Fraction(1), value - reach), Weight(Fraction(1), value + reach)
         elif value > self.cut:
-            low, high = Weight(value - self.cut, -self.allowance), Weight(value + self.cut, self.allowance)
+            low, high = Weight(value - self.cut, -nats), Weight(value + self.cut, nats)
         else:
             return False
         return compare_total(sums, low) >= 0 and compare_total(sums, high) <= 0
+
+    def is_within_times(self, times: int) -> bool:
+        """Whether it would pass with so many times the allowance of a float type. Far errors need no estimate."""
+        if not self.rounding or self.solved.sums.is_zero:
+            return False
+        return self._is_within(times * self.rounding.worst_case.total) and self._is_within(times * self.allowance)
 
     def _is_right_overflow(self) -> bool:
         """A correct log overflows where its type cannot hold it."""
@@ -94,10 +113,14 @@ class TotalFinding(Finding):
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would let a wrong value pass."""
+        """A float type that, as the tolerance, would let a wrong value pass, if correct solvers lose nearly as much."""
         if self.verdict != "wrong-value":
             return None
-        return next((name for name in ("float64", "float32") if replace(self.check, tolerance=name).passes), None)
+        for name in "float64", "float32":
+            usual = replace(self.check, tolerance="auto", precision=name)
+            if replace(self.check, tolerance=name).passes and (usual.passes or usual.is_within_times(NEAR)):
+                return name
+        return None
 
     @cached_property
     def causes(self) -> list[str]:
@@ -105,13 +128,15 @@ class TotalFinding(Finding):
             return []
         check = self.check
         causes = total_causes(check.solved, check.answer, check.is_log, check.error)
-        if check.rounding and self._passes_as_printed():
+        if self.has_few_digits:
             causes.insert(0, "few-digits")
         return [*causes, "rounding"] if self.passing_type else causes
 
-    def _passes_as_printed(self) -> bool:
+    @cached_property
+    def has_few_digits(self) -> bool:
+        """Whether it fails only because it was printed too short to be taken for rounded."""
         answer = self.check.answer
-        if answer.value == 0 and not self.check.is_log:
+        if self.verdict != "wrong-value" or not self.check.rounding or (answer.value == 0 and not self.check.is_log):
             return False
         return replace(self.check, answer=replace(answer, cut=answer.last_digit / 2)).passes
 
@@ -120,21 +145,23 @@ class TotalFinding(Finding):
         check, rounding = self.check, self.check.rounding
         if not (self.accepted and rounding and check.solved.possible):
             return None
-        if rounding.of_total > RESOLVED:
+        error = abs(check.error or Fraction(0))
+        if error <= FAR_OFF:
+            return None
+        if error > check.allowance:
             return (
-                f"{rounding.float_type} cannot resolve this problem: its rounding could put the total "
-                f"{rounded_text(rounding.of_total)} nats off, so this pass proves little; test on shorter sequences"
+                f"the answer has so few digits that it passes though it is {rounded_text(error)} nats off; "
+                "print more digits, or return a wider float type"
             )
-        if check.is_log and check.cut + rounding.of_total > RESOLVED:
-            return (
-                f"the answer has so few digits that it could be {rounded_text(check.cut + rounding.of_total)} nats "
-                "off, so this pass proves little; print more digits, or return a wider float type"
-            )
-        return None
+        return (
+            f"{rounding.float_type} cannot resolve this problem: its rounding explains a total that is "
+            f"{rounded_text(error)} nats off, so this pass proves little; test on shorter sequences"
+        )
 
 
 def judge_total(solved: SolvedSums, answer: TotalAnswer, is_log: bool) -> TotalFinding:
-    check = TotalCheck(solved, answer, is_log or answer.is_power, solved.problem.policy.tolerance)
+    precision = working_type(solved.problem.precision, answer.float_types)
+    check = TotalCheck(solved, answer, is_log or answer.is_power, solved.problem.policy.tolerance, precision)
     finding = TotalFinding(verdict="malformed", problem=solved.problem, check=check, asked_for_log=is_log)
     if answer.value is None:
         return finding

@@ -3,16 +3,21 @@
 import math
 from fractions import Fraction
 
+import numpy as np
+
 from ...base.number_text import rounded_text
 from ...base.wording import counted
-from ...judging.sums.allowance import SMALLEST_SHARE, Rounding
+from ...judging.sums.allowance import NEAR, Rounding
 from ...judging.sums.posterior_path import PosteriorPathFinding
+from ...judging.sums.real_losses import SMALLEST_CELL
 from ...judging.sums.solving import NO_POSTERIORS
 from ...judging.sums.tables import Cell, TableCheck, TableFinding
 from ...judging.sums.totals import TotalFinding
 from ...model.checked import label_texts
 from ..layout import columns
 from .values import log_text, total_text, value_text
+
+_MOST_TIMES = 100  # an error of more times the allowance has nothing to do with rounding
 
 
 def total_reason(finding: TotalFinding) -> str:
@@ -22,6 +27,8 @@ def total_reason(finding: TotalFinding) -> str:
         return check.answer.unreadable
     if not check.solved.possible:
         return f"no path is possible, so the {what} is {_true_total(finding)}"
+    if finding.has_few_digits:
+        return f"{value_text(check.answer.value)} has too few digits to show that it is the {what}; give more"
     if check.error is None:
         return f"the answer is {value_text(check.answer.value)}, and the {what} is {_true_total(finding)}"
     if finding.accepted:
@@ -35,14 +42,17 @@ def total_details(finding: TotalFinding) -> list[str]:
         return []
     given = ("e^" if check.answer.is_power else "") + value_text(value)
     rows = [["answer", given], ["true", _true_total(finding)]]
-    if check.solved.possible:
+    rounding, lines = check.rounding, []
+    if check.solved.possible and (not rounding or check.is_within_times(NEAR)):
         allowed = f"{_size(check.allowance)} nats"
-        if check.rounding:
-            allowed += f" for {_rounding_text(check.rounding)}"
+        if rounding:
+            allowed += f" {_rounding_text(rounding, finding.accepted)}"
         if check.cut:
             allowed += f", and {_size(check.cut)} for the digits given"
         rows.append(["allowance", allowed])
-    return [*columns(rows), *_remedy(finding.passing_type)]
+    if rounding and rounding.is_estimated and not finding.accepted and check.is_within_times(_MOST_TIMES):
+        lines = comparison_lines("the error", abs(check.error or Fraction(0)), rounding.losses.total, rounding)
+    return [*columns(rows), *lines, *_remedy(finding.passing_type)]
 
 
 def _true_total(finding: TotalFinding) -> str:
@@ -61,6 +71,10 @@ def table_reason(finding: TableFinding) -> str:
     if finding.accepted:
         return f"the largest error is {_size(finding.gap)}" if finding.gap else ""
     n_wrong = int(check.wrong.sum())
+    if not n_wrong:
+        n_rows = int(check.wrong_rows.sum())
+        rows = f"{n_rows:,} of {counted(len(check.wrong), 'row')}"
+        return f"small errors add up to too much in {rows}, from step {check.first.step:,}"
     verb = "is" if n_wrong == 1 else "are"
     return f"{n_wrong:,} of {counted(check.wrong.size, 'cell')} {verb} wrong, from step {check.first.step:,}"
 
@@ -77,19 +91,45 @@ def table_details(finding: TableFinding) -> list[str]:
     if check is None:
         return []
     cells = {"worst": check.worst} if finding.accepted else {"first": check.first, "worst": check.worst}
+    shows_allowance = not check.rounding or finding.accepted or check.is_within_times(NEAR)
     rows = [["", finding.problem.step_noun, finding.problem.label_noun, "answer", "true", "error", "allowance"]]
     rows += [[name, *_cell_row(check, cell)] for name, cell in cells.items()]
-    lines = columns(rows)
-    if check.rounding:
-        share = _size(check.rounding.of_a_share(finding.smoothed))
-        lines.append(
-            f"a cell may be off by {share} of itself (or of {SMALLEST_SHARE}) for {_rounding_text(check.rounding)}"
-        )
-        if check.cut.any():
-            lines[-1] += ", and by what its digits leave out"
-    if finding.accepted and check.wrong.any():
+    lines = columns([row if shows_allowance else row[:-1] for row in rows])
+    if not finding.accepted:
+        lines += _wrong_row_lines(check)
+    if check.rounding and check.allowance and shows_allowance:
+        cell, row = _size(check.allowance.cell), _size(check.allowance.row)
+        line = f"a cell may be off by {cell} of itself (or of {SMALLEST_CELL}), and a row by {row} in all,"
+        line += f" {_rounding_text(check.rounding, finding.accepted)}"
+        lines.append(f"{line}, and by what the digits leave out" if np.any(check.cut) else line)
+    if finding.accepted and check.wrong_rows.any():
         lines.append("the rows are right once each is divided by its sum, which is within the rounding of the total")
     return [*lines, *_remedy(finding.passing_type)]
+
+
+def _wrong_row_lines(check: TableCheck) -> list[str]:
+    """What the cells that are shown do not tell."""
+    step, lines = int(check.row_errors.argmax()), []
+    error, rounding = float(check.row_errors[step]), check.rounding
+    if not rounding or not math.isfinite(error):
+        return []
+    if error > 3 * check.errors[step].max():
+        entries = check.answer.values[step].sum()
+        lines.append(f"at step {step:,} the errors add up to {_size(error)}, and the entries to {entries:.6g}")
+    if check.strays[check.worst] or check.strays[check.first]:
+        lines.append("rounding excuses no negative entry, and no weight where the truth is 0")
+    elif rounding.is_estimated and check.is_within_times(_MOST_TIMES):
+        lost = max(rounding.losses.row, math.expm1(min(rounding.losses.total, 1)))
+        lines += comparison_lines("the worst row's error", error, lost, rounding)
+    return lines
+
+
+def comparison_lines(what: str, error: Fraction | float, lost: float, rounding: Rounding) -> list[str]:
+    """`lost` is the same kind of error, from the correct solvers that were replayed."""
+    if not 0 < 2 * lost < error:
+        return []
+    times = float(rounded_text(Fraction(error) / Fraction(lost), 2))
+    return [f"{what} is {times:,.0f} times what correct {rounding.float_type} solvers lose here"]
 
 
 def _cell_row(check: TableCheck, cell: Cell) -> list[str]:
@@ -101,7 +141,7 @@ def _cell_row(check: TableCheck, cell: Cell) -> list[str]:
     else:
         values = [f"{value:.9g}" for value in pair]
     shown_error = "under 1e-16" if error == 0 and check.wrong[cell] else _size(error)
-    return [f"{cell.step:,}", label, *values, shown_error, _size(float(check.allowed[cell]))]
+    return [f"{cell.step:,}", label, *values, shown_error, _size(float(check.allowed(check.allowance)[cell]))]
 
 
 def path_reason(finding: PosteriorPathFinding) -> str:
@@ -130,18 +170,20 @@ def path_details(finding: PosteriorPathFinding) -> list[str]:
             row += [labels[state], f"{finding.posteriors[step, state]:.9g}"]
         rows.append([*row, "under 1e-16" if loss == 0 and finding.verdict != "wrong-tie" else _size(loss)])
     lines = columns(rows)
-    if finding.rounding:
-        share = _size(finding.rounding.of_a_share(smoothed=True))
-        lines.append(f"allowance: {share} of the answer's posterior, for {_rounding_text(finding.rounding)}")
-    elif finding.verdict != "wrong-tie":
+    if finding.allowance and finding.is_close:
+        proportion, float_type = _size(finding.allowance.cell), finding.problem.score_type
+        lines.append(f"allowance: {proportion} of the answer's posterior, for {float_type} rounding")
+    elif not finding.allowance and finding.verdict != "wrong-tie":
         lines.append(f"allowance: {_size(Fraction(finding.problem.policy.allowed))}")
     if finding.passing_rules:
         lines.append(f"it would pass with the tie rule {' or '.join(finding.passing_rules)}")
     return lines
 
 
-def _rounding_text(rounding: Rounding) -> str:
-    return f"{rounding.float_type} rounding over {counted(rounding.sums.trellis.n_steps, 'step')}"
+def _rounding_text(rounding: Rounding, has_passed: bool) -> str:
+    """It follows an allowance. An estimate is worked out only as far as a pass needs."""
+    text = f"for {rounding.float_type} rounding over {counted(rounding.n_steps, 'step')}"
+    return f"or more, {text}" if has_passed and rounding.is_estimated else text
 
 
 def _remedy(float_type: str | None) -> list[str]:

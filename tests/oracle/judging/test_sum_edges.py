@@ -13,7 +13,8 @@ from hmm_verify import oracle
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import path_sums
-from hmm_verify.oracle.judging.sums.allowance import _growth_of, stored_error
+from hmm_verify.oracle.judging.sums.allowance import stored_error
+from hmm_verify.oracle.judging.sums.worst_case import growth_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem")
 STAY = [[1, 0], [0, 1]]
@@ -52,7 +53,7 @@ def logs(*values):
 )
 def test_how_far_the_log_of_a_sum_can_rise(tables, growth, n_added):
     falling = {"log_start": [-5, -5], "log_transition": [[-5, -5]] * 2, "log_likelihoods": [[-1, -1]] * 4}
-    assert _growth_of(oracle.Problem(**falling | tables)._trellis) == (pytest.approx(growth), n_added)
+    assert growth_of(oracle.Problem(**falling | tables)._trellis) == (pytest.approx(growth), n_added)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_how_far_the_log_of_a_sum_can_rise(tables, growth, n_added):
 def test_how_far_it_can_rise_along_arcs(sources, targets, growth, n_added):
     arcs, weights = listed_transitions(4, np.array(sources), np.array(targets), logs(*[1] * len(sources)))
     trellis = Trellis(logs(-5, -5, -5, -5), weights, logs([0] * 4, [0] * 4), listed=arcs)
-    assert _growth_of(trellis) == (pytest.approx(growth), n_added)
+    assert growth_of(trellis) == (pytest.approx(growth), n_added)
 
 
 @pytest.mark.parametrize("level", [-300, 300])
@@ -88,7 +89,7 @@ def blind(dtype, n_steps=2, level=-1):
     )
 
 
-@pytest.mark.parametrize(("dtype", "cap"), [(np.float64, 5e-5), (np.float32, 0.1)])
+@pytest.mark.parametrize(("dtype", "cap"), [(np.float64, 5e-5), (np.float32, 1e-3)])
 @pytest.mark.parametrize(("share", "is_within"), [(0.99, True), (1.01, False)])
 def test_the_caps_of_auto(dtype, cap, share, is_within):
     problem, off = blind(dtype), cap * share
@@ -97,7 +98,8 @@ def test_the_caps_of_auto(dtype, cap, share, is_within):
         assert passes(problem, math.exp(-2 + sign * off), "total") == is_within
     assert passes(problem, [[0.25 + off / 4, 0.75 - off / 4, 0]] * 2, "posteriors") == is_within
     assert passes(problem, [[0.25, 0.75 - off / 100, off / 100]] * 2, "posteriors") == is_within
-    for factor in math.exp(2 * off), math.exp(-2 * off):
+    nats = 2 * off if dtype == np.float64 else off
+    for factor in math.exp(nats), math.exp(-nats):
         assert passes(problem, np.array([[0.25, 0.75, 0]] * 2) * factor, "posteriors") == is_within
 
 
@@ -105,15 +107,15 @@ def test_one_row_that_is_far_from_a_sum_of_1_fails_the_table():
     assert not passes(blind(np.float64), [[0.25, 0.75, 0], [0.5, 1.5, 0]], "posteriors")
 
 
-@pytest.mark.parametrize(("dtype", "roundings"), [(np.float64, 9), (np.float32, 14)])
-def test_the_cap_on_a_huge_total_counts_roundings(dtype, roundings):
+def test_the_cap_on_a_huge_total_counts_roundings():
+    dtype, roundings = np.float64, 9
     problem, log = blind(dtype, n_steps=10, level=-(2.0**50)), Fraction(-10 * 2**50)
     one_rounding = log * Fraction(float(np.finfo(dtype).eps)) / 2
     verdicts = [passes(problem, log + (roundings + more) * one_rounding, "log-total") for more in (Fraction(-1, 9), 1)]
     assert verdicts == [True, False]
 
 
-@pytest.mark.parametrize(("dtype", "cap"), [(np.float64, "5e-5"), (np.float32, "0.1")])
+@pytest.mark.parametrize(("dtype", "cap"), [(np.float64, "5e-5"), (np.float32, "1e-3")])
 @pytest.mark.parametrize(("share", "verdict"), [("0.99", "near"), ("1.01", "suboptimal")])
 def test_the_cap_on_a_posterior_path(dtype, cap, share, verdict):
     start = np.array([1, 1 + float(cap) * float(share), 0], dtype)
@@ -182,9 +184,10 @@ def test_a_posterior_path_where_no_path_is_possible():
 
 def test_a_pass_warns_if_it_proves_little():
     right = np.array([[0.25, 0.75, 0]] * 2)
-    assert not warns(blind(np.float32), -2.05, "log-total")
-    assert not warns(blind(np.float32), right + np.array([0.008, -0.008, 0]), "posteriors")
-    assert warns(blind(np.float32), right + np.array([[0, 0, 0], [0.012, -0.012, 0]]), "posteriors")
+    coarse = blind(np.float32, level=-(2**18))  # float32s next to its log total are 1/16 apart
+    assert [warns(coarse, -(2**19) + off, "log-total") for off in (0.099, 0.101, -0.101)] == [False, True, True]
+    assert not warns(coarse, right + np.array([0.008, -0.008, 0]), "posteriors")
+    assert warns(coarse, right + np.array([[0, 0, 0], [0.012, -0.012, 0]]), "posteriors")
     assert warns(blind(np.float32), right, "posteriors", tolerance="float32")
     assert warns(blind(np.float32), [0, 1], "posterior-path", tolerance="float32")
     assert not warns(blind(np.float32), [0, 1], "posterior-path", tolerance=1)
@@ -260,7 +263,7 @@ def test_too_few_digits_are_blamed_only_if_they_are_the_right_ones(weight, task,
 
 def test_the_worst_cell_that_is_shown_is_a_wrong_one():
     table = [[0.26, 0.74, 0], [0.25, 0.75, 0.005]]
-    assert oracle.diff(blind(np.float32), table, task="posteriors")._finding.check.worst == (1, 2)
+    assert oracle.diff(blind(np.float32, level=-(2**18)), table, task="posteriors")._finding.check.worst == (1, 2)
 
 
 def test_only_a_failed_answer_gets_causes_and_remedies():
@@ -273,10 +276,11 @@ def test_an_error_that_printing_explains_gets_no_warning():
     assert not warns(problem, "0.26 0.74", "posteriors", tolerance="float16")
 
 
-def test_printing_and_rounding_add_up_to_a_warning():
+def test_a_pass_that_rests_on_few_digits_is_warned_of():
     """Float16s next to 2,000 are 1 apart."""
-    with pytest.warns(oracle.ProblemWarning, match=r"so few digits that it could be 1\.0\d+ nats off"):
-        assert passes(blind(np.float32, level=-1000), np.float16(-2000), "log-total")
+    assert not warns(blind(np.float32, level=-1000), np.float16(-2000), "log-total")
+    with pytest.warns(oracle.ProblemWarning, match=r"so few digits that it passes though it is 0\.25 nats off"):
+        assert passes(blind(np.float32, level=-1000.125), np.float16(-2000), "log-total")
 
 
 def test_a_type_that_allows_a_probability_to_double_is_warned_of_and_not_advised():
