@@ -15,12 +15,15 @@ import numpy as np
 
 from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT
 from hmm_verify.exact.base.arrays import Flags, Floats, quiet_floats
+from hmm_verify.exact.graphs.sums import GraphSums
+from hmm_verify.exact.sums.lattice_sums import LatticeSums
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...base.number_text import as_float, rounded_text
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
-from .real_losses import SMALLEST_CELL, Losses, fewest_repeats, repeats, replayed_losses
-from .worst_case import WorstCase
+from .rounding.chains import ChainProfile
+from .rounding.graphs import GraphProfile
+from .rounding.profile import SMALLEST_CELL, Losses, Profile
 
 FLOAT64_CAP = 5e-5
 NARROW_FLOOR = 1e-3
@@ -87,12 +90,12 @@ class Allowance(NamedTuple):
 class Rounding:
     """For a problem in which some path is possible."""
 
-    sums: PathSums
+    sums: LatticeSums
     float_type: str
     is_auto: bool
 
     @classmethod
-    def under(cls, tolerance: Tolerance, sums: PathSums, precision: str) -> "Rounding | None":
+    def under(cls, tolerance: Tolerance, sums: LatticeSums, precision: str) -> "Rounding | None":
         """None if the tolerance is a number."""
         if not isinstance(tolerance, str):
             return None
@@ -113,14 +116,16 @@ class Rounding:
 
     @cached_property
     def losses(self) -> Losses:
-        return replayed_losses(self.sums.trellis, self._log, self.float_type)
+        return self._profile.replayed_losses(self._log, self.float_type)
 
     @cached_property
     def worst_case(self) -> Allowance:
+        """u × R × (M + 3) for a total."""
         log, unit = self.sums.rough_log, UNIT_ROUNDOFF[self.float_type]
-        bound = WorstCase(self.sums.trellis, log.middle)
-        total = bound.nats(unit) + min(2 * log.radius, Fraction(_OWN_ERROR))
-        proportion = _proportion(2 * bound.nats(unit, extra_size=-math.log(SMALLEST_CELL)))
+        n_roundings, growth, n_states = self._profile.worst_case()
+        size = Fraction(min(growth + math.log(n_states) + 4, LARGEST_FLOAT)) - min(log.middle, Fraction(0))
+        total = unit * n_roundings * size + min(2 * log.radius, Fraction(_OWN_ERROR))
+        proportion = _proportion(2 * unit * n_roundings * (size - Fraction(math.log(SMALLEST_CELL))))
         proportion += min(6 * as_float(log.radius), _OWN_ERROR)
         return Allowance(_rounded_up(total), proportion, proportion, 0, float(unit))
 
@@ -129,28 +134,24 @@ class Rounding:
         if not self.is_auto:
             yield self.worst_case
         elif self.float_type == "float64":
-            of_sums = (self.n_steps // 2 + 4) * UNIT_ROUNDOFF["float64"] * abs(self.sums.rough_log.middle)
+            of_sums = (self.sums.n_steps // 2 + 4) * UNIT_ROUNDOFF["float64"] * abs(self.sums.rough_log.middle)
             total = max(Fraction(str(FLOAT64_CAP)), of_sums)
             yield self._capped(total, FLOAT64_CAP, FLOAT64_CAP, factor=2 * as_float(total))
         else:
-            yield self._estimate(fewest_repeats(self.sums.trellis), Losses())
+            yield self._estimate(self._profile.fewest_repeats(), Losses())
             if self.worst_case.cell > NARROW_FLOOR:
                 yield self._estimate(self._repeats, Losses())
                 yield self._estimate(self._repeats, self.losses)
 
     def _estimate(self, repeats: float, losses: Losses) -> Allowance:
         """The larger of some standard deviations, and some times what the replayed solvers lost."""
-        variance = (repeats + 3 * self.n_steps + 3) / 12
+        variance = (repeats + 3 * self.sums.n_steps + 3) / 12
         nats = max(SIGMAS * self._spacing(losses.largest_sum) * math.sqrt(variance), NARROW_FLOOR)
         proportion = min(nats, MOST_UNREPLAYED)
         total, cell, row = (TIMES_REPLAYED * lost for lost in (losses.total, losses.cell, losses.row))
-        total = max(nats, total)
-        return self._capped(
-            Fraction(str(min(total, LARGEST_FLOAT))),
-            max(proportion, _proportion(cell)),
-            max(proportion, row),
-            factor=total,
-        )
+        total = min(max(nats, total), LARGEST_FLOAT)
+        cell, row = max(proportion, _proportion(cell)), max(proportion, row)
+        return self._capped(Fraction(str(total)), cell, row, factor=total)
 
     def _capped(self, total: Fraction, cell: float, row: float, factor: float) -> Allowance:
         most = self.worst_case
@@ -166,15 +167,18 @@ class Rounding:
 
     @cached_property
     def _repeats(self) -> float:
-        return max(repeats(self.sums, self._spacing()), fewest_repeats(self.sums.trellis))
+        return self._profile.repeats(self._spacing())
+
+    @cached_property
+    def _profile(self) -> Profile:
+        if isinstance(self.sums, GraphSums):
+            return GraphProfile(self.sums)
+        assert isinstance(self.sums, PathSums)
+        return ChainProfile(self.sums)
 
     @property
     def _log(self) -> float:
         return as_float(self.sums.rough_log.middle)
-
-    @property
-    def n_steps(self) -> int:
-        return self.sums.n_steps
 
 
 def _proportion(nats: Fraction | float) -> float:
@@ -182,7 +186,7 @@ def _proportion(nats: Fraction | float) -> float:
 
 
 def _rounded_up(nats: Fraction) -> Fraction:
-    return Fraction(rounded_text(nats, 2, up=True))
+    return Fraction(rounded_text(nats, 2, up=True)) if nats else nats
 
 
 def working_type(precision: str, answer_types: frozenset[str]) -> str:

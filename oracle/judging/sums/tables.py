@@ -17,7 +17,7 @@ from ...model.policy import Tolerance
 from ..finding import Finding, Verdict
 from .allowance import FAR_OFF, NEAR, STRAY_WEIGHT, Allowance, Rounding, stored_error, working_type
 from .causes import table_causes
-from .real_losses import SMALLEST_CELL
+from .rounding.profile import SMALLEST_CELL
 from .solving import SolvedSums
 
 VISIBLE_ERROR = 0.01
@@ -82,7 +82,7 @@ class TableCheck:
     @cached_property
     def allowance(self) -> Allowance | None:
         """None if the tolerance is a number. For a pass, it may be only as much of an estimate as was needed."""
-        return self.rounding and (self._accepting or self.rounding.widest)
+        return (self._accepting or self.rounding.widest) if self.rounding else None
 
     @cached_property
     def wrong(self) -> Flags:
@@ -92,7 +92,7 @@ class TableCheck:
     @cached_property
     def wrong_rows(self) -> Flags:
         """Those that have a wrong cell, or whose errors add up to too much."""
-        rows: Flags = self.wrong.any(axis=1)
+        rows: Flags = np.asarray(self.wrong.any(axis=1))
         return rows | self._overfull_rows(self.allowance) if self.allowance else rows
 
     def allowed(self, allowance: Allowance | None) -> Floats:
@@ -171,7 +171,7 @@ class TableCheck:
 
     @property
     def _doubt_of_a_row(self) -> float:
-        return self._own_error + self.truth.shape[1] * TINY + 16 * UNIT
+        return self._own_error + len(self.truth.T) * TINY + 16 * UNIT
 
     @property
     def first(self) -> Cell:

@@ -9,7 +9,7 @@ from ...base.number_text import rounded_text
 from ...base.wording import counted
 from ...judging.sums.allowance import NEAR, Rounding
 from ...judging.sums.posterior_path import PosteriorPathFinding
-from ...judging.sums.real_losses import SMALLEST_CELL
+from ...judging.sums.rounding.profile import SMALLEST_CELL
 from ...judging.sums.solving import NO_POSTERIORS
 from ...judging.sums.tables import Cell, TableCheck, TableFinding
 from ...judging.sums.totals import TotalFinding
@@ -182,7 +182,7 @@ def path_details(finding: PosteriorPathFinding) -> list[str]:
 
 def _rounding_text(rounding: Rounding, has_passed: bool) -> str:
     """It follows an allowance. An estimate is worked out only as far as a pass needs."""
-    text = f"for {rounding.float_type} rounding over {counted(rounding.n_steps, 'step')}"
+    text = f"for {rounding.float_type} rounding over {counted(rounding.sums.n_steps, 'step')}"
     return f"or more, {text}" if has_passed and rounding.is_estimated else text
 
 

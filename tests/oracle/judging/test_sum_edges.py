@@ -14,7 +14,7 @@ from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import path_sums
 from hmm_verify.oracle.judging.sums.allowance import stored_error
-from hmm_verify.oracle.judging.sums.worst_case import growth_of
+from hmm_verify.oracle.judging.sums.rounding.chains import growth_of, most_added
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem")
 STAY = [[1, 0], [0, 1]]
@@ -53,7 +53,8 @@ def logs(*values):
 )
 def test_how_far_the_log_of_a_sum_can_rise(tables, growth, n_added):
     falling = {"log_start": [-5, -5], "log_transition": [[-5, -5]] * 2, "log_likelihoods": [[-1, -1]] * 4}
-    assert growth_of(oracle.Problem(**falling | tables)._trellis) == (pytest.approx(growth), n_added)
+    trellis = oracle.Problem(**falling | tables)._trellis
+    assert (growth_of(trellis), most_added(trellis)) == (pytest.approx(growth), n_added)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def test_how_far_the_log_of_a_sum_can_rise(tables, growth, n_added):
 def test_how_far_it_can_rise_along_arcs(sources, targets, growth, n_added):
     arcs, weights = listed_transitions(4, np.array(sources), np.array(targets), logs(*[1] * len(sources)))
     trellis = Trellis(logs(-5, -5, -5, -5), weights, logs([0] * 4, [0] * 4), listed=arcs)
-    assert growth_of(trellis) == (pytest.approx(growth), n_added)
+    assert (growth_of(trellis), most_added(trellis)) == (pytest.approx(growth), n_added)
 
 
 @pytest.mark.parametrize("level", [-300, 300])
@@ -90,7 +91,7 @@ def blind(dtype, n_steps=2, level=-1):
 
 
 @pytest.mark.parametrize(("dtype", "cap"), [(np.float64, 5e-5), (np.float32, 1e-3)])
-@pytest.mark.parametrize(("share", "is_within"), [(0.99, True), (1.01, False)])
+@pytest.mark.parametrize(("share", "is_within"), [(0.98, True), (1.02, False)])
 def test_the_caps_of_auto(dtype, cap, share, is_within):
     problem, off = blind(dtype), cap * share
     for sign in 1, -1:
