@@ -14,9 +14,11 @@ from setuptools import build_meta
 from setuptools.build_meta import *  # noqa: F403  the hooks that we leave as they are
 from setuptools.command.bdist_wheel import bdist_wheel
 from setuptools.command.build import build
+from setuptools.command.build_ext import build_ext
 from setuptools.command.sdist import sdist
 
 OLDEST_PYTHON = "cp311"  # as Py_LIMITED_API in the C sources
+IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))  # such a Python has no limited API
 SDIST_FOLDERS = ["exact", "oracle", "tests", "docs", "examples", "benchmarks", ".ci"]
 BUILD_PRODUCTS = ["*.so", "*.pyd", "*.pyc", ".coverage*"]
 
@@ -30,12 +32,27 @@ class Build(build):
         self.build_base = self.scratch.name
 
 
+class Extensions(build_ext):
+    """Every extension is optional, and has the flags that its compiler needs to round each operation on its own."""
+
+    def finalize_options(self) -> None:
+        for extension in self.distribution.ext_modules:
+            extension.optional, extension.py_limited_api = True, not IS_FREE_THREADED
+        super().finalize_options()
+
+    def build_extensions(self) -> None:
+        is_microsoft = self.compiler.compiler_type == "msvc"
+        for extension in self.extensions:
+            extension.extra_compile_args = ["/std:c11", "/fp:precise"] if is_microsoft else ["-O3", "-ffp-contract=off"]
+        super().build_extensions()
+
+
 class Wheel(bdist_wheel):
     """Tags the wheel abi3, since the extensions use the limited API and so load in any later Python."""
 
     def initialize_options(self) -> None:
         super().initialize_options()
-        if not sysconfig.get_config_var("Py_GIL_DISABLED"):  # setuptools refuses abi3 for free-threaded Python
+        if not IS_FREE_THREADED:
             self.py_limited_api = OLDEST_PYTHON
 
 

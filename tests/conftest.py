@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hmm_verify.exact.base import scan
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import numpy_kernel
 from hmm_verify.oracle.cli.main import run
@@ -22,6 +23,8 @@ def kernel(request, monkeypatch):
     """Runs a test on each kernel."""
     loops = numpy_kernel if request.param == "NumPy" else pytest.importorskip("hmm_verify.exact.kernels.c_kernel")
     monkeypatch.setattr(kernels, "loops", loops)
+    if loops is numpy_kernel:
+        monkeypatch.setattr(scan, "fill", scan.fill_in_python)
     return loops
 
 

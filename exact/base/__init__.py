@@ -1,1 +1,1 @@
-"""What every other folder uses: array types and progress."""
+"""What every other folder uses: array types, progress, and running a state machine."""

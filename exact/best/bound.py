@@ -8,6 +8,7 @@ The proof is "The proof of the slack" in docs/exactness.md. Its steps are here a
 5. `slack` is how far an optimal path's move can fall short of the best, and `walk` keeps the moves within it.
 """
 
+import contextlib
 from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arithmetic.table import LOG_ERROR, Table, nearest_float
-from ..base.arrays import Floats, Ints, largest, quiet_floats, row_max
+from ..base.arrays import Floats, Ints, distinct, largest, quiet_floats, row_max
 from ..kernels import kernel
 from ..kernels.costs import CAP, Costs, below_best
 from ..kernels.numpy_kernel import within
@@ -28,6 +29,9 @@ KEEP_ALL = 1e300
 
 _LARGE_LOG = 1024
 """A row of exact logs whose best is larger than this in size is shifted before it is rounded. Any limit is sound."""
+
+FLOOD_MOVES, FLOOD_WIDTH = 1 << 21, 256
+"""A flood has so many moves in its distinct layers, and so many in each on average. These affect only speed."""
 
 _ROOM_FOR_CODES = 1 << 18
 
@@ -65,31 +69,49 @@ class _Backtrace:
     def bounds(self, size: float) -> Bounds:
         return Bounds(self.sweep, self.path, slack(size, len(self.path), self._term_error))
 
+    def finished(self) -> Bounds:
+        for first, stop, table in self.sweep.blocks("following the best moves", self._stop):
+            self.extend(table, first, stop)
+        return self.bounds(self.size)
+
+
+class _GuessFellShort(Exception):
+    pass
+
+
+class Flooded(Exception):
+    """So many moves are kept that it is worth trying flood.py, which stores none."""
+
 
 @quiet_floats
-def candidates(trellis: Trellis) -> PathSet | None:
+def candidates(trellis: Trellis, may_flood: bool = False) -> PathSet | None:
     """A path set that holds every optimal path and no impossible one, or None if no path is possible.
 
     The slack depends on the backtrace's size, which is known only at its end. A larger slack is safe too. So the walk
-    goes along with it on a generous guess, which saves a pass over the table, and is done again if that fell short.
+    goes along with it on a generous guess, which saves a pass over the table, and begins again if that falls short.
+    If `may_flood`, it raises `Flooded` as soon as it has kept very many moves.
     """
     backtrace = _Backtrace(trellis)
     if backtrace.whole_cost == np.inf:
         return None
     guess = (32 + trellis.n_states) * backtrace.whole_cost  # the factor affects only speed
-    path_set = walk(backtrace.bounds(guess), extend_backtrace=backtrace.extend)
-    return walk(backtrace.bounds(backtrace.size)) if backtrace.size > guess else path_set
+
+    def extend(table: Floats, first: int, stop: int) -> None:
+        backtrace.extend(table, first, stop)
+        if backtrace.size > guess:
+            raise _GuessFellShort
+
+    with contextlib.suppress(_GuessFellShort):
+        if backtrace.size <= guess:
+            return walk(backtrace.bounds(guess), extend_backtrace=extend, may_flood=may_flood)
+    return walk(backtrace.finished(), may_flood=may_flood)
 
 
 @quiet_floats
 def bounds_of(trellis: Trellis) -> Bounds | None:
     """None if no path is possible."""
     backtrace = _Backtrace(trellis)
-    if backtrace.whole_cost == np.inf:
-        return None
-    for first, stop, table in backtrace.sweep.blocks("following the best moves", first_step=1):
-        backtrace.extend(table, first, stop)
-    return backtrace.bounds(backtrace.size)
+    return None if backtrace.whole_cost == np.inf else backtrace.finished()
 
 
 def slack(size: float, n_steps: int, term_error: float) -> float:
@@ -158,6 +180,7 @@ def walk(
     first_states: Ints | None = None,
     first_step: int = 0,
     extend_backtrace: Callable[[Floats, int, int], None] | None = None,
+    may_flood: bool = False,
 ) -> PathSet:
     """Keep the moves within the slack of their state's cheapest, from these states on, or else from the start.
 
@@ -176,20 +199,22 @@ def walk(
         )
         return done
 
-    return path_set_of(bounds, first_step, keep, live_states=lambda: live.nonzero()[0])
+    return path_set_of(bounds, first_step, keep, lambda: live.nonzero()[0], may_flood)
 
 
-def path_set_of(bounds: Bounds, first_step: int, keep: Keep, live_states: Callable[[], Ints]) -> PathSet:
+def path_set_of(
+    bounds: Bounds, first_step: int, keep: Keep, live_states: Callable[[], Ints], may_flood: bool = False
+) -> PathSet:
     """The moves that a kernel's loop keeps. `live_states` tells which states it has reached so far."""
     sweep, costs = bounds.sweep, bounds.sweep.costs
     n_steps, n_states = costs.n_steps, costs.n_states
     known = Shapes(n_states)
     contested: list[Ints] = [np.zeros(0, np.int64)]
-    shapes: list[int] = []
+    shapes: list[Ints] = [np.zeros(0, np.int64)]
     first_states = live_states()
     if len(first_states) > 1:
         contested.append(np.array([first_step]))
-        shapes.append(known.number(first_states))
+        shapes.append(np.array([known.number(first_states)]))
 
     most_moves = costs.moves.most_in_a_layer
     codes = np.empty(most_moves + min(_ROOM_FOR_CODES, most_moves * n_steps) + 1, np.int64)
@@ -200,21 +225,28 @@ def path_set_of(bounds: Bounds, first_step: int, keep: Keep, live_states: Callab
             layer, n_marks = keep(table[layer - first :], layer, stop, codes, marks)
             if n_marks:
                 contested.append(marks[:n_marks, 0].copy())
-                shapes += _numbered(known, codes, marks[:n_marks, 1].tolist())
+                shapes.append(_numbered(known, codes, marks[:n_marks, 1]))
+            if may_flood and known.n_moves > max(FLOOD_MOVES, FLOOD_WIDTH * len(known.layers)):
+                raise Flooded
 
     last_states = live_states()
     if len(last_states) > 1:
         contested.append(np.array([n_steps]))
-        shapes.append(known.number(last_states.astype(np.int64) * n_states))
-    return PathSet(bounds.backtrace, np.concatenate(contested), shapes, known.layers)
+        shapes.append(np.array([known.number(last_states.astype(np.int64) * n_states)]))
+    return PathSet(bounds.backtrace, np.concatenate(contested), np.concatenate(shapes), known.layers)
 
 
-def _numbered(known: Shapes, codes: Ints, ends: list[int]) -> list[int]:
+def _numbered(known: Shapes, codes: Ints, ends: Ints) -> Ints:
     """The shape of each layer that the kernel marked. One that added no codes has the shape of the one before."""
-    data, size = codes[: ends[-1]].tobytes(), codes.itemsize
-    shapes, first, shape = [], 0, -1
-    for end in ends:
-        if end > first:
-            shape, first = known[data[first * size : end * size]], end
-        shapes.append(shape)
+    firsts = np.append(0, ends[:-1])
+    is_new = ends > firsts
+    firsts, ends, places = firsts[is_new], ends[is_new], is_new.cumsum() - 1
+    if known.n_states**2 < 64 < len(firsts):  # a layer's moves fit the bits of a number, which is quick to compare
+        _, kinds = distinct(np.add.reduceat(1 << codes[: ends[-1]], firsts))
+        examples = np.empty(kinds.max() + 1, np.intp)
+        examples[kinds] = np.arange(len(kinds))
+        firsts, ends, places = firsts[examples], ends[examples], kinds[places]
+    data, size = codes[: ends.max()].tobytes(), codes.itemsize
+    spans = zip((firsts * size).tolist(), (ends * size).tolist(), strict=True)
+    shapes: Ints = np.array([known[data[first:end]] for first, end in spans])[places]
     return shapes

@@ -15,7 +15,7 @@ from ..arithmetic.table import Table
 from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Array, Ints, distinct
 from ..lattice.factors import Factors
-from ..lattice.path_set import Layer
+from ..lattice.path_set import Layer, PathSet
 from ..lattice.trellis import Moves, Trellis
 
 Column = tuple[int, ...]  # of numbered weights
@@ -114,19 +114,14 @@ class Continuations:
         """For each move, the numbered weight by which the best from its source beats it."""
         return self._quotients.of(step.best, step.candidates)
 
-    def chains_back(self, layers: Ints, chain: list[Layer], column: Column) -> Column:
+    def chains_back(self, chain: PathSet, column: Column) -> Column:
         """Cross neighbouring layers that offer no choice. Counting factors avoids a product that grows at each step."""
-        successors = {moves: moves.extreme(greatest=False) for moves in set(chain)}
-        states = {moves: moves.targets.states.tolist() for moves in successors}
         products, onward = [], []
-        for position, state in enumerate(chain[0].sources.states.tolist()):
-            visited = [state]
-            for moves in chain:
-                position = successors[moves][position]
-                visited.append(states[moves][position])
-            path = np.array(visited)
-            products.append(Factors.of(self.trellis, Moves(layers, path[:-1], path[1:])))
-            onward.append(self.weight(column[position]))
+        for source, state in enumerate(chain.layers[chain.shapes[0]].sources.states.tolist()):
+            positions = chain.first_positions(False, False, source)
+            path = np.append(state, chain.states_at(positions))
+            products.append(Factors.of(self.trellis, Moves(chain.contested, path[:-1], path[1:])))
+            onward.append(self.weight(column[positions[-1]]))
         relative = [(own / products[0]).weight * rest / onward[0] for own, rest in zip(products, onward, strict=True)]
         return tuple(map(self._numbering.number, relative))
 

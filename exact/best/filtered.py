@@ -7,10 +7,11 @@ import numpy as np
 
 from ..base.arrays import Array, Ints, quiet_floats, runs
 from ..base.progress import advance
+from ..base.scan import Numbered, scan
 from ..lattice.optima import AllPaths, Optima
 from ..lattice.path_set import Layer, PathSet, Shapes
 from ..lattice.trellis import Trellis
-from . import bound, wide
+from . import bound, flood, wide
 from .continuations import UNIT, Column, Continuations, Step
 
 LONG_CHAIN = 64
@@ -20,7 +21,12 @@ LONG_CHAIN = 64
 @quiet_floats
 def solve(trellis: Trellis) -> Optima | AllPaths:
     trellis = trellis.without_unseen_symbols()
-    path_set = bound.candidates(trellis)
+    try:
+        path_set = bound.candidates(trellis, may_flood=True)
+    except bound.Flooded:
+        if optima := flood.solve(trellis):
+            return optima
+        path_set = bound.candidates(trellis)
     if path_set is None:
         return AllPaths(trellis.n_states, trellis.n_steps)
     return Optima(best_moves(trellis, path_set))
@@ -28,7 +34,7 @@ def solve(trellis: Trellis) -> Optima | AllPaths:
 
 def best_moves(trellis: Trellis, path_set: PathSet) -> PathSet:
     """The exactly best paths of a path set."""
-    if not path_set.shapes:  # floats left only one path
+    if path_set.is_single:  # floats left only one path
         return path_set
     decided = decide(trellis, path_set, budget_for(path_set))
     if decided is None:
@@ -39,13 +45,13 @@ def best_moves(trellis: Trellis, path_set: PathSet) -> PathSet:
 
 def budget_for(path_set: PathSet) -> int:
     """Wide integers cannot settle true ties, so they wait until Fractions have cost about as much as they would."""
-    n_moves = int(np.array([len(layer.codes) for layer in path_set.layers])[path_set.shape_array].sum())
+    n_moves = int(np.array([len(layer.codes) for layer in path_set.layers])[path_set.shapes].sum())
     return 2000 + len(path_set.shapes) + n_moves // 1000
 
 
 def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet | None:
     """The exactly best paths of a path set, or None if that takes more than `budget` exact products."""
-    if not path_set.shapes:
+    if path_set.is_single:
         return path_set
     known, removed_any = Shapes(trellis.n_states), False
 
@@ -58,41 +64,48 @@ def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet | None
     shapes = steps_back(Continuations(trellis), path_set, budget, number_best)
     if shapes is None:
         return None
-    return PathSet(path_set.base_path, path_set.contested, shapes, known.layers).trimmed() if removed_any else path_set
+    return path_set.with_moves(shapes, known) if removed_any else path_set
 
 
 def steps_back(
     continuations: Continuations, path_set: PathSet, budget: float, describe: Callable[[Layer, Step], int]
-) -> list[int] | None:
+) -> Ints | None:
     """What `describe` says of each contested layer's exact step, or None if they take more than `budget` products.
 
     This is Viterbi from the last contested layer back. A layer in a situation that was met before, with the same
     column, is not worked out again, and a long chain of layers with no choice is crossed in one go.
     """
     situations = _situations(continuations.trellis, path_set)
-    seen: dict[tuple[int, Column], tuple[int, Column]] = {}
-    descriptions: list[int] = []  # from the last layer back
+    columns: Numbered[Column] = Numbered()
+    descriptions = np.empty(len(situations), np.int64)
     column, stop = UNIT, len(situations)
+
+    def step_back(done: int, column_number: int) -> tuple[int, int]:
+        index = stop - 1 - done
+        advance("deciding in fractions", len(situations) - 1 - index, len(situations))
+        if continuations.work > budget:
+            raise _OverBudget
+        moves = path_set.layers[path_set.shapes[index]]
+        step = continuations.step_back(int(path_set.contested[index]), moves, columns.by_number[column_number])
+        return columns[step.column], describe(moves, step)
+
     for chain_first, chain_stop in [*reversed(_long_chains(path_set)), (0, 0)]:
-        for index in range(stop - 1, chain_stop - 1, -1):
-            result = seen.get((situations[index], column))
-            if result is None:
-                advance("deciding in fractions", len(descriptions), len(situations))
-                if continuations.work > budget:
-                    return None
-                moves = path_set.layers[path_set.shapes[index]]
-                step = continuations.step_back(int(path_set.contested[index]), moves, column)
-                result = describe(moves, step), step.column
-                seen[situations[index], column] = result
-            description, column = result
-            descriptions.append(description)
-        chain = [path_set.layers[shape] for shape in path_set.shapes[chain_first:chain_stop]]
-        if chain:
-            column = continuations.chains_back(path_set.contested[chain_first:chain_stop], chain, column)
-            described = {moves: describe(moves, _without_choice(moves)) for moves in dict.fromkeys(chain)}
-            descriptions += [described[moves] for moves in reversed(chain)]
+        try:
+            described, last = scan(situations[chain_stop:stop][::-1], columns[column], step_back)
+        except _OverBudget:
+            return None
+        descriptions[chain_stop:stop], column = described[::-1], columns.by_number[last]
+        if chain_stop:
+            chain = path_set.part(slice(chain_first, chain_stop))
+            column = continuations.chains_back(chain, column)
+            of_shapes = [describe(moves, _without_choice(moves)) for moves in chain.layers]
+            descriptions[chain_first:chain_stop] = np.take(of_shapes, chain.shapes)
         stop = chain_first
-    return descriptions[::-1]
+    return descriptions
+
+
+class _OverBudget(Exception):
+    pass
 
 
 def _without_choice(moves: Layer) -> Step:
@@ -108,22 +121,21 @@ def _long_chains(path_set: PathSet) -> list[tuple[int, int]]:
     return list(zip(firsts[long].tolist(), stops[long].tolist(), strict=True))
 
 
-def _situations(trellis: Trellis, path_set: PathSet) -> list[int]:
+def _situations(trellis: Trellis, path_set: PathSet) -> Ints:
     """A number for each contested layer, equal only where the moves are, and their weights up to a common factor."""
-    is_inner = (path_set.contested > 0) & (path_set.contested < trellis.n_steps)
-    layers, shapes = path_set.contested[is_inner], path_set.shape_array[is_inner]
+    inner = slice(*path_set.contested.searchsorted([1, trellis.n_steps]))
+    layers, shapes = path_set.contested[inner], path_set.shapes[inner]
     # Row numbers would seldom repeat if each step has its own row, as it does in the mirror image of likelihoods.
     if trellis.observations is None or len(trellis.likelihood.keys) == trellis.n_steps:
         evidence = _number_likelihoods(trellis, path_set, layers, shapes)
     else:
-        evidence = trellis.observations[layers].astype(np.int64)
+        evidence = trellis.observations.take(layers).astype(np.int64, copy=False)
     if trellis.per_move:
         matrices = _number_rows(trellis.transition.keys[layers - 1].reshape(len(layers), trellis.arcs.count))
         evidence = _number_rows(np.column_stack([evidence, matrices]))
-    situations = -1 - path_set.contested  # the first layer and the last are like no other
-    situations[is_inner] = evidence * len(path_set.layers) + shapes
-    numbers: list[int] = situations.tolist()
-    return numbers
+    situations: Ints = -1 - path_set.contested  # the first layer and the last are like no other
+    situations[inner] = evidence * len(path_set.layers) + shapes
+    return situations
 
 
 def _number_likelihoods(trellis: Trellis, path_set: PathSet, layers: Ints, shapes: Ints) -> Ints:

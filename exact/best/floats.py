@@ -33,10 +33,14 @@ def solve(trellis: Trellis, rule: TieRule) -> Ints:
     """The best path by floats. Where floats are equal the rule decides."""
     if rule.from_end:
         return solve(trellis.mirrored(), rule._replace(from_end=False))[::-1]
-    sweep = sweep_of(trellis)
+    return path_of(sweep_of(trellis), rule)
+
+
+def path_of(sweep: BackwardSweep, rule: TieRule) -> Ints:
+    """For a rule that compares from the first step."""
     first_scores = scores(sweep, 0, 0)
     if rule.greatest_first:
-        first_state = trellis.n_states - 1 - first_scores[::-1].argmax()
+        first_state = len(first_scores) - 1 - first_scores[::-1].argmax()
     else:
         first_state = first_scores.argmax()
     return sweep.follow(int(first_state), rule.greatest_later)[0]

@@ -15,7 +15,6 @@ from ..base.progress import tracked
 from ..kernels.numpy_kernel import kept_moves
 from ..kernels.sweep import BackwardSweep
 from ..lattice.factors import Factors
-from ..lattice.path_set import PathSet
 from ..lattice.trellis import Moves, Trellis
 from . import bound, filtered
 
@@ -99,7 +98,7 @@ def _best_ways(
     backtrace = sweep.follow(int(states[0]), greatest=False, first_step=depth)[0]
     path_set = bound.walk(bound.Bounds(sweep, backtrace, slack), states, depth)
     if len(states) > 1:  # no choice is to be made among them, so the path set begins after that layer
-        path_set = PathSet(backtrace, path_set.contested[1:], path_set.shapes[1:], path_set.layers)
+        path_set = path_set.part(slice(1, None))
     has_choice = path_set.where(len(layer.codes) > len(layer.sources.states) for layer in path_set.layers)
     if has_choice.any():
         path_set = filtered.best_moves(mirror, path_set)

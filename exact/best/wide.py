@@ -77,4 +77,4 @@ def narrow(trellis: Trellis, path_set: PathSet) -> PathSet:
     for moves, _, scores, best in Scores(trellis, path_set).sweep():
         limits = best - slack(len(path_set.shapes))
         shapes.append(known.number(moves.codes[scores >= limits[moves.sources.positions]]))
-    return PathSet(path_set.base_path, path_set.contested, shapes[::-1], known.layers).trimmed()
+    return path_set.with_moves(shapes[::-1], known)

@@ -57,6 +57,10 @@ class GraphOptima:
             ways[source] = ways.get(source, 0) + (ways[target] if unread[target] else ways.pop(target))
         return ways[network.source]
 
+    @property
+    def rough_count(self) -> int:
+        return self.count
+
     def __contains__(self, path: Ints) -> bool:
         """For a path of the graph."""
         return bool(np.isin(path, self.edges).all())

@@ -49,15 +49,15 @@ static PyObject *field(Arguments *args, PyObject *owner, const char *name) {
     return value;
 }
 
-static void *take_field(Arguments *args, PyObject *owner, const char *name, ItemType type, Access access,
-                        Index *length) {
+static inline void *take_field(Arguments *args, PyObject *owner, const char *name, ItemType type, Access access,
+                               Index *length) {
     PyObject *array = field(args, owner, name);
     void *items = take(args, array, type, access, length);
     Py_XDECREF(array); /* the view holds a reference of its own */
     return items;
 }
 
-static double float_field(Arguments *args, PyObject *owner, const char *name) {
+static inline double float_field(Arguments *args, PyObject *owner, const char *name) {
     PyObject *value = field(args, owner, name);
     double number = value ? PyFloat_AsDouble(value) : 0;
     if (PyErr_Occurred()) args->failed = 1;
@@ -66,7 +66,7 @@ static double float_field(Arguments *args, PyObject *owner, const char *name) {
 }
 
 /* Scratch memory, which the caller frees with PyMem_Free. */
-static void *allocate(Arguments *args, Index count, size_t item_size) {
+static inline void *allocate(Arguments *args, Index count, size_t item_size) {
     if (args->failed) return NULL;
     void *memory = PyMem_Malloc(count * item_size);
     if (!memory) {

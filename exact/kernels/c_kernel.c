@@ -2,6 +2,7 @@
 #include "costs_arguments.h"
 #include "detours.h"
 #include "margins.h"
+#include "ties.h"
 #include "viterbi.h"
 
 /* Reads the costs and the table of some steps. A table to be filled has a row for the next step too, if there is one. */
@@ -79,6 +80,26 @@ static PyObject *walk(PyObject *module, PyObject *tuple) {
     Py_END_ALLOW_THREADS
     PyMem_Free(state.sources);
     return release(&args, Py_BuildValue("nn", reached, state.n_marks));
+}
+
+static PyObject *count_ties(PyObject *module, PyObject *tuple) {
+    PyObject *given, *table_array, *log_array;
+    Index first, stop, n_logs;
+    if (!PyArg_ParseTuple(tuple, "OOnnO", &given, &table_array, &first, &stop, &log_array)) return NULL;
+    Arguments args = {0};
+    Costs costs = {0};
+    const double *table = open_table(&args, &costs, given, table_array, first, stop, READ_ONLY);
+    double *logs = take(&args, log_array, F64, WRITABLE, &n_logs);
+    require(&args, first > 0 && n_logs == costs.K, "counts");
+    Count *counts = allocate(&args, 2 * costs.K, sizeof(Count));
+    if (args.failed) return release(&args, NULL);
+
+    double least_shortfall;
+    Py_BEGIN_ALLOW_THREADS
+    least_shortfall = count_tied_layers(&costs, table, first, stop, logs, counts);
+    Py_END_ALLOW_THREADS
+    PyMem_Free(counts);
+    return release(&args, PyFloat_FromDouble(least_shortfall));
 }
 
 static PyObject *beam(PyObject *module, PyObject *tuple) {
@@ -196,6 +217,7 @@ static PyMethodDef methods[] = {
     {"sweep", sweep, METH_VARARGS, NULL},
     {"follow", follow, METH_VARARGS, NULL},
     {"walk", walk, METH_VARARGS, NULL},
+    {"count_ties", count_ties, METH_VARARGS, NULL},
     {"beam", beam, METH_VARARGS, NULL},
     {"walk_within", walk_within, METH_VARARGS, NULL},
     {"detours", detours, METH_VARARGS, NULL},

@@ -1,3 +1,4 @@
+from .numpy_kernel import count_ties as count_ties
 from .numpy_kernel import detours as detours
 from .numpy_kernel import follow as follow
 from .numpy_kernel import sweep as sweep

@@ -16,6 +16,10 @@
 #error "this kernel needs strict IEEE 754 double arithmetic"
 #endif
 
+#ifdef _MSC_VER
+#pragma fp_contract(off) /* before Visual Studio 2022, /fp:precise may fuse a product and a sum */
+#endif
+
 /* Wider vectors are chosen when the module loads, so the build runs on any x86-64. */
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && (!defined(__clang__) || __clang_major__ >= 14)
 #define VECTORISED __attribute__((target_clones("avx2", "default")))

@@ -1,24 +1,13 @@
 """Which kernel runs the float loops, and how much it is given at a time."""
 
-import importlib
-import os
 from types import ModuleType
 
+from ..base.extensions import compiled as compiled
 from . import numpy_kernel
 from .costs import Costs
 
 
-def compiled(name: str, package: str | None) -> ModuleType | None:
-    """A C extension, or None if it was not built."""
-    try:
-        return importlib.import_module(f".{name}", package)
-    except ImportError:
-        return None
-
-
 def choose() -> ModuleType:
-    if os.environ.get("HMM_VERIFY_KERNEL") == "numpy":
-        return numpy_kernel
     return compiled("c_kernel", __package__) or numpy_kernel
 
 

@@ -8,7 +8,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats, Ints
+from ..base.arrays import Array, Flags, Floats, Ints
 from .costs import FLOOR_EVERY, SHRINK, Costs, Detours, MoveCosts, below_best
 from .numpy_margins import Exits, exits_of
 from .numpy_margins import beam as beam
@@ -177,6 +177,32 @@ def within(sums: Floats, slack: float) -> Flags:
 def _limit(least: Floats, slack: float) -> Floats:
     """Dividing by SHRINK covers the rounding of the sums that are compared, and of this one."""
     return (least + slack) / SHRINK
+
+
+def count_ties(costs: Costs, table: Floats, first: int, stop: int, logs: Floats) -> float:
+    """Carry the log of the number of ways into each state over these layers, by the cheapest moves alone.
+
+    The kernels agree on those logs to about 12 digits. Returns the least shortfall of any other move from such a state.
+    """
+    return carry_ties(costs, table, first, stop, logs, np.logaddexp)
+
+
+def carry_ties(costs: Costs, table: Floats, first: int, stop: int, ways: Array, plus: np.ufunc) -> float:
+    """`count_ties`, for numbers of any kind that `plus` adds."""
+    least_shortfall = np.inf
+    for layer in range(first, stop):
+        sources = np.flatnonzero(ways != plus.identity)
+        exits = exits_of(costs.moves, layer, sources, table[layer - first])
+        shortfalls = exits.sums - exits.least
+        least_shortfall = shortfalls.min(where=shortfalls > 0, initial=least_shortfall)
+        cheapest = np.flatnonzero(shortfalls == 0)
+        cheapest = cheapest[exits.targets[cheapest].argsort(kind="stable")]
+        targets = exits.targets[cheapest]
+        firsts = np.flatnonzero(np.diff(targets, prepend=-1))
+        sums = plus.reduceat(ways[sources[exits.owners[cheapest]]], firsts)
+        ways[sources] = plus.identity
+        ways[targets[firsts]] = sums
+    return float(least_shortfall)
 
 
 def detours(work: Detours, first: int, stop: int, gained: float) -> float:

@@ -82,12 +82,13 @@ class BackwardTable:
 class BackwardSweep(BackwardTable):
     """`onward[t][i]`: the least cost of being in state i at step t and going on to the end."""
 
-    def __init__(self, costs: Costs, bounding: bool) -> None:
+    def __init__(self, costs: Costs, bounding: bool, loop: Callable[..., float] | None = None) -> None:
+        """`loop` takes the place of the kernel's `sweep`."""
         floors = {}
 
         def fill(first: int, stop: int, rows: Floats, handed: Floats) -> Floats:
             rows[stop - first :] = handed  # the kernel reads it from the spare row
-            floors[first] = kernel.loops.sweep(costs, rows, first, stop, bounding)
+            floors[first] = (loop or kernel.loops.sweep)(costs, rows, first, stop, bounding)
             return np.array(rows[0])
 
         super().__init__(costs, fill, costs.end, kernel.block_length(costs))

@@ -144,7 +144,7 @@ class Factors:
 @quiet_floats
 def path_log(trellis: Trellis, path: Ints) -> Fraction:
     """The same as `Factors.log` for a whole path, but usually without counting its factors."""
-    quick = _safe_sum(cells.logs for moves in Moves.in_blocks(path) for cells in trellis.cells(moves))
+    quick = _safe_sum(trellis.logs_along(path))
     return Factors.of(trellis, Moves.along(path)).precise_log if quick is None else quick
 
 

@@ -3,42 +3,60 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Flags, Ints
-from .counting import count_paths
+from .counting import count_paths, rough_count, roughly
 from .path_set import Layer, PathSet
 from .ties import TieRule
 from .trellis import Moves
 
 
-@dataclass(frozen=True, eq=False)
 class Optima:
-    """The paths of a path set of exactly optimal moves."""
+    """The paths of a set of exactly optimal moves."""
 
-    path_set: PathSet
+    def __init__(self, path_set: PathSet) -> None:
+        self.path_set = path_set
 
     @cached_property
     def mirrored(self) -> Optima:
         return Optima(self.path_set.mirrored())
 
+    @property
+    def some_path(self) -> Ints:
+        return self.path_set.base_path
+
+    @property
+    def first_tie(self) -> int | None:
+        """The first step at which optimal paths differ, if there are several."""
+        return None if self.path_set.is_single else int(self.path_set.contested[0])
+
+    @property
+    def is_tied(self) -> bool:
+        return self.first_tie is not None
+
     def path(self, rule: TieRule) -> Ints:
-        return next(self.paths(rule)) if self.path_set.shapes else self.path_set.base_path
+        return next(self.paths(rule)) if self.is_tied else self.some_path
 
     def paths(self, rule: TieRule) -> Iterator[Ints]:
-        """All of them, in the rule's order, by turning the choices over like an odometer."""
+        """All of them, in the rule's order."""
         if rule.from_end:
-            yield from (path[::-1] for path in self.mirrored.paths(rule._replace(from_end=False)))
-            return
+            return (path[::-1] for path in self.mirrored.paths(rule._replace(from_end=False)))
+        return self._paths_from_first(rule)
+
+    def _paths_from_first(self, rule: TieRule) -> Iterator[Ints]:
+        """The choices turn over like an odometer."""
         path_set = self.path_set
         positions = path_set.first_positions(rule.greatest_first, rule.greatest_later)
 
         def options(index: int) -> list[int]:
-            ascending = path_set.layers[path_set.shapes[index]].options[positions[index - 1] if index else 0]
+            ascending = path_set.layers[int(path_set.shapes[index])].options[positions[index - 1] if index else 0]
             return ascending[::-1] if rule.prefers_greatest(path_set.contested[index]) else ascending
 
         while True:
@@ -55,6 +73,11 @@ class Optima:
     @cached_property
     def count(self) -> int:
         return count_paths(self.path_set)
+
+    @cached_property
+    def rough_count(self) -> int | Decimal:
+        """Only its leading digits, if it is long."""
+        return rough_count(self.path_set)
 
     def __contains__(self, path: Ints) -> bool:
         strays = path != self.path_set.base_path  # at steps where every optimal path follows the base path
@@ -79,14 +102,14 @@ class Optima:
         path_set = self.path_set
         index = int(path_set.contested.searchsorted(layer))
         if index < len(path_set.contested) and path_set.contested[index] == layer:
-            return path_set.layers[path_set.shapes[index]]
+            return path_set.layers[int(path_set.shapes[index])]
         return None
 
     def closest(self, path: Ints) -> Ints:
         """The optimal path that agrees with `path` at the most steps; the lex-min one if several do."""
         path_set = self.path_set
         closest = np.append(path_set.base_path, np.int32(0))
-        if path_set.shapes:
+        if not path_set.is_single:
             wanted = np.append(path, 0)
             # A layer with one source begins an independent piece. Only pieces that `path` leaves need a search.
             begins = path_set.where(len(layer.sources.states) == 1 for layer in path_set.layers)
@@ -94,19 +117,19 @@ class Optima:
             closest[path_set.contested] = wanted[path_set.contested]
             for piece in np.unique(begins.cumsum()[~self._takes_listed_move(path)]).tolist():
                 span = slice(bounds[piece - 1], bounds[piece])
-                layers = [path_set.layers[shape] for shape in path_set.shapes[span]]
+                layers = [path_set.layers[shape] for shape in path_set.shapes[span].tolist()]
                 closest[path_set.contested[span]] = _most_agreeing(layers, wanted[path_set.contested[span]].tolist())
         return closest[:-1]
 
     def _takes_listed_move(self, path: Ints) -> Flags:
         """For each contested layer, whether the path's move is in it."""
         path_set = self.path_set
-        if not path_set.shapes:
+        if path_set.is_single:
             return np.ones(0, np.bool_)
         _, sources, targets = Moves.along(path, path_set.contested)
         width = path_set.layers[0].n_states
         listed = np.concatenate([layer.codes + shape * width**2 for shape, layer in enumerate(path_set.layers)])
-        taken = (path_set.shape_array * width + sources) * width + targets
+        taken = (path_set.shapes * width + sources) * width + targets
         found: Flags = listed.take(listed.searchsorted(taken), mode="clip") == taken
         return found
 
@@ -122,6 +145,10 @@ class AllPaths:
     def count(self) -> int:
         count: int = self.n_states**self.n_steps
         return count
+
+    @property
+    def rough_count(self) -> int | Decimal:
+        return roughly(self.n_steps * math.log(self.n_states), lambda: self.count)
 
     def path(self, rule: TieRule) -> Ints:
         return next(self.paths(rule))

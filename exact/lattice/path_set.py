@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Ints, distinct
+from ..base.scan import scan
 
 
 class Side(NamedTuple):
@@ -57,11 +58,11 @@ class Layer:
         targets = self.targets.positions.tolist()
         return [targets[first:stop] for first, stop in pairwise([*self.starts.tolist(), len(targets)])]
 
-    def extreme(self, greatest: bool) -> list[int]:
-        """For each source's position, the position of its least or its greatest target."""
-        moves = np.append(self.starts[1:], len(self.codes)) - 1 if greatest else self.starts
-        positions: list[int] = self.targets.positions[moves].tolist()
-        return positions
+    def extreme(self, source: int, greatest: bool) -> int:
+        """For a source's position, the position of its least or its greatest target."""
+        if not greatest:
+            return int(self.targets.positions[self.starts[source]])
+        return int(self.targets.positions[self.starts[source + 1] - 1 if source + 1 < len(self.starts) else -1])
 
     def mirrored(self) -> Layer:
         sources, targets = np.divmod(self.codes, self.n_states)
@@ -74,10 +75,12 @@ class Shapes(dict[bytes, int]):
     def __init__(self, n_states: int) -> None:
         self.n_states = n_states
         self.layers: list[Layer] = []
+        self.n_moves = 0  # in all of them
 
     def __missing__(self, codes: bytes) -> int:
         self[codes] = len(self.layers)
         self.layers.append(Layer(np.frombuffer(codes, np.int64), self.n_states))
+        self.n_moves += len(self.layers[-1].codes)
         return self[codes]
 
     def number(self, codes: Ints) -> int:
@@ -95,7 +98,7 @@ class PathSet:
 
     base_path: Ints  # one of the paths
     contested: Ints  # the listed layers, ascending, from 0 to T
-    shapes: list[int]  # for each, an index into `layers`
+    shapes: Ints  # for each, an index into `layers`
     layers: list[Layer]
 
     @classmethod
@@ -103,60 +106,70 @@ class PathSet:
         """From the codes of the moves in each of the T+1 layers. Every target must have a move onwards."""
         known = Shapes(n_states)
         shapes = [known.number(codes) for codes in moves]
-        return cls(np.zeros(len(shapes) - 1, np.int32), np.arange(len(shapes)), shapes, known.layers).trimmed()
+        whole = cls(np.zeros(len(shapes) - 1, np.int32), np.arange(len(shapes)), np.array(shapes), known.layers)
+        return whole.with_moves(shapes, known)
 
     def mirrored(self) -> PathSet:
         layers = [layer.mirrored() for layer in self.layers]
         return PathSet(self.base_path[::-1], len(self.base_path) - self.contested[::-1], self.shapes[::-1], layers)
 
-    def path(self, positions: Sequence[int] | Ints) -> Ints:
+    def part(self, span: slice) -> PathSet:
+        """With only some of the contested layers listed, and only their shapes."""
+        in_use = np.bincount(self.shapes[span]) > 0
+        layers = [self.layers[shape] for shape in np.flatnonzero(in_use).tolist()]
+        return PathSet(self.base_path, self.contested[span], (in_use.cumsum() - 1).take(self.shapes[span]), layers)
+
+    def path(self, positions: Ints) -> Ints:
         """The path that enters these target positions in the contested layers."""
         path = np.append(self.base_path, np.int32(0))
-        if self.shapes:
-            states = [layer.targets.states for layer in self.layers]
-            offsets = np.cumsum([0, *map(len, states)])
-            path[self.contested] = np.concatenate(states)[offsets[self.shape_array] + np.asarray(positions)]
+        if not self.is_single:
+            path[self.contested] = self.states_at(positions)
         return path[:-1]
 
-    @cached_property
-    def shape_array(self) -> Ints:
-        return np.array(self.shapes, np.intp)
+    def states_at(self, positions: Ints) -> Ints:
+        """The state at a target position in each contested layer."""
+        states = [layer.targets.states for layer in self.layers]
+        offsets = np.cumsum([0, *map(len, states)])
+        entered: Ints = np.concatenate(states).take(offsets.take(self.shapes) + positions)
+        return entered
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it holds just one path."""
+        return not len(self.shapes)
 
     def where(self, flags: Iterable[bool]) -> Flags:
         """Spread a flag for each of `layers` to one for each contested layer."""
-        return np.fromiter(flags, np.bool_)[self.shape_array]
+        return np.fromiter(flags, np.bool_).take(self.shapes)
 
-    def first_positions(self, greatest_first: bool, greatest_later: bool, position: int = 0) -> list[int]:
+    def first_positions(self, greatest_first: bool, greatest_later: bool, position: int = 0) -> Ints:
         """The positions of the path that always takes its least, or its greatest, option, from this first source."""
-        choices = [layer.extreme(greatest_later) for layer in self.layers]
-        tables = [choices[shape] for shape in self.shapes]
-        if tables and self.contested[0] == 0:
-            tables[0] = self.layers[self.shapes[0]].extreme(greatest_first)
-        positions = []
-        for table in tables:
-            position = table[position]
-            positions.append(position)
-        return positions
+        inputs = self.shapes.copy()
+        inputs[:1] = -1  # the first layer may be like no other
 
-    def trimmed(self) -> PathSet:
-        """Restore the invariant after moves were removed: drop what the source no longer reaches."""
-        if not self.shapes:
-            return self
-        known = Shapes(self.layers[0].n_states)
-        seen: dict[tuple[int, int], int] = {}
-        shapes, previous = [], -1  # `previous` is what became of the layer before
-        for shape in self.shapes:
-            if (shape, previous) not in seen:
-                layer = self.layers[shape]
-                codes = layer.codes
-                if previous >= 0 and len(layer.sources.states) > 1:
-                    entered, sources = known.layers[previous].targets.states, layer.sources.states
-                    is_reached = entered.take(entered.searchsorted(sources), mode="clip") == sources
-                    codes = codes[is_reached[layer.sources.positions]]
-                seen[shape, previous] = known.number(codes)
-            previous = seen[shape, previous]
-            shapes.append(previous)
-        whole = PathSet(self.base_path, self.contested, shapes, known.layers)
+        def choose(index: int, source: int) -> tuple[int, int]:
+            greatest = greatest_later if self.contested[index] else greatest_first
+            target = self.layers[self.shapes[index]].extreme(source, greatest)
+            return target, target
+
+        return scan(inputs, position, choose)[0]
+
+    def with_moves(self, shapes: Sequence[int] | Ints, known: Shapes) -> PathSet:
+        """With only these moves in the contested layers, less what the source then no longer reaches."""
+        reached = Shapes(known.n_states)
+
+        def trim(index: int, previous: int) -> tuple[int, int]:
+            """`previous` is what became of the layer before."""
+            layer = known.layers[shapes[index]]
+            codes = layer.codes
+            if previous >= 0 and len(layer.sources.states) > 1:
+                entered, sources = reached.layers[previous].targets.states, layer.sources.states
+                is_reached = entered.take(entered.searchsorted(sources), mode="clip") == sources
+                codes = codes[is_reached[layer.sources.positions]]
+            shape = reached.number(codes)
+            return shape, shape
+
+        whole = PathSet(self.base_path, self.contested, scan(np.asarray(shapes), -1, trim)[0], reached.layers)
         base_path = whole.path(whole.first_positions(False, False))
-        several = whole.where(len(layer.codes) > 1 for layer in known.layers)
-        return PathSet(base_path, self.contested[several], whole.shape_array[several].tolist(), known.layers)
+        several = whole.where(len(layer.codes) > 1 for layer in whole.layers)
+        return PathSet(base_path, self.contested[several], whole.shapes[several], whole.layers)

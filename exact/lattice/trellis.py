@@ -51,14 +51,6 @@ class Moves(NamedTuple):
         targets = np.where(layers < len(path), path.take(layers, mode="clip"), 0)
         return cls(layers, sources, targets)
 
-    @classmethod
-    def in_blocks(cls, path: Ints) -> Iterator[Moves]:
-        """All of a path's moves, in pieces that fit the processor's cache."""
-        padded = _from_source_to_sink(path)
-        for first in range(0, len(path) + 1, _BLOCK):
-            states = padded[first : first + _BLOCK + 1].astype(np.intp)
-            yield cls(np.arange(first, first + len(states) - 1), states[:-1], states[1:])
-
 
 def _from_source_to_sink(path: Ints) -> Ints:
     padded = np.zeros(len(path) + 2, path.dtype)
@@ -182,6 +174,25 @@ class Trellis:
             Cells(self.likelihood, likelihoods, slice(stop)),
             Cells(self.tables[-1], sources[stop:], slice(stop, None)),
         ]
+
+    def logs_along(self, path: Ints) -> Iterator[Floats]:
+        """The logs of all of a path's terms, in pieces that fit the processor's cache."""
+        start, transition, likelihood, end = (table.logs for table in self.tables)
+        yield from (start[path[:1]], end[path[-1:]])
+        offsets = np.arange(min(_BLOCK, len(path)))
+        row_offsets = offsets * self.n_columns
+        for first in range(0, len(path), _BLOCK):
+            stop, first_move = min(first + _BLOCK, len(path)), max(first - 1, 0)
+            states = path[first_move:stop].astype(np.intp)
+            moves = self.arcs.find(states[:-1], states[1:])
+            if self.per_move:
+                moves += (offsets[: len(moves)] + first_move) * self.arcs.count
+            yield transition.take(moves)
+            columns = self.columns_of(states[first - first_move :])
+            if self.observations is None:
+                yield likelihood[first:stop].take(row_offsets[: stop - first] + columns)
+            else:
+                yield likelihood.take(self.observations[first:stop] * np.intp(self.n_columns) + columns)
 
     def mirrored(self) -> Trellis:
         """The same problem with time running backwards. It shares the likelihoods, and reads their rows in reverse."""

@@ -4,11 +4,11 @@ Every loss is a multiple of that common divisor, so a path that loses just so mu
 tend to have thousands, and it is enough to find one near the start.
 """
 
-import math
 from fractions import Fraction
 
 import numpy as np
 
+from ..best import flood
 from ..lattice.path_set import PathSet
 from ..lattice.trellis import Trellis
 
@@ -27,9 +27,7 @@ def common_divisor(trellis: Trellis) -> Fraction | None:
             return None
         if table.is_log:
             logs += filter(None, map(table.entry, keys.tolist()))
-    if not logs:
-        return None
-    return Fraction(math.gcd(*(log.numerator for log in logs)), math.lcm(*(log.denominator for log in logs)))
+    return flood.gcd(logs) or None
 
 
 def head_of(path_set: PathSet) -> PathSet | None:
@@ -38,5 +36,4 @@ def head_of(path_set: PathSet) -> PathSet | None:
     joins = joins[(joins >= HEAD) & (joins < len(path_set.shapes) // 2)]
     if not len(joins):
         return None
-    stop = joins[0] + 1
-    return PathSet(path_set.base_path, path_set.contested[:stop], path_set.shapes[:stop], path_set.layers)
+    return path_set.part(slice(joins[0] + 1))

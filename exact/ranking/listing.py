@@ -133,7 +133,7 @@ def _cheapest_losses(choices: Choices) -> list[tuple[int, ...]]:
     path_set = choices.path_set
     columns: list[tuple[int, ...]] = [(len(choices.losses),)]
     seen: dict[tuple[int, tuple[int, ...]], tuple[int, ...]] = {}
-    for first_node, shape in zip(choices.first_nodes[::-1].tolist(), reversed(path_set.shapes), strict=True):
+    for first_node, shape in zip(choices.first_nodes[::-1].tolist(), path_set.shapes[::-1].tolist(), strict=True):
         situation = first_node, columns[-1]
         if situation not in seen:
             starts = choices.starts[first_node : first_node + len(path_set.layers[shape].starts) + 1]

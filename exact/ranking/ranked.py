@@ -89,7 +89,7 @@ def _search(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, goal: _Goal, 
 
 def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal) -> list[Found]:
     """The goal's paths, if the path set's were the only ones."""
-    if not path_set.shapes:
+    if path_set.is_single:
         return [Found(NO_LOSS, path_set.base_path)]
     if rule.from_end:
         mirrored = _among(trellis.mirrored(), path_set.mirrored(), rule._replace(from_end=False), goal)
@@ -98,7 +98,7 @@ def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal) -> l
     choices = Choices.of(trellis, path_set, rule, filtered.budget_for(path_set) + 20 * goal.n_paths)
     if choices is None:
         path_set = goal.narrow(WideFilter(trellis, path_set))
-        if not path_set.shapes:
+        if path_set.is_single:
             return [Found(NO_LOSS, path_set.base_path)]
         choices = Choices.of(trellis, path_set, rule, math.inf)
     assert choices is not None

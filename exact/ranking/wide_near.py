@@ -58,7 +58,7 @@ class WideFilter:
             by_target = np.flatnonzero(is_kept)[exits.targets[is_kept].argsort(kind="stable")]
             sources, firsts = np.unique(exits.targets[by_target], return_index=True)
             excess = np.minimum.reduceat(totals[by_target], firsts)
-        return PathSet(path_set.base_path, path_set.contested, shapes, known.layers).trimmed(), least_dropped
+        return path_set.with_moves(shapes, known), least_dropped
 
     def _exits(self, index: int, sources: Ints) -> tuple[Ints, Exits]:
         """The moves from these sources, and their places in the layer."""

@@ -1,6 +1,7 @@
 """Weights for people: exact where that is short, and marked with ≈ where it is not. Nothing underflows."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 from hmm_verify.exact.arithmetic.digits import context
@@ -62,8 +63,10 @@ def approximation_from_log(log: Fraction, digits: int = 6) -> str:
     return f"{mantissa * 10.0**power:.{digits}g}" if -5 < power < digits else f"{mantissa:.{digits}g}e{power}"
 
 
-def count_text(count: int) -> str:
-    return f"{count:,}" if count < 10**24 else "about " + rounded_text(Fraction(count))
+def count_text(count: int | Decimal) -> str:
+    if count < 10**24:
+        return f"{count:,}"
+    return f"about {context(4).normalize(Decimal(count)):e}".replace("e+", "e")
 
 
 def count_plain(factors: Factors) -> int:

@@ -93,8 +93,7 @@ def _focus(solved: SolvedPath, optima: Optima, finding: Finding | None, stray_la
         return finding.first_difference
     if stray_labels is not None:
         return int(np.argmax(stray_labels != solved.problem.labels_of(solved.path)))
-    contested = optima.path_set.contested
-    return int(contested[0]) if len(contested) else None
+    return optima.first_tie
 
 
 def _ties(solved: SolvedPath, optima: Optima, steps: range) -> tuple[list[Tie], int]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -86,6 +87,11 @@ class SolvedPath(WeighedPath):
     @property
     def count(self) -> int:
         return self.optima.count
+
+    @property
+    def rough_count(self) -> int | Decimal:
+        """For people: only the leading digits of a long count, which may take hours to find exactly."""
+        return self.optima.rough_count
 
     @property
     def weight(self) -> Weight:

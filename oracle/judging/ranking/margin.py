@@ -7,6 +7,7 @@ from functools import cached_property
 
 from hmm_verify.exact.arithmetic.table import nearest_float
 from hmm_verify.exact.best import rounding
+from hmm_verify.exact.best.flood import Flood
 from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
@@ -66,9 +67,12 @@ def margin_of(solved: SolvedPath) -> Margin | None:
     problem, optima = solved.problem, solved.optima
     if not isinstance(optima, Optima):
         return None
-    engine = reference if solved.engine == "fraction" else ranked
-    runner_up = engine.runner_up(problem.trellis, TIE_RULES[solved.tie])
+    if isinstance(optima, Flood) and optima.knows_runner_up:
+        runner_up = optima.runner_up()
+    else:
+        engine = reference if solved.engine == "fraction" else ranked
+        runner_up = engine.runner_up(problem.trellis, TIE_RULES[solved.tie])
     loss = None
     if runner_up is not None:
         loss = Loss(problem.trellis, optima.closest(runner_up), runner_up, problem.precision)
-    return Margin(solved, bool(optima.path_set.shapes), loss)
+    return Margin(solved, optima.is_tied, loss)

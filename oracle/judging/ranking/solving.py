@@ -1,5 +1,6 @@
 """A problem with its k best paths."""
 
+import itertools
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.best.flood import Flood
 from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.ranking import ranked
@@ -65,5 +67,7 @@ def check_limits(problem: CheckedProblem, top: int) -> int:
 def rank_paths(best: SolvedPath, top: int) -> RankedPaths:
     """By the tie rule and the engine that found the best path."""
     count = check_limits(best.problem, top)
+    if isinstance(best.optima, Flood) and len(tied := list(itertools.islice(best.paths(), count))) == count:
+        return RankedPaths(best, top, tied)
     engine = reference if best.engine == "fraction" else ranked
     return RankedPaths(best, top, engine.best_paths(best.problem.trellis, count, TIE_RULES[best.tie]))

@@ -90,7 +90,7 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
 
 def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, float]]:
     trellis = solved.problem.trellis
-    yield "best-path", as_float(path_log(trellis, _best_path(solved).path_set.base_path))
+    yield "best-path", as_float(path_log(trellis, _best_path(solved).some_path))
     for name, changed in misread_sums(solved.problem):
         if log := floats.total(changed).log:
             yield name, as_float(log.middle)

@@ -44,8 +44,10 @@ class BestPrintout(Printout[SolvedPath]):
         remarks = [probability_line(solved), tie_line(solved), float_line(self._float_checks[solved])]
         if not solved.possible:
             remarks.append(f"warning: {solved.problem.no_path_text}")
-        if self.limit is not None and solved.count > self.limit:
-            remarks.append(f"only {self.limit:,} of {count_text(solved.count)} paths are listed; --limit sets how many")
+        if self.limit is not None and solved.rough_count > self.limit:
+            remarks.append(
+                f"only {self.limit:,} of {count_text(solved.rough_count)} paths are listed; --limit sets how many"
+            )
         return remarks
 
     def _float_check(self, solved: SolvedPath) -> PathFinding:

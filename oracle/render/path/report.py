@@ -142,7 +142,7 @@ def _allowance(finding: PathFinding) -> list[str]:
 
 
 def _remedies(finding: PathFinding) -> list[str]:
-    ties = f"{count_text(finding.solved.count)} paths tie" if finding.verdict == "wrong-tie" else None
+    ties = f"{count_text(finding.solved.rough_count)} paths tie" if finding.verdict == "wrong-tie" else None
     return remedy_lines(finding.problem, finding.remedies, finding.loss.ratio.log if finding.loss else None, ties)
 
 

@@ -16,9 +16,9 @@ def probability_line(solved: SolvedPath) -> str:
 
 
 def tie_line(solved: SolvedPath) -> str:
-    if solved.count == 1:
+    if solved.rough_count == 1:
         return "the best path is unique"
-    return f"{count_text(solved.count)} paths tie, and {solved.tie} chose"
+    return f"{count_text(solved.rough_count)} paths tie, and {solved.tie} chose"
 
 
 def float_line(check: PathFinding) -> str:

@@ -214,14 +214,14 @@ def _best_line(routes: Routes) -> str:
     else:
         value = f"probability ≈ {approximation(solved.factors)}"
     noun = solved.problem.path_noun
-    ties = "unique" if solved.count == 1 else f"{count_text(solved.count)} {noun}s tie"
+    ties = "unique" if solved.rough_count == 1 else f"{count_text(solved.rough_count)} {noun}s tie"
     return f"Best {noun}: {value}; {ties}"
 
 
 def _legend(routes: Routes) -> dict[Kind, str]:
     legend: dict[Kind, str] = {}
     if routes.chosen is not None:
-        is_unique = routes.solved.possible and routes.solved.count == 1
+        is_unique = routes.solved.possible and routes.solved.rough_count == 1
         legend["chosen"] = "best" if is_unique else f"chosen by {routes.solved.tie}"
     if len(routes.tied_states) > len(routes.window.steps):
         legend["tied"] = "tied branch"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hmm_verify import oracle
 from hmm_verify.exact import checker
 from hmm_verify.exact.arithmetic.digits import fraction_text, integer_text, parse_digits
-from hmm_verify.exact.arithmetic.table import nearest_float
+from hmm_verify.exact.arithmetic.table import Table, nearest_float
 from hmm_verify.exact.arithmetic.weight import ONE, ZERO, Weight, _ln
 from hmm_verify.exact.base.arrays import row_max
 from hmm_verify.exact.lattice import trellis as trellises
@@ -128,13 +128,18 @@ def test_floats_past_the_largest_keep_their_sign():
 
 
 @pytest.mark.parametrize("length", range(1, 10))
-def test_blocks_hold_each_move_once(monkeypatch, length):
+@pytest.mark.parametrize("is_observed", [False, True])
+def test_blocks_hold_each_term_once(monkeypatch, length, is_observed):
     monkeypatch.setattr(trellises, "_BLOCK", 4)
-    path = list(range(1, length + 1))
-    blocks = list(trellises.Moves.in_blocks(np.array(path)))
-    assert len(blocks) == length // 4 + 1
-    moves = [move for block in blocks for move in zip(*block, strict=True)]
-    assert moves == list(zip(range(length + 1), [0, *path], [*path, 0], strict=True))
+    dice = np.random.default_rng(length)
+    start, end, moves, rows = (dice.random(shape) for shape in (3, 3, (length - 1, 3, 3), (length, 3)))
+    path, seen = dice.integers(3, size=length), dice.permutation(length) if is_observed else None
+    start_table, move_table, row_table, end_table = (Table(logs, is_log=True) for logs in (start, moves, rows, end))
+    found = np.concatenate(
+        list(trellises.Trellis(start_table, move_table, row_table, seen, end_table).logs_along(path))
+    )
+    wanted = [start[path[0]], end[path[-1]], *moves[range(length - 1), path[:-1], path[1:]]]
+    assert sorted(found) == sorted([*wanted, *rows[range(length) if seen is None else seen, path]])
 
 
 def only_path(**table):

@@ -262,9 +262,9 @@ def test_the_filter_does_discard(kernel):
     logs = dice.normal(size=(20_000, 3))
     logs[5] = -3.14e100
     tables = {"start": [1, 1, 1], "transition": dice.random((3, 3))}
-    assert bound.candidates(oracle.Problem(**tables, log_likelihoods=logs)._trellis).shapes == []
+    assert bound.candidates(oracle.Problem(**tables, log_likelihoods=logs)._trellis).is_single
     texts = [[repr(log) for log in row] for row in logs[:50].tolist()]
-    assert bound.candidates(oracle.Problem(**tables, log_likelihoods=texts)._trellis).shapes == []
+    assert bound.candidates(oracle.Problem(**tables, log_likelihoods=texts)._trellis).is_single
 
 
 def test_blocks_make_no_difference(kernel, monkeypatch):

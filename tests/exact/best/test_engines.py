@@ -120,7 +120,7 @@ def test_wide_integers_take_over_when_floats_discard_nothing(monkeypatch):
     narrowed, narrow = [], wide.narrow
     monkeypatch.setattr(wide, "narrow", lambda *arguments: narrowed.append(narrow(*arguments)) or narrowed[-1])
     assert summary(oracle.solve(problem)) == summary(oracle.solve(problem, engine="fraction"))
-    assert [path_set.shapes for path_set in narrowed] == [[]]
+    assert [path_set.is_single for path_set in narrowed] == [True]
 
 
 @pytest.mark.parametrize("tie", TIE_RULES)

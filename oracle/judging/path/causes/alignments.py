@@ -34,7 +34,7 @@ def spelling_path(lattice: Trellis, labels: Ints) -> Ints | None:
     distinct, rows = np.unique(labels, return_inverse=True)
     only_that_label = np.where(distinct[:, None] == np.arange(lattice.n_columns), 0.0, -np.inf)
     found = filtered.solve(replace(with_logs(lattice, likelihood=only_that_label), observations=rows))
-    return found.path_set.base_path if isinstance(found, Optima) else None
+    return found.some_path if isinstance(found, Optima) else None
 
 
 def advance_ties_with_skip(suspect: Suspect) -> bool:
