@@ -20,6 +20,7 @@ ORDER = [
             "best",
             "sums",
             "ranking",
+            "graphs",
             "proofs",
             "checker",
         ]

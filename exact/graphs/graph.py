@@ -26,6 +26,7 @@ class Graph:
     source: int
     sink: int
     in_pairs: bool = False  # whether two edges in a row may be one move to a decoder, as a transition and an emission
+    is_ordered: bool = False  # whether it is known that the edges into each node come before those out of it
 
     @property
     def n_edges(self) -> int:
@@ -34,7 +35,8 @@ class Graph:
     @cached_property
     def network(self) -> Network:
         """Raises Cycle."""
-        return Network(self.n_nodes, self.sources, self.targets, self.source, self.sink).ordered()
+        network = Network(self.n_nodes, self.sources, self.targets, self.source, self.sink)
+        return network if self.is_ordered else network.ordered()
 
     @cached_property
     def logs(self) -> Floats:

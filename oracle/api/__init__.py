@@ -5,6 +5,7 @@ from ..hunting.case import Case
 from .adapters import from_batch, from_hmmlearn
 from .alignments import from_ctc
 from .certificates import certify, check
+from .graphs import from_dtw, from_pieces, from_rnnt, from_segments
 from .hunt_results import Failure, HuntResult
 from .hunts import assert_decoder, hunt, infer_tie_rule
 from .problem import Problem
@@ -34,7 +35,11 @@ __all__ = [
     "diff",
     "from_batch",
     "from_ctc",
+    "from_dtw",
     "from_hmmlearn",
+    "from_pieces",
+    "from_rnnt",
+    "from_segments",
     "hunt",
     "infer_tie_rule",
     "load",

@@ -47,8 +47,8 @@ def from_ctc(
         raise InputError(f"log_probs: expected frames × labels, or batch × frames × labels; found {found}")
     utterances = [log_probs] if depth == 2 else list(log_probs)
     check_sequences("log_probs", utterances)
-    transcripts = _transcripts(targets, target_lengths, len(utterances))
-    utterances = _cut("input_lengths", utterances, input_lengths, least=1)
+    transcripts = transcripts_of(targets, target_lengths, len(utterances), "log_probs")
+    utterances = cut_to_lengths("input_lengths", utterances, input_lengths, 1, "log_probs")
     problems = []
     for number, (frames, tokens) in enumerate(zip(utterances, transcripts, strict=True)):
         with located(f"utterance {number}"):
@@ -56,40 +56,41 @@ def from_ctc(
     return problems
 
 
-def _transcripts(targets: Any, lengths: Any, n_utterances: int) -> list[Any]:
+def transcripts_of(targets: Any, lengths: Any, n_utterances: int, batch: str) -> list[Any]:
+    """`batch` names the argument that has the utterances."""
     depth = depth_of(targets)
     if depth == 2:
         if len(targets) != n_utterances:
-            found = f"{counted(len(targets), 'row')}, but log_probs has {counted(n_utterances, 'utterance')}"
+            found = f"{counted(len(targets), 'row')}, but {batch} has {counted(n_utterances, 'utterance')}"
             raise InputError(f"targets has {found}; the batch must come first, then the frames")
         rows = list(plain_array(targets) if is_frame(targets) else targets)  # a frame would list its headings
         check_sequences("targets", rows)
-        return _cut("target_lengths", rows, lengths, least=0)
+        return cut_to_lengths("target_lengths", rows, lengths, 0, batch)
     if depth != 1:
         raise InputError(f"targets: expected a list of labels, or one for each utterance; found {described(targets)}")
     if n_utterances == 1:
-        return _cut("target_lengths", [targets], lengths, least=0)
+        return cut_to_lengths("target_lengths", [targets], lengths, 0, batch)
     if lengths is None:
         raise InputError(f"targets is one list, so target_lengths must share it among the {n_utterances} utterances")
-    sizes = _sizes("target_lengths", lengths, n_utterances, least=0)
+    sizes = _sizes("target_lengths", lengths, n_utterances, 0, batch)
     if sum(sizes) != len(targets):
         raise InputError(f"target_lengths add up to {sum(sizes)}, but targets has {counted(len(targets), 'label')}")
     return [targets[stop - size : stop] for size, stop in zip(sizes, np.cumsum(sizes).tolist(), strict=True)]
 
 
-def _cut(name: str, rows: list[Any], lengths: Any, least: int) -> list[Any]:
+def cut_to_lengths(name: str, rows: list[Any], lengths: Any, least: int, batch: str) -> list[Any]:
     if lengths is None:
         return rows
-    sizes = _sizes(name, lengths, len(rows), least)
+    sizes = _sizes(name, lengths, len(rows), least, batch)
     for number, (row, size) in enumerate(zip(rows, sizes, strict=True)):
         if size > len(row):
             raise InputError(f"{name}[{number}] is {size}, but that utterance has only {len(row)}")
     return [row[:size] for row, size in zip(rows, sizes, strict=True)]
 
 
-def _sizes(name: str, lengths: Any, n_utterances: int, least: int) -> list[int]:
+def _sizes(name: str, lengths: Any, n_utterances: int, least: int, batch: str) -> list[int]:
     sizes = lengths_of(name, np.atleast_1d(array_of(name, lengths)), least)
     if len(sizes) != n_utterances:
-        found = f"{counted(len(sizes), 'value')}, but log_probs has {counted(n_utterances, 'utterance')}"
+        found = f"{counted(len(sizes), 'value')}, but {batch} has {counted(n_utterances, 'utterance')}"
         raise InputError(f"{name} has {found}; the batch must come first, then the frames")
     return sizes

@@ -13,7 +13,7 @@ from ..model.policy import DemandedTie, Tolerance
 
 
 class Problem:
-    """An HMM or linear-chain CRF with one sequence: K states, T steps. It copies its inputs and never changes.
+    """An HMM or linear-chain CRF with one sequence (K states, T steps), or a graph. It keeps a copy of its inputs.
 
     A path's probability is the product of its weights, which need not sum to 1. A table is a nested list, or an array
     of NumPy, torch, JAX, pandas or polars. A float means the value it holds, and text what it says: "0.1" is 1/10.
@@ -33,6 +33,11 @@ class Problem:
         targets: The labels of a transcript, for a CTC forced alignment. Its only table is `likelihoods` or its log,
             as frames × labels, and a path is a label for each frame.
         blank: The label of an alignment that stands for no token. By default, 0.
+        silent: The states that emit nothing. A path includes them, so it may be longer than T.
+        edges, log_edges, cost_edges: An acyclic graph, in place of all other tables: rows of [from, to, weight] or
+            [from, to, weight, label]. A cost is a negated log. A path is its labels, or its nodes if no edge has one.
+        source, sink: Where a graph's paths begin and end. By default, the only node with no edge in, and the only one
+            with none out.
         states: A name for each state, or for each label of an alignment.
         symbols: A name for each symbol.
         base: 0 (the default) or 1: what numbered observations count from. Paths in Python always count from 0.
@@ -80,6 +85,12 @@ class Problem:
         columns: Any = None,
         targets: Any = None,
         blank: Any = None,
+        silent: Any = None,
+        edges: Any = None,
+        log_edges: Any = None,
+        cost_edges: Any = None,
+        source: Any = None,
+        sink: Any = None,
         base: int | None = None,
         missing: Any = None,
         states: Any = None,

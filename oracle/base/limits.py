@@ -23,6 +23,8 @@ NESTING = Limit("levels of nesting", 32)
 STATES = Limit("states with a full table of transitions", 10_000)
 SPARSE_STATES = Limit("states", 1_000_000)
 ARCS = Limit("arcs", 100_000_000)
+EDGES = Limit("edges in a graph", 200_000_000)
+NODES = Limit("nodes in a graph", 200_000_000)
 STEPS = Limit("steps", 200_000_000)
 CELLS = Limit("steps × states", 20_000_000_000)
 WORK = Limit("steps × moves", 2_000_000_000_000)
@@ -43,3 +45,9 @@ def check_lattice(n_steps: int, n_states: int, n_moves: int) -> None:
     CELLS.check(n_steps * n_states)
     STEPS.check(n_steps)
     WORK.check(n_steps * n_moves)
+
+
+def check_graph(n_nodes: int, n_edges: int) -> None:
+    """Time and memory follow these two."""
+    EDGES.check(n_edges)
+    NODES.check(n_nodes)

@@ -9,7 +9,7 @@ from ..model.building.problem import build_problem
 from ..model.checked import CheckedProblem
 from .keys import START_LABELS, special_label
 
-_SINGLE_VALUES = ("base", "blank", "tie", "tolerance", "precision")
+_SINGLE_VALUES = ("base", "blank", "source", "sink", "tie", "tolerance", "precision")
 _AXES = {"start": 1, "end": 1, "transition": 2, "emission": 2, "likelihoods": 2}
 _NULL = (
     "null is not a weight. Octave's jsonencode writes -Inf and NaN so, unless it is given "

@@ -11,6 +11,7 @@ from ..base.errors import InputError, located
 from ..base.files import Location, display_name, read_bytes, unpacked
 from ..model.building.model import Model
 from .format import Document
+from .fst import looks_like_fst
 from .registry import FORMATS, format_named
 from .source import Source
 from .streams import StreamFormat, read_likeliest
@@ -103,6 +104,8 @@ def _recognised(source: Source) -> Document:
     try:
         return read_likeliest([format for format in FORMATS.values() if isinstance(format, StreamFormat)], source)
     except InputError as error:
+        if looks_like_fst(source.text):
+            return FORMATS["fst"].read(source)
         from .foreign import unmarked_file_error
 
         raise unmarked_file_error(source, error) from None

@@ -1,6 +1,7 @@
 """One problem as a NumPy archive. It is never unpickled, and no header is believed before its data is seen."""
 
 import io
+import json
 import zipfile
 from typing import Any
 
@@ -11,9 +12,11 @@ from hmm_verify.exact.base.arrays import Array
 
 from ..base import limits
 from ..base.errors import InputError, located
+from ..base.numerals import JsonNumber
 from ..base.wording import shortened
 from ..model.building.model import Model
 from ..model.checked import CheckedProblem
+from ..model.keywords import EDGE_TABLES
 from .dialects import build_case
 from .format import Document, Format
 from .keys import canonical_keys
@@ -42,6 +45,8 @@ class Npz(Format):
 def archive_of(members: dict[str, Any]) -> bytes:
     if any(name.endswith("\0") for key in ("states", "symbols", "missing") for name in members.get(key, ())):
         raise InputError("NumPy drops a NUL at the end of a name; use a name that ends in .json")
+    # No array holds both names and numbers, so a graph's rows are kept as JSON.
+    members = {key: json.dumps(value).encode() if key in EDGE_TABLES else value for key, value in members.items()}
     arrays: dict[str, Any] = {key: _saved_array(value) for key, value in _without_none(members).items()}
     archive = io.BytesIO()
     np.savez(archive, **arrays)
@@ -82,6 +87,8 @@ def _read(data: bytes) -> CheckedProblem | Model:
                 with located(shortened(member.filename)):
                     array = _array(archive, member)
                 values[key] = array.item() if array.ndim == 0 else array
+                if key in EDGE_TABLES and isinstance(values[key], str):
+                    values[key] = json.loads(values[key], parse_float=JsonNumber)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own

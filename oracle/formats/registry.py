@@ -3,6 +3,7 @@
 from ..model.policy import read_choice
 from .forecast import Forecast
 from .format import Format
+from .fst import Fst
 from .girlfriend import Girlfriend
 from .jsonfile import Json
 from .laid_out import LaidOut
@@ -14,7 +15,8 @@ from .umdhmm import Umdhmm
 from .weather import Weather
 
 # Binary formats come first, since the others refuse a file that is not text.
-_IN_ORDER: list[Format] = [Npz(), MatFile(), Json(), Umdhmm(), Rosalind(), Weather(), Girlfriend(), Forecast()]
+_IN_ORDER: list[Format] = [Npz(), MatFile(), Json(), Umdhmm(), Fst(), Rosalind(), Weather(), Girlfriend(), Forecast()]
+_IN_ORDER += [Fst("fst-acceptor", n_labels=1), Fst("fst-transducer", n_labels=2)]
 
 FORMATS = {format.name: format for format in _IN_ORDER}
 

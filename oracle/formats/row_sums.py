@@ -8,7 +8,10 @@ import numpy as np
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
 
+from ..model.building.graphs.silent import as_given
 from ..model.checked import CheckedProblem
+from ..model.views.chain import Chain
+from ..model.views.graph import GraphProblem
 
 _ONE_PERCENT = 0.01 + 1e-9  # 0.33 × 3 is off by 1%, not by more
 _PLAIN_TABLES = ("transition", "start", "emission")
@@ -41,7 +44,11 @@ def exact_sums(table: Table) -> list[Fraction]:
 @quiet_floats
 def row_sum_warning(problem: CheckedProblem) -> str | None:
     """About the first row that is off by more than 1%."""
-    if warning := _silent_state_warning(problem):
+    problem = as_given(problem)
+    if isinstance(problem, GraphProblem):
+        return None
+    silent = list(problem.silent) if isinstance(problem, Chain) and problem.trellis.columns is None else []
+    if warning := _silent_state_warning(problem, silent):
         return warning
     trellis = problem.trellis
     if trellis.listed:
@@ -55,8 +62,10 @@ def row_sum_warning(problem: CheckedProblem) -> str | None:
     tables = problem.given_tables()
     for name in filter(tables.__contains__, (*_PLAIN_TABLES, "log_transition", "log_emission")):
         table = tables[name]
-        shape = table.keys.shape[:-1]
-        if warning := _first_row_off(name, float_sums(table), shape, float_sums(table, axis=-2) if shape else None):
+        shape, sums = table.keys.shape[:-1], float_sums(table)
+        if name.endswith("emission"):
+            sums[silent] = 1
+        if warning := _first_row_off(name, sums, shape, float_sums(table, axis=-2) if shape else None):
             return warning
     return None
 
@@ -76,16 +85,16 @@ def _first_row_off(name: str, sums: Floats, shape: tuple[int, ...], column_sums:
     return warning
 
 
-def _silent_state_warning(problem: CheckedProblem) -> str | None:
+def _silent_state_warning(problem: CheckedProblem, declared: list[int]) -> str | None:
     """Some libraries write a state that emits nothing, such as a begin state, as a row of zeros."""
     trellis = problem.trellis
     if trellis.observations is None:
         return None
-    silent = np.flatnonzero(problem.by_symbol.logs.max(axis=0) == -np.inf)
+    silent = np.setdiff1d(np.flatnonzero(problem.by_symbol.logs.max(axis=0) == -np.inf), declared)
     if not len(silent):
         return None
     name = "log_emission" if trellis.likelihood.is_log else "emission"
     return (
-        f"{name}[{silent[0]}] gives every symbol weight 0, so no path can use that state; silent states, which emit "
-        "nothing, are not supported: fold their moves into start, transition and end"
+        f"{name}[{silent[0]}] gives every symbol weight 0, so no path can use that state; if it is meant to emit "
+        "nothing, list it in `silent`"
     )

@@ -15,7 +15,7 @@ from .building.names import is_keyed
 from .building.problem import BatchBuilder
 from .checked import CheckedProblem
 from .frames import is_frame, is_pandas
-from .tables import is_sparse, plain_array
+from .tables import is_sparse, plain_array, shape_of
 
 
 def problems_of_batch(
@@ -88,10 +88,7 @@ def check_sequences(key: str, sequences: list[Any]) -> None:
 
 
 def depth_of(value: Any) -> int:
-    """How many dimensions an array has, or nested lists by their first items."""
-    if isinstance(value, list | tuple):
-        return 1 + (depth_of(value[0]) if value else 0)
-    return len(getattr(value, "shape", ()))
+    return len(shape_of(value))
 
 
 def _columns(key: str, batch: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """What an answer is held to: a tie rule, or a tolerance."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
@@ -24,6 +24,7 @@ Tolerance = Fraction | str  # nats, "auto", or a key of UNIT_ROUNDOFF
 DemandedTie = TieName | Literal["any"]
 DEMANDED_TIES: list[DemandedTie] = [*TIE_NAMES, "any"]
 
+_WIDE_FLOATS = {"float64", "float96", "float128"}
 _Choice = TypeVar("_Choice", bound=str)
 
 
@@ -70,6 +71,13 @@ def type_name(dtype: Any) -> str:
     else:
         return described(dtype)
     return "float64" if name == "float" else name.removeprefix("torch.")
+
+
+def read_precision(asked: Any, float_types: Collection[str]) -> str:
+    """By default it follows the types that the tables came in."""
+    if asked is None:
+        return "float64" if _WIDE_FLOATS.issuperset(float_types) else "float32"
+    return read_choice("precision", type_name(asked), [*UNIT_ROUNDOFF])
 
 
 def read_tolerance(value: Any) -> Tolerance:

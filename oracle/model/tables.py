@@ -74,6 +74,13 @@ def _from_torch(tensor: Any) -> tuple[Array, str]:
         raise InputError(f"cannot read this tensor's values: {shortened(str(error), 120)}") from None
 
 
+def shape_of(value: Any) -> tuple[int, ...]:
+    """Of an array, or of nested lists by their first items."""
+    if isinstance(value, list | tuple):
+        return (len(value), *shape_of(value[0])) if value else (0,)
+    return tuple(getattr(value, "shape", ()))
+
+
 def is_sparse(value: Any) -> bool:
     """Whether it is a SciPy or torch sparse matrix."""
     if hasattr(type(value), "detach"):

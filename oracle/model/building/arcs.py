@@ -74,7 +74,7 @@ def read_arcs(given: Given, n_states: int) -> tuple[Arcs, Table]:
 
 def _rows(key: str, value: Any, states: Axis, float_types: set[str]) -> _Listing:
     if is_frame(value):
-        _check_headings(key, axis_labels(value)[1] or ())
+        check_headings(key, axis_labels(value)[1] or ())
     rows = plain_array(value, float_types)
     expected = "expected rows of [from, to, weight]"
     ends: Any  # the sources and then the targets. They are read as one list, so that they are all names or all indices
@@ -101,7 +101,7 @@ def _rows(key: str, value: Any, states: Axis, float_types: set[str]) -> _Listing
     return _Listing(indices[:count], indices[count:], weights, lambda number: (key, number, 2))
 
 
-def _check_headings(key: str, headings: tuple[str, ...]) -> None:
+def check_headings(key: str, headings: tuple[str, ...]) -> None:
     """A frame's columns are read by position, so their headings must not say otherwise."""
     if len(headings) != 3:
         return

@@ -10,6 +10,7 @@ from ...base.errors import InputError
 from ..checked import CheckedProblem
 from ..unobserved import with_row_for_unobserved
 from .given import Given
+from .graphs.silent import as_given, unrolled
 from .problem import checked_problem
 
 
@@ -20,6 +21,7 @@ class Model:
 
     @classmethod
     def of(cls, problem: CheckedProblem) -> "Model":
+        problem = as_given(problem)
         if problem.trellis.observations is None:
             raise InputError("it has likelihoods in place of an emission table, and so takes no observations")
         return cls(problem)
@@ -33,7 +35,7 @@ class Model:
         by_symbol = self.sample.by_symbol
         likelihood, rows = with_row_for_unobserved(by_symbol, indices)
         trellis = replace(trellis, likelihood=likelihood, observations=rows)
-        return replace(self.sample, lattice=trellis, has_unobserved=likelihood is not by_symbol, name=name)
+        return unrolled(replace(self.sample, lattice=trellis, has_unobserved=likelihood is not by_symbol, name=name))
 
 
 def build_model(**keywords: Any) -> Model:

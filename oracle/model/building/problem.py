@@ -1,5 +1,6 @@
 """Builds a checked problem from keywords, part by part."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,20 +10,24 @@ from hmm_verify.exact.lattice.trellis import Trellis
 from ...base import limits
 from ...base.errors import EntryError, InputError
 from ..checked import CheckedProblem
-from ..policy import UNIT_ROUNDOFF, Policy, read_choice, type_name
+from ..keywords import EDGE_TABLES
+from ..policy import Policy, read_precision
 from ..views.chain import Chain
 from .alignment import read_alignment
 from .evidence import read_evidence, require_evidence
 from .given import Given
+from .graphs.edges import read_graph
+from .graphs.silent import read_silent, unrolled
 from .moves import read_moves, require_moves
 from .observations import read_base, read_missing
-
-_WIDE_FLOATS = {"float64", "float96", "float128"}
 
 
 def build_problem(**keywords: Any) -> CheckedProblem:
     """The keywords are among KEYS, and None is the same as leaving one out."""
-    return checked_problem(Given(keywords))
+    if all(keywords.get(key) is None for key in EDGE_TABLES):
+        return unrolled(checked_problem(Given(keywords)))
+    problem = read_graph(keywords).asked(keywords.get("tie"), keywords.get("tolerance"))
+    return replace(problem, precision=read_precision(keywords.get("precision"), problem.float_types))
 
 
 class BatchBuilder:
@@ -35,24 +40,30 @@ class BatchBuilder:
     def build(self, **own: Any) -> CheckedProblem:
         """Every call must give the same keywords."""
         self._last = Given({**self._shared, **own}) if self._last is None else self._last.changed(own)
-        return checked_problem(self._last)
+        return unrolled(checked_problem(self._last))
 
 
 @quiet_floats
 def checked_problem(given: Given) -> CheckedProblem:
+    """A chain or an alignment. A chain with silent states is yet to be `unrolled`."""
     keywords = given.keywords
+    for key in (*EDGE_TABLES, "source", "sink"):
+        if keywords.get(key) is not None:
+            raise EntryError((key,), "this is for a graph, whose only table is edges, log_edges or cost_edges")
     base, missing = read_base(keywords.get("base")), read_missing(keywords.get("missing"))
     if missing and "emission" not in given.keys:
         raise EntryError(("missing",), "this lists symbols, and so needs emission")
     is_alignment = keywords.get("targets") is not None
     if is_alignment and base:
         raise EntryError(("base",), "the labels of an alignment always count from 0")
+    if is_alignment and keywords.get("silent") is not None:
+        raise EntryError(("silent",), "an alignment has no silent states")
     view = read_alignment(given) if is_alignment else _read_chain(given)
     return view(
         states=given.states.shown,
         symbols=given.symbols.shown,
         policy=Policy().asked(keywords.get("tie"), keywords.get("tolerance")),
-        precision=_precision(keywords.get("precision"), given.float_types),
+        precision=read_precision(keywords.get("precision"), given.float_types),
         float_types=frozenset(given.float_types),
         base=base,
         # Labels that are numbers are not kept, and a marker among them would be taken for a position.
@@ -76,10 +87,5 @@ def _read_chain(given: Given) -> partial[Chain]:
     end = given.once("end", "vector", lambda: given.vector("end", n_states)) if "end" in given.keys else None
     listed, transition = read_moves(given, n_states, evidence.n_steps)
     trellis = Trellis(start, transition, evidence.likelihood, evidence.observations, end, listed, evidence.columns)
-    return partial(Chain, trellis, has_unobserved=evidence.has_unobserved)
-
-
-def _precision(asked: Any, float_types: set[str]) -> str:
-    if asked is None:
-        return "float64" if float_types <= _WIDE_FLOATS else "float32"
-    return read_choice("precision", type_name(asked), [*UNIT_ROUNDOFF])
+    silent = read_silent(given, trellis, evidence.has_unobserved)
+    return partial(Chain, trellis, has_unobserved=evidence.has_unobserved, silent=silent)

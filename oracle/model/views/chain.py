@@ -1,6 +1,6 @@
 """An HMM or a linear-chain CRF. An answer is the path itself: a state for each step."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from ...base.wording import counted
 from ..checked import CheckedProblem
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Chain(CheckedProblem):
+    silent: tuple[int, ...] = ()  # states that emit nothing. Such a chain is only ever solved as a graph
+
     kind = "chain"
 
     @property
@@ -33,4 +36,5 @@ class Chain(CheckedProblem):
         return trellis.named_tables()
 
     def given_indices(self) -> dict[str, object]:
-        return {"columns": self.trellis.columns}
+        silent = [self.states[state] if self.states else state for state in self.silent]
+        return {"columns": self.trellis.columns, "silent": silent or None}

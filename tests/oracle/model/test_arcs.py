@@ -17,7 +17,7 @@ from sparse_problems import sparse_problem
 from hmm_verify import oracle
 from hmm_verify.exact.kernels import sweep
 
-pytestmark = pytest.mark.filterwarnings("ignore:no path is possible", "ignore:.*sums to", "ignore:.*silent states")
+pytestmark = pytest.mark.filterwarnings("ignore:no path is possible", "ignore:.*sums to", "ignore:.*list it in `silent`")
 
 # By hand: 0 1 2 2 has 9/10 · 1/2 · 8/10 · 7/10 · 4/10 · 7/10 = 441/6250.
 CHAIN = {
@@ -158,7 +158,7 @@ def test_the_commands(cli, write):
 def test_a_state_that_emits_nothing_is_said_to_be_unsupported(cli, write):
     model = {"start": [1, 0], "transition": [[0, 1], [0, 1]], "emission": [[0, 0], [0.5, 0.5]], "observations": [0]}
     assert (
-        "emission[0] gives every symbol weight 0, so no path can use that state; silent"
+        "emission[0] gives every symbol weight 0, so no path can use that state; if it"
         in cli("solve", write(model)).err
     )
 
