@@ -17,7 +17,7 @@ from sparse_problems import sparse_problem
 from hmm_verify import oracle
 from hmm_verify.exact.kernels import sweep
 
-pytestmark = pytest.mark.filterwarnings("ignore:no path is possible", "ignore:.*sums to", "ignore:.*list it in `silent`")
+pytestmark = pytest.mark.filterwarnings("ignore:no path is possible", "ignore:.*sums to", "ignore:.*in `silent`")
 
 # By hand: 0 1 2 2 has 9/10 · 1/2 · 8/10 · 7/10 · 4/10 · 7/10 = 441/6250.
 CHAIN = {
