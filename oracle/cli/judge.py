@@ -1,6 +1,7 @@
 import codecs
 import difflib
 import os
+import re
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -79,7 +80,14 @@ def testlib(
     return status.TESTLIB[ruling.outcome]
 
 
-@judge.command(context_settings={"ignore_unknown_options": True})
+class _TakesAnyFlags(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A trailing flag such as -whitespace gets a second dash, or click would find the option -h in it."""
+        trailing = [f"-{each}" if re.match(r"-(?!-).*h", each) else each for each in args[3:]]
+        return super().parse_args(ctx, args[:3] + trailing)
+
+
+@judge.command(cls=_TakesAnyFlags, context_settings={"ignore_unknown_options": True})
 @options.task
 @options.observations
 @options.format_name

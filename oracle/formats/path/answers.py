@@ -43,19 +43,20 @@ def read_paths(output: bytes | str, readers: list[PathReader], possible: Iterabl
         bed = read_bed(output if isinstance(output, str) else decode(output), readers)
         if bed and is_whole and not any(answer.unreadable for answer in bed.value):
             forms = [lambda: bed, lambda: Reading(answers, "paths", "print them as JSON lists")]
+            is_whole = False  # until it is known that they agree
             only_reading(fitting_readings(forms, lambda one, other: all(map(PathAnswer.same_as, one, other))))
     except InputError as error:
-        return [PathAnswer(unreadable=str(error))] * len(readers)
+        return answers if is_whole else [PathAnswer(unreadable=str(error))] * len(readers)
     return bed.value if bed and not is_whole else answers
 
 
 def as_solve_prints(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[list[PathAnswer]] | None:
     """Each case's paths, if each is a line of names. A name there may look like a bracket or a heading."""
     try:
-        text = output if isinstance(output, str) else decode(output)
+        text = "" if not names_of(readers) else output if isinstance(output, str) else decode(output)
         groups = [re.findall(r"\S.*", group) for group in re.split(r"\n\s*\n", text) if group.strip()]
         sizes, wanted = list(map(len, groups)), [count for count in counts if count]
-        if not names_of(readers) or sum(sizes) != sum(counts) or (len(sizes) == len(wanted) and sizes != wanted):
+        if not sizes or sum(sizes) != sum(counts) or (len(sizes) == len(wanted) and sizes != wanted):
             return None
         lines = itertools.chain(*groups)
         paths = [

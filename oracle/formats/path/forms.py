@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -93,19 +93,32 @@ class PathReader:
         columns = [list(column) for column in zip(*rows, strict=True)]
         if len(header) >= len(columns) and any(self._is_like(word, rows[0][-1]) for word in header):
             return None  # it is a step too many
-        headings = [" ".join(header)] if len(columns) == 1 else ([""] * len(columns) + header)[-len(columns) :]
-        places = [place for place, heading in enumerate(headings) if _ABOUT_A_PATH.search(heading)]
-        if not places and len(columns) == 1 and header:
-            places = [0]
-        elif not places and len(columns) == 2 and count_up(columns[0]):
-            may_be_states = headings[0] and not self.from_words(columns[0]).flaw(self.problem)
-            places = [0, 1] if may_be_states else [1]
-        if not places or (1 < len(columns) < len(header)):
+        if len(columns) == 1:
+            heading = " ".join(header)
+            set_aside = (f"the heading {quoted(heading)}",)
+            return replace(self._one_column(heading, columns[0]), set_aside=set_aside) if header else None
+        headings = [""] * (len(columns) - len(header)) + header
+        place = next((place for place, heading in enumerate(headings) if _ABOUT_A_PATH.search(heading)), None)
+        has_steps = count_up(columns[0]) and place != 0
+        if len(headings) > len(columns) or (place is None and not (has_steps and len(columns) == 2)):
             return None
-        taken = {tuple(columns[place]): f"the column {quoted(headings[place])}" for place in places}
-        reading = only_reading([Reading(column, form, _ADVICE) for column, form in taken.items()])
-        what = f"all but {reading.form}" if len(columns) > 1 else f"the heading {quoted(headings[0])}"
-        return Reading(_or_misfit(self.from_words, list(reading.value)), reading.form, _ADVICE, (what,))
+        # A heading only says which column must be a path. Any other that is one too may be the answer.
+        rivals = range(has_steps and (place is not None or not headings[0]), len(columns))
+        place = 1 if place is None else place
+        reading = self._one_column(headings[place], columns[place])
+        forms = [partial(self._one_column, headings[other], columns[other]) for other in rivals]
+        fitting = fitting_readings([lambda: reading, *forms], PathAnswer.same_as)
+        alike = [each for each in fitting if each.value.named or not reading.value.named]  # names come before numbers
+        only_reading([each for each in alike if each is reading or not each.value.flaw(self.problem)])
+        return replace(
+            reading, set_aside=(f"all but {reading.form}" if headings[place] else "the numbers of the steps",)
+        )
+
+    def _one_column(self, heading: str, words: list[str]) -> Reading[PathAnswer]:
+        try:
+            return Reading(self.from_words(words), f"the column {quoted(heading)}", _ADVICE)
+        except InputError as error:
+            raise Misfit(str(error)) from None
 
     def _is_like(self, heading: str, state: str) -> bool:
         is_name = any(heading.casefold() == name.casefold() for name in self.names)
@@ -122,9 +135,12 @@ class PathReader:
             if not ends:
                 return None
             tags[word], *others = [end for end in ends if end.casefold() in self._folded_names] or ends[-1:]
+            stem = word[: -len(tags[word]) - 1]
+            if stem in self.names and stem != tags[word] and stem not in (self.problem.symbols or ()):
+                others.append(stem)  # as in A/B for a tie
             if others:
-                raise Ambiguous(f"{quoted(word)} may have the tag {quoted(tags[word])} or {quoted(others[0])}")
-        answer = _or_misfit(self.from_words, [tags[word] for word in words])
+                raise Ambiguous(f"{quoted(word)} may stand for {quoted(tags[word])} or {quoted(others[0])}; {_ADVICE}")
+        answer = self._one_column("", [tags[word] for word in words]).value
         return Reading(answer, "words with tags", _ADVICE, ("the word before each tag",)) if answer.named else None
 
     def from_words(self, words: list[str], may_split: bool = False) -> PathAnswer:
@@ -162,13 +178,6 @@ class PathReader:
             return f"the states are the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
         more = f" and {len(self.names) - _MOST_LISTED:,} more" if len(self.names) > _MOST_LISTED else ""
         return f"the states are {', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
-
-
-def _or_misfit(read: Callable[[list[str]], PathAnswer], words: list[str]) -> PathAnswer:
-    try:
-        return read(words)
-    except InputError as error:
-        raise Misfit(str(error)) from None
 
 
 def _state_named(word: str, names: dict[str, int]) -> int | None:

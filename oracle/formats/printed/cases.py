@@ -17,7 +17,7 @@ from ...base.wording import counted, quoted
 from ..readings import Reading
 from ..text import decode
 from .displays import undecorated
-from .lexer import QUOTED, Printed, lex, split_title
+from .lexer import QUOTED, Printed, lex, split_comments, split_title
 
 _HEADING = re.compile(r"^[^\S\n]*+case[^\S\n]*+#?([0-9]{1,18})[^\S\n]*+:", re.I | re.M)
 
@@ -151,7 +151,8 @@ def lines_of(text: str, names: Collection[str], is_row: Callable[[str], bool] = 
         is_after_blank = not line.strip()
     lines = []
     for parts, is_after_blank in joined:
-        title, rest = split_title(line := "\n".join(parts), names)
+        comments, rest = split_comments(line := "\n".join(parts), names)
+        title, rest = (line, "") if comments else split_title(rest, names)
         printed = Printed([], [])
         with contextlib.suppress(InputError):  # its case will say what is wrong
             printed = lex(rest, names) if "[" in rest or "(" in rest else printed

@@ -78,7 +78,7 @@ _DISPLAYS = [
     ("(", r"(?:\bexp|\be\^)\(([^\s(),]+)\)", rf"{POWER_MARK}\1"),
     ("(", r"nan\(ind\)", "nan"),
     # R: an item of a list, a vector with a factor's levels, and a matrix
-    ("[", r"^\[\[[0-9]+\]\]\n(?= *\[1\] )", ""),
+    ("[", r"^\[\[[0-9]+\]\]\n(?= *\[,?1\])", ""),
     ("[", rf"^( *\[1\]{_R_VECTOR_LINE}(?>\n *\[(?!1\])[0-9]+\]{_R_VECTOR_LINE})*+)(?:\n[0-9 ]*Levels: .*)?", _r_vector),
     ("[", rf"^{_BLANKS}(\S++).*+{_R_ROWS}(?>\n(?!{_BLANKS}\1\s).*+{_R_ROWS})*+", _r_matrix),
     # Octave and MATLAB, Julia, UMDHMM

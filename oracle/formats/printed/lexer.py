@@ -25,7 +25,7 @@ _TOKENS = {
     "open": r"[\[(]",
     "close": r"(?:;\s*+)?[\])]",
     "end": r"[;\n]",
-    "word": r"[^\W\d]\w*+\([\w|=]++\)|(?>[^\s,;\[\]()→=-]++|-(?!-?>)|=(?!>))++",  # the first is such as P(rain)
+    "word": r"[^\W\d]\w*+\([^\s()\[\]]++\)|(?>[^\s,;\[\]()→=-]++|-(?!-?>)|=(?!>))++",  # P(rain) is one
 }
 _ALL_QUOTED = re.compile(rf"(?>{SEPARATOR}|{CALL}|{QUOTED})*+")
 _TITLE = re.compile(r"\s*+[^\W\d][\w '()|,-]{0,60}?[^\S\n]*+[:=](?![=>])")

@@ -46,14 +46,17 @@ def _block_digits(words: list[str], longest: int) -> Digits:
         words = list(map(_as_decimal, words))
     text = np.array(words, f"S{longest + 3}")
     is_decimal = np.char.find(text, b"n") < 0  # as nan and inf are not
-    mantissa, mark, exponent = np.char.partition(np.where(is_decimal, text, b""), b"e").T
-    is_fixed = is_decimal & (mark == b"")
-    power = np.zeros(len(words), np.int32)
-    power[mark != b""] = list(map(int, exponent[mark != b""].tolist()))
-    length, point = np.char.str_len(mantissa), np.char.find(mantissa, b".")
+    has_exponent = np.char.find(text, b"e") >= 0
+    power = np.zeros(len(words), np.int64)
+    if has_exponent.any():
+        text[has_exponent], _, exponents = np.char.partition(text[has_exponent], b"e").T
+        power[has_exponent] = list(map(int, exponents.tolist()))
+    text[~is_decimal] = b""
+    is_fixed = is_decimal & ~has_exponent
+    length, point = np.char.str_len(text), np.char.find(text, b".")
     decimals = np.where(point < 0, 0, length - point - 1)
-    zeros = np.minimum(decimals, length - np.char.str_len(np.char.rstrip(mantissa, b"0")))
-    significant = np.char.str_len(np.char.lstrip(mantissa, b"+-0."))
+    zeros = np.minimum(decimals, length - np.char.str_len(np.char.rstrip(text, b"0")))
+    significant = np.char.str_len(np.char.lstrip(text, b"+-0."))
     significant -= (point >= 0) & (significant > decimals)
     # 0e9 is just 0, and must not stand for anything below a billion.
     places = decimals - np.where(significant, power, np.minimum(power, 0))

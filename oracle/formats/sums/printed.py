@@ -46,7 +46,7 @@ def total_from_text(text: str, is_log: bool) -> TotalAnswer:
     words = [word for row in itertools.chain(printed.lines, *printed.arrays) for word in row]
     if len(words) == 1 and not is_number(words[0]):
         words = words[0].split()  # R prints a sentence in quotes
-    if not printed.arrays and (with_comma := re.findall(r"\S*[0-9],[0-9]\S*", text)) and "." not in with_comma[0]:
+    if _may_have_decimal_commas(text) and '"' not in text:
         words = text.split()
     words = [re.sub(r"(?<=[0-9])\.$", "", word) for word in words]
     numbers = [word for word in words if not _PROSE.fullmatch(word) or is_number(word)]
@@ -58,6 +58,10 @@ def total_from_text(text: str, is_log: bool) -> TotalAnswer:
     answer = TotalAnswer(values[0], is_power, *cut_from_total(numbers[0].removeprefix(POWER_MARK), is_log or is_power))
     prose = " ".join(word for word in words if word != numbers[0])
     return noted(Reading(answer, set_aside=(f"the words {quoted(prose)}",) if prose else ()), [*comments, title])
+
+
+def _may_have_decimal_commas(text: str) -> bool:
+    return not re.search(r"\.[0-9]|\[", text) and bool(_COMMA_IN_A_NUMBER.search(text))
 
 
 def _split_title(text: str, labels: list[str]) -> tuple[str, str]:
@@ -76,7 +80,7 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
     if title and re.match(r"[^\S\n]*+(?:\n|[\w.]*+[\[(])", rest):  # or else it may be the label of a row
         titles, text = [*titles, title], rest
     forms = [partial(_table, text, shape, "commas between the numbers")]
-    if not re.search(r"\.[0-9]|\[", text) and _COMMA_IN_A_NUMBER.search(text):
+    if _may_have_decimal_commas(text):
         forms.insert(0, partial(_table, _COMMA_IN_A_NUMBER.sub(".", text), shape, "decimal commas"))
     readings = fitting_readings(forms, lambda one, other: np.array_equal(one.values, other.values))
     return noted(only_reading([each for each in readings if each.value.has(shape)] or readings[-1:]), titles)

@@ -146,7 +146,8 @@ def test_testlib_takes_a_testset_and_a_group_anywhere(cli, write, place):
 
 
 @pytest.mark.parametrize(
-    "flags", ["case_sensitive", "--float_tolerance 1e-6 -x -1", "space_change_sensitive float_tolerance 9"]
+    "flags",
+    ["case_sensitive", "--float_tolerance 1e-6 -x -1 -h -whitespace", "space_change_sensitive float_tolerance 9"],
 )
 def test_kattis_flags_change_no_verdict(cli, flags):
     def status(output, *more):
