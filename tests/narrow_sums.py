@@ -1,6 +1,6 @@
 """Correct ways of summing over paths in a narrow float type, and problems of every kind to run them on.
 
-Only the first two ways are among those that `auto` replays. Those that need torch or JAX are left out without them.
+`auto` replays only the first two ways. Those that need torch or JAX are left out without them.
 """
 
 import functools
@@ -238,8 +238,8 @@ def by_optax(case, precision):
 # Each gives the log total and the posteriors, or None for what it has no answer to.
 IN_ANY_TYPE = {
     "logsumexp": in_logs,
-    "a chain of logaddexp": functools.partial(in_logs, add=chained),
     "a chain, largest first": functools.partial(in_logs, add=largest_first),
+    "a chain of logaddexp": functools.partial(in_logs, add=chained),
     "a tree of logaddexp": functools.partial(in_logs, add=in_a_tree, backwards=True),
     "likelihood first": functools.partial(in_logs, likelihood_first=True),
     "normalised logs": functools.partial(in_logs, normalises=True),
@@ -256,10 +256,11 @@ def ways(precision, with_libraries):
     return found
 
 
+@np.errstate(divide="ignore")
 def answers(case, way, precision):
-    """By task. In a half type exp(α + β - total) can leave the floats, and is then no table at all."""
+    """By task. In a half type a row can come to sum to 1e9 or to 0, and such a table should fail."""
     total, posteriors = way(case, precision)
     found = {} if total is None else {"log-total": float(total)}
-    if posteriors is not None and np.isfinite(posteriors).all() and posteriors.sum(axis=1).min() > 1e-30:
+    if posteriors is not None and np.allclose(np.log(posteriors.sum(axis=1)), 0, atol=math.log(1e6)):
         found |= {"posteriors": posteriors, "posterior-path": posteriors.argmax(axis=1)}
     return found

@@ -19,6 +19,7 @@ from ..lattice.factors import Factors
 from ..lattice.ties import TIE_RULES
 from ..lattice.trellis import Moves, Trellis
 from . import ranked
+from .usual import usual_shift
 
 _EARLY_STEPS = 4, 16, 64, 256
 
@@ -63,14 +64,27 @@ class ListRounding:
         behind = np.append(self._best_so_far - np.minimum(ours.running, theirs.running)[:-1] + 4 * drift[:-1], 0)
         if_rescaled = float(ROUNDINGS) * u * (_before(behind) + behind + ours.sizes + 1)
 
-        is_apart = listed != rival
-        differs = np.append(is_apart, False) | np.append(False, is_apart)
+        differs = _differing_layers(listed, rival)
         is_steady = ~differs & _in_one_binade(ours, theirs, 2 * drift)
         keeps_gap = is_steady & np.append(False, is_steady[:-1])
         allowed = 2 * np.where(keeps_gap, np.minimum(for_sums, if_rescaled), for_sums)
         allowed[differs] += 2 * u * (ours.sizes + theirs.sizes + 4)[differs]
         nats = float(allowed[differs.argmax() :].sum()) * _OWN_ROUNDING
         return Fraction(nats if math.isfinite(nats) else 0)  # sums that overflow explain nothing
+
+    @quiet_floats
+    def usual_allowance(self, listed: Ints, rival: Ints) -> Fraction:
+        """An estimate of the same, from the sums that the two paths really have."""
+        if not self._forwards:
+            listed, rival = listed[::-1], rival[::-1]
+        both, differs = (self._sums(listed), self._sums(rival)), _differing_layers(listed, rival)
+        terms = np.array([path.sizes for path in both])
+        sums = np.array([np.abs(_before(path.running)) for path in both]) + terms
+        behind = np.append(self._best_so_far - np.minimum(*(path.running[:-1] for path in both)), 0)
+        rescaled = _before(behind) + behind + terms.max(axis=0)
+        parted = slice(differs.argmax(), None)
+        sums_apart = np.maximum(sums, 2 * rescaled)[:, differs]
+        return usual_shift(self._unit, sums_apart, terms[:, differs], sums[:, parted].max(), rescaled[parted])
 
     def could_keep(self, listed: Ints, count: int) -> bool:
         """False if it is proved that a decoder which keeps `count` ways to each state drops this possible path early.
@@ -124,6 +138,12 @@ def _in_one_binade(ours: _Sums, theirs: _Sums, error: Floats) -> Flags:
     highest = np.maximum(ours.running, theirs.running) + reach
     is_between: Flags = (lowest * highest > 0) & (np.frexp(lowest)[1] == np.frexp(highest)[1])
     return is_between
+
+
+def _differing_layers(path: Ints, other: Ints) -> Flags:
+    is_apart = path != other
+    differs: Flags = np.append(is_apart, False) | np.append(False, is_apart)
+    return differs
 
 
 def _before(by_layer: Floats) -> Floats:

@@ -24,6 +24,9 @@ Verdict = Literal[
 ]
 PASSING: tuple[Verdict, ...] = ("optimal", "near", "correct", "no-path")
 
+NEAR = 10
+"""A report speaks of rounding only if the error is within this many times the allowance."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:

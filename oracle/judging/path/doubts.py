@@ -11,9 +11,11 @@ RESOLVED = Fraction(1)
 """A pass that rests on more nats of rounding than this gets a warning."""
 
 
-def blur_warning(loss: Loss | None, score: Score | None, tolerance: Tolerance, float_type: str) -> str | None:
+def blur_warning(
+    loss: Loss | None, score: Score | None, tolerance: Tolerance, float_type: str, resolved: Fraction = RESOLVED
+) -> str | None:
     """For an answer that passes only because its type cannot resolve the problem."""
-    if loss and isinstance(tolerance, str) and loss.is_over(RESOLVED):
+    if loss and isinstance(tolerance, str) and loss.is_over(resolved):
         effect = f"explains a path that is {rounded_text(loss.ratio.log)} nats worse than the best"
     elif score and score.allowance(float_type) > RESOLVED:
         effect = f"could put a claimed score {rounded_text(score.allowance(float_type))} nats off"

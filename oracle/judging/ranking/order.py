@@ -35,10 +35,18 @@ def _capped(nats: Fraction, tolerance: str) -> Fraction:
     return min(nats, AUTO_CAP) if tolerance == "auto" else nats
 
 
+def _allowed(rounding: ListRounding, loss: Loss, tolerance: str) -> Fraction:
+    proved = rounding.allowance(loss.answer, loss.best)
+    if tolerance != "auto":
+        return proved
+    return min(proved, rounding.usual_allowance(loss.answer, loss.best), AUTO_CAP)
+
+
 class Order:
     def __init__(self, solved: RankedPaths, listed: list[Ints]) -> None:
         self._problem, self._true, self._listed = solved.problem, solved.paths, listed
         self._top = solved.top
+        self._roundings: dict[tuple[str, bool], ListRounding] = {}
 
     @cached_property
     def errors(self) -> dict[int, Loss]:
@@ -74,6 +82,18 @@ class Order:
             faults.append(fault)
         return max(faults, key=lambda fault: (fault.place, fault.allowed))
 
+    def could_be_reversed(self, tolerance: str) -> bool:
+        """Whether rounding could put the last of the true list before the first, though they do not tie."""
+        loss = self._loss(self._true[0], self._true[-1])
+        roundings = (self._rounding(tolerance, forwards) for forwards in (True, False))
+        return loss is not None and any(not loss.is_over(_allowed(own, loss, tolerance)) for own in roundings)
+
+    def _rounding(self, tolerance: str, forwards: bool) -> ListRounding:
+        key = self._problem.precision if tolerance == "auto" else tolerance, forwards
+        if key not in self._roundings:
+            self._roundings[key] = ListRounding(self._problem.trellis, UNIT_ROUNDOFF[key[0]], forwards)
+        return self._roundings[key]
+
     def _fault_in_nats(self, nats: Fraction) -> Overtaking | None:
         place = next((place for place, loss in self.errors.items() if loss.is_over(nats)), None)
         if place is None:
@@ -88,11 +108,9 @@ class Order:
         raise RuntimeError("an answer beats the paths that hmm-verify found best")
 
     def _fault_in_floats(self, tolerance: str, forwards: bool) -> Overtaking | None:
-        float_type = self._problem.precision if tolerance == "auto" else tolerance
-        rounding = ListRounding(self._problem.trellis, UNIT_ROUNDOFF[float_type], forwards)
-        allowed = []
+        rounding, allowed = self._rounding(tolerance, forwards), []
         for place, loss in self._overtakings.items():
-            allowed.append(Overtaking(place, loss, _capped(rounding.allowance(loss.answer, loss.best), tolerance)))
+            allowed.append(Overtaking(place, loss, _allowed(rounding, loss, tolerance)))
             if loss.is_over(allowed[-1].allowed):
                 return allowed[-1]
         worst = max(allowed, key=lambda overtaking: overtaking.loss.ratio.log)

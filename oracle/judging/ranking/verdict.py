@@ -16,6 +16,7 @@ from ...formats.path.lists import ListAnswer
 from ...model.policy import Policy
 from ..finding import Finding, Verdict
 from ..path.doubts import blur_warning
+from ..path.loss import AUTO_CAP
 from ..path.score import Score
 from ..path.verdict import PathFinding, Remedies, judge_path
 from .order import Order, Overtaking, key_of, places_of
@@ -79,7 +80,16 @@ class ListFinding(Finding):
             return None
         float_type = self.problem.score_type
         vaguest = max(self.scores, key=lambda score: score.allowance(float_type), default=None)
-        return blur_warning(self.order.largest_error, vaguest, self.problem.policy.allowed, float_type)
+        loss, tolerance = self.order.largest_error, self.problem.policy.allowed
+        if blurred := blur_warning(loss, vaguest, tolerance, float_type, resolved=AUTO_CAP):
+            return blurred
+        # In float64 such paths are all but tied, and the order of ties is no fault.
+        if loss and isinstance(tolerance, str) and float_type != "float64" and self.order.could_be_reversed(tolerance):
+            return (
+                f"{float_type} cannot resolve this list: its rounding could put the paths in any order, so this pass "
+                "proves little; run the solver in float64, or test on shorter sequences"
+            )
+        return None
 
     @cached_property
     def remedies(self) -> Remedies:

@@ -39,9 +39,6 @@ STRAY_WEIGHT = 1e-4
 FAR_OFF = Fraction(1, 10)
 """A pass gets a warning if a total is off by more nats than this, or the errors of a row add up to more."""
 
-NEAR = 10
-"""A report speaks of rounding only if the error is within this many times the allowance."""
-
 _OWN_ERROR = 1e-9  # so much of our own sweep's bound may be added, which spares a second sweep in decimals
 _MOST_NATS = 100  # keeps a proportion within the floats
 

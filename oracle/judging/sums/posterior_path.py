@@ -12,8 +12,8 @@ from hmm_verify.exact.sums.decisions import Lead, excessive
 
 from ...base.number_text import rounded_text
 from ...formats.path.answer import PathAnswer
-from ..finding import Finding, Verdict
-from .allowance import NEAR, Allowance, Rounding
+from ..finding import NEAR, Finding, Verdict
+from .allowance import Allowance, Rounding
 from .causes import path_causes
 from .solving import SolvedSums
 from .tables import VISIBLE_ERROR

@@ -14,8 +14,8 @@ from hmm_verify.exact.sums.floats import TINY, UNIT
 from ...base.number_text import as_float, rounded_text
 from ...formats.sums.answers import TableAnswer
 from ...model.policy import Tolerance
-from ..finding import Finding, Verdict
-from .allowance import FAR_OFF, NEAR, STRAY_WEIGHT, Allowance, Rounding, stored_error, working_type
+from ..finding import NEAR, Finding, Verdict
+from .allowance import FAR_OFF, STRAY_WEIGHT, Allowance, Rounding, stored_error, working_type
 from .causes import table_causes
 from .rounding.profile import SMALLEST_CELL
 from .solving import SolvedSums

@@ -11,9 +11,9 @@ from hmm_verify.exact.sums.decisions import compare_total
 from ...base.number_text import rounded_text
 from ...formats.sums.answers import TotalAnswer
 from ...model.policy import Tolerance
-from ..finding import Finding
+from ..finding import NEAR, Finding
 from ..path.score import OVERFLOW
-from .allowance import FAR_OFF, NEAR, Allowance, Rounding, stored_error, working_type
+from .allowance import FAR_OFF, Allowance, Rounding, stored_error, working_type
 from .causes import total_causes
 from .solving import SolvedSums
 

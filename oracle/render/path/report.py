@@ -6,6 +6,7 @@ from hmm_verify.exact.base.arrays import Ints, runs
 
 from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted
+from ...judging.finding import NEAR
 from ...judging.path.verdict import PathFinding, Remedies, Zero
 from ...model.checked import CheckedProblem, short_labels
 from ..layout import columns
@@ -131,6 +132,8 @@ def _allowance(finding: PathFinding) -> list[str]:
         return [f"allowance: none, as the tie rule {finding.policy.tie} is demanded"]
     if not isinstance(tolerance, str):
         return [f"allowance: {decimal_text(tolerance)} nats in all"]
+    if not _is_close(finding):
+        return []
     assert finding.rounding_allowed
     stretch, nats = finding.rounding_allowed
     name = f"auto, for {finding.problem.precision}" if tolerance == "auto" else tolerance
@@ -143,11 +146,27 @@ def _allowance(finding: PathFinding) -> list[str]:
 
 def _remedies(finding: PathFinding) -> list[str]:
     ties = f"{count_text(finding.solved.rough_count)} paths tie" if finding.verdict == "wrong-tie" else None
-    return remedy_lines(finding.problem, finding.remedies, finding.loss.ratio.log if finding.loss else None, ties)
+    loss = finding.loss.ratio.log if finding.loss and _is_close(finding) else None
+    return remedy_lines(finding.problem, finding.remedies, loss, ties)
+
+
+def _is_close(finding: PathFinding) -> bool:
+    assert finding.loss
+    if finding.accepted:
+        return True
+    if not finding.rounding_allowed:
+        return is_close(finding.loss.ratio.log, Fraction(finding.policy.allowed), finding.remedies)
+    stretch, nats = finding.rounding_allowed
+    return is_close(finding.loss.stretch_ratio(stretch).log, nats, finding.remedies)
+
+
+def is_close(loss: Fraction, allowed: Fraction, remedies: Remedies) -> bool:
+    """Whether a failure is so near a pass that the allowance, and a tolerance that would pass it, are worth telling."""
+    return remedies.float_type is not None or loss <= NEAR * allowed
 
 
 def remedy_lines(problem: CheckedProblem, remedies: Remedies, loss: Fraction | None, ties: str | None) -> list[str]:
-    """`loss` is for an answer that lost too much, and `ties` says what ties for one that broke a tie wrongly."""
+    """`loss` is for an answer that only just fails, and `ties` says what ties for one that broke a tie wrongly."""
     lines = []
     float_type, tie_rules, base = remedies
     if loss is not None:

@@ -89,14 +89,14 @@ def _overtaking_lines(finding: ListFinding, overtaking: Overtaking) -> list[str]
     policy = finding.problem.policy
     if policy.tie != "any":
         lines.append(f"allowance: none, as the tie rule {policy.tie} is demanded")
-    elif isinstance(policy.allowed, str):
+    elif not isinstance(policy.allowed, str):
+        lines.append(f"allowance: {decimal_text(overtaking.allowed)} nats at each rank")
+    elif _is_close(finding):
         name = f"auto, for {finding.problem.precision}" if policy.allowed == "auto" else policy.allowed
         line = f"allowance: {rounded_text(overtaking.allowed)} nats (tolerance {name}) between these two paths"
         if overtaking.loss.ratio.log <= overtaking.allowed:
             line += "; but a part of the answer's path loses more than rounding explains there"
         lines.append(line)
-    else:
-        lines.append(f"allowance: {decimal_text(overtaking.allowed)} nats at each rank")
     return lines
 
 
@@ -108,7 +108,14 @@ def _path_line(finding: ListFinding, title: str, path: Ints) -> str:
     return f"{title}: {shortened(text, _MOST_PATH)}"
 
 
+def _is_close(finding: ListFinding) -> bool:
+    overtaking = finding.overtaking
+    return overtaking is not None and path_report.is_close(
+        overtaking.loss.ratio.log, overtaking.allowed, finding.remedies
+    )
+
+
 def _remedies(finding: ListFinding) -> list[str]:
-    loss = finding.gap if finding.overtaking else None
+    loss = finding.gap if _is_close(finding) else None
     ties = "every rank has the right weight" if finding.fault == "tie" else None
     return path_report.remedy_lines(finding.problem, finding.remedies, loss, ties)

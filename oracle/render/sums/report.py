@@ -7,7 +7,8 @@ import numpy as np
 
 from ...base.number_text import rounded_text
 from ...base.wording import counted
-from ...judging.sums.allowance import NEAR, Rounding
+from ...judging.finding import NEAR
+from ...judging.sums.allowance import Rounding
 from ...judging.sums.posterior_path import PosteriorPathFinding
 from ...judging.sums.rounding.profile import SMALLEST_CELL
 from ...judging.sums.solving import NO_POSTERIORS
@@ -74,7 +75,7 @@ def table_reason(finding: TableFinding) -> str:
     if not n_wrong:
         n_rows = int(check.wrong_rows.sum())
         rows = f"{n_rows:,} of {counted(len(check.wrong), 'row')}"
-        return f"small errors add up to too much in {rows}, from step {check.first.step:,}"
+        return f"the errors add up to too much in {rows}, from step {check.first.step:,}"
     verb = "is" if n_wrong == 1 else "are"
     return f"{n_wrong:,} of {counted(check.wrong.size, 'cell')} {verb} wrong, from step {check.first.step:,}"
 

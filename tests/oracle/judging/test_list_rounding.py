@@ -51,6 +51,40 @@ def test_faulty_decoders_fail_in_float32(n_steps):
             assert oracle.diff(problem, paths, top=6, tolerance="float32").verdict == "suboptimal", (kind, fault)
 
 
+@pytest.mark.parametrize(("kind", "n_states", "seed"), [("crf", 8, 1), ("crf", 8, 2), ("hmm", 16, 3)])
+def test_auto_fails_ranks_6_to_10_where_a_real_decoder_is_exact(kind, n_states, seed):
+    tables = {name: np.float32(logs) for name, logs in random_logs(seed, n_states, 1000, kind).items()}
+    problem = oracle.Problem(**tables)
+    ranked = [each.path for each in oracle.solve(problem).ranked(10)]
+    assert oracle.diff(problem, list_viterbi(tables, 5, FLOAT32), top=5).verdict == "optimal"
+    assert oracle.diff(problem, ranked[5:], top=5).verdict == "suboptimal"
+
+
+def test_auto_passes_correct_float32_decoders():
+    n_near = 0
+    for seed, (kind, n_steps) in enumerate([*itertools.product(KINDS, [3, 30]), ("close", 300), ("close", 300)]):
+        tables = random_logs(seed, 3, n_steps, kind)
+        problem = oracle.Problem(**tables, precision="float32")
+        verdicts = [oracle.diff(problem, paths, top=5).verdict for _, paths in correct_lists(tables, 5, FLOAT32, seed)]
+        assert set(verdicts) <= {"optimal", "near"}, seed
+        n_near += verdicts.count("near")
+    assert n_near >= 5
+
+
+def test_a_list_that_rounding_could_reverse_is_warned_of():
+    """Three paths part at step 0, and their sums end near -2000, where float32s are 1.2e-4 apart."""
+
+    def report(losses, order):
+        rows = np.float32([[-loss for loss in losses], [-2000, -np.inf, -np.inf]])
+        problem = oracle.Problem(log_start=[0] * 3, log_transition=np.zeros((3, 3)), log_likelihoods=rows)
+        found = oracle.diff(problem, [[state, 0] for state in order], top=3)
+        assert found.accepted
+        return str(found)
+
+    assert "could put the paths in any order" in report([0, 1e-5, 2e-5], [1, 0, 2])
+    assert "warning" not in report([0, 1e-5, 2e-5], [0, 1, 2]) + report([0, 1e-5, 1], [1, 0, 2])
+
+
 def test_faulty_decoders_fail_in_float16_on_short_problems():
     tables = random_logs(1, 4, 6, "crf")
     for fault, paths in faulty_lists(tables, 6):
@@ -104,6 +138,7 @@ def test_a_wrong_path_cannot_raise_its_own_allowance():
 
 def test_auto_is_capped_and_a_large_pass_is_warned_of():
     problem, swapped = two_ways(2.0, 3, cost=1e17)
+    assert "allowance" not in str(oracle.diff(*two_ways(2.0, 3), top=2))  # rounding is nowhere near
     assert "it would pass with tolerance float64" in str(oracle.diff(problem, swapped, top=2))
     with pytest.warns(oracle.ProblemWarning, match="float64 cannot resolve this problem"):
         assert oracle.diff(problem, swapped, top=2, tolerance="float64").verdict == "near"

@@ -230,8 +230,15 @@ def test_a_report_shows_factors_ratio_allowance_and_remedy():
     assert lines[0] == "suboptimal: 0.6568 nats worse than the best path, first differing at step 1"
     assert lines[3].split() == ["1", "sun", "3/5", "·", "9/10", "rain", "2/5", "·", "7/10"]
     assert lines[4] == "best / answer = 27/14"
-    assert 1e-15 < float(lines[5].removeprefix("allowance: ").split()[0]) < 1e-14
-    assert lines[6] == "it would pass with tolerance 0.657"
+    assert not [line for line in lines if "allowance" in line or "would pass" in line]  # rounding is nowhere near
+    lines = str(oracle.diff(oracle.Problem(**TIED), [1, 0], tolerance="0.1")).split("\n")
+    assert lines[5:7] == ["allowance: 0.1 nats in all", "it would pass with tolerance 0.657"]
+
+
+def test_a_report_shows_the_allowance_if_rounding_comes_near():
+    problem = oracle.Problem(log_start=[0, -1e-14], log_transition=np.zeros((2, 2)), log_likelihoods=[[-1, -1]])
+    (line,) = [line for line in str(oracle.diff(problem, [1])).split("\n") if line.startswith("allowance: ")]
+    assert 1e-15 < float(line.split()[1]) < 1e-14
 
 
 @pytest.mark.parametrize(

@@ -32,11 +32,12 @@ class Groups:
         return fit(fit(np.log(fit(sums))) + tops)
 
     def chained_sums(self, terms: Array, fit: Fit) -> Array:
-        """logaddexp, one term at a time. The largest goes first, which is the order in which small ones are lost."""
-        is_top = terms == np.maximum.reduceat(terms, self._starts).repeat(self._sizes)
-        tops = np.maximum(np.maximum.reduceat(is_top * np.arange(len(terms)), self._starts), self._starts)
-        sums, unfinished, terms = terms[tops], np.arange(len(self._starts)), terms.copy()
-        terms[tops] = terms[self._starts]
+        """logaddexp, one term at a time. The largest go first, which is the order in which most small ones are lost."""
+        if self._sizes.min() == self._sizes.max():  # this is only faster
+            terms = -np.sort(-terms.reshape(len(self._sizes), -1)).ravel()
+        else:
+            terms = terms[np.lexsort((-terms, self._starts.repeat(self._sizes)))]
+        sums, unfinished = terms[self._starts], np.arange(len(self._starts))
         for rank in range(1, int(self._sizes.max())):
             unfinished = unfinished[self._sizes[unfinished] > rank]
             sums[unfinished] = fit(np.logaddexp(sums[unfinished], terms[self._starts[unfinished] + rank]))
