@@ -23,8 +23,9 @@ Counter = Callable[[bytes], int]  # of what a limit is on, in some whole lines o
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>[0-9]+)(?:/task/[0-9]+)?)/fd/(?P<number>[0-9]{1,9})")
 _MOST_LINKS = 40  # as Linux allows
+_LONGEST_LINE = 1 << 25  # a longer one is counted in parts
 _GZIP_MARK = b"\x1f\x8b"
-_HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 20
+_BLOCK_BYTES = 1 << 16  # small enough to be counted within the cache
 
 
 def display_name(path: Location) -> str:
@@ -72,13 +73,13 @@ def read_counted(path: Location, limit: limits.Limit, counter_for: Callable[[byt
 
 
 def _count(file: io.BufferedIOBase, limit: limits.Limit, counter_for: Callable[[bytes], Counter | None]) -> None:
-    block, total = file.read(_HEAD_BYTES), 0
+    block, total = file.read(_BLOCK_BYTES), 0
     try:
-        count = None if b"\0" in block or len(block) < _HEAD_BYTES else counter_for(block)
+        count = None if b"\0" in block or len(block) < _BLOCK_BYTES else counter_for(block)
     except InputError:  # the reader will say what is wrong
         return
     while count and block:
-        total += count(block + file.readline(_BLOCK_BYTES))
+        total += count(block + file.readline(_LONGEST_LINE))
         if total > limit.most:
             raise InputError(f"it is over the limit of {limit.most:,} {limit.what}")
         limits.FILE_BYTES.check(file.tell())
@@ -98,7 +99,7 @@ def unpacked(content: bytes) -> bytes:
 
 def _read_limited(file: BinaryIO | io.BufferedIOBase) -> bytes:
     blocks, size = [], 0
-    while block := file.read(_BLOCK_BYTES):
+    while block := file.read(1 << 20):
         blocks.append(block)
         size += len(block)
         limits.FILE_BYTES.check(size)

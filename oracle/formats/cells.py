@@ -36,10 +36,11 @@ def cell_counter(head: bytes) -> Callable[[bytes], int]:
     """What counts the cells that are not empty in some lines of a table that begins so."""
     sample = head[len(head) // 2 :].decode("latin-1")  # below any title
     delimiter = max(["\t", ";", ","], key=lambda each: min(sample.count(each), max(sample.count("\n") - 1, 1)))
+    gap = ord(delimiter if delimiter in sample else " ")
 
     def count(lines: bytes) -> int:
         codes = np.frombuffer(b"\n" + lines, np.uint8)
-        in_cell = (codes > ord("\r")) & (codes != ord(delimiter if delimiter in sample else " "))
+        in_cell = (codes > ord("\r")) & (codes != gap)
         if b'"' in lines:  # a quoted cell may hold the delimiter
             in_cell |= np.logical_xor.accumulate(codes == ord('"'))
         return int(np.count_nonzero(in_cell[1:] > in_cell[:-1]))

@@ -60,7 +60,7 @@ def parse_file(path: Location, content: bytes, format_name: str | None, observat
     notes = [*reading.notes]
     if reading.value.may_count_from_one and model.sample.base is None:
         notes.append(_UNSTATED_BASE)
-    notes = [f"{display_name(observations)}: {note}" for note in notes]
+    notes = [f"in {display_name(observations)}, {'; '.join(notes)}"] if notes else []
     return replace(document, problems=problems, model=None, notes=(*document.notes, *notes))
 
 

@@ -17,6 +17,7 @@ from .found import ADVICE, Sequences, look_up
 
 _OUR_HEADINGS = ("observations", "observation", "obs")
 _KNOWN_HEADINGS = (*_OUR_HEADINGS, "x", "v1", "0")  # with those that R and pandas make up. Any other is reported
+_USUAL_HEADING = re.compile(r"x|v1|obs\w*|symbols?|seq\w*|emissions?|tokens?|values?", re.I)  # even if spelt in symbols
 _COMMENT = re.compile(r"^#(?!N/A|[A-Z/0]+(?:[!?]|$)).*", re.M)  # a spreadsheet's #N/A or #DIV/0! is none
 _LINE_ENDS = "line ends"
 
@@ -93,7 +94,7 @@ def _is_heading(row: Row, below: Row, alphabet: Alphabet) -> bool:
         return False
     if cells == ["x"] and alphabet.by_letter and len(below.cells[0]) > 1:
         return False
-    if any(cell.lower() in _KNOWN_HEADINGS for cell in cells):
+    if any(map(_USUAL_HEADING.fullmatch, cells)):
         return True
     words = [word for word in re.split(r"[\s,;]+", " ".join(cells)) if word]
     if len("".join(words)) < 2 or any(map(alphabet.knows, words)):
@@ -153,7 +154,7 @@ def _columns_to_read(titles: list[str], columns: list[tuple[str, ...]], alphabet
         if headed and not (heading == "obs" and count_up(columns[headed[0]])):  # SAS numbers its rows under Obs
             return headed
     choices = list(range(len(columns)))
-    if not titles[0] or (count_up(columns[0]) and titles[0] not in _KNOWN_HEADINGS):
+    if not titles[0] or (count_up(columns[0]) and not _USUAL_HEADING.fullmatch(titles[0])):
         choices.remove(0)
     # Numbers in a table may be anything, but names are a sure sign.
     return [index for index in choices if any(map(alphabet.is_name, columns[index])) and alphabet.names] or choices

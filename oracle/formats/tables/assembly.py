@@ -10,7 +10,7 @@ from hmm_verify.exact.base.arrays import Array
 
 from ...base import limits
 from ...base.errors import InputError
-from ...base.wording import quoted
+from ...base.wording import counted, quoted
 from ...model.frames import Labels
 from ...model.headings import direction, names_source
 from ..cells import count_up
@@ -51,8 +51,9 @@ class Assembly:
             self.states.learn(file, labels, len(grid.values))
         self.states.note_titles(file, grid.titles)
         self.grids[role] = grid
-        set_aside = [f"the title {quoted(title)}" for title in grid.titles]
-        return Reading(grid, grid.how, set_aside=tuple(set_aside), assumed=tuple(assumed))
+        more = f" and {counted(len(grid.titles) - 1, 'line')} below it" if len(grid.titles) > 1 else ""
+        set_aside = tuple(f"the title {quoted(title)}{more}" for title in grid.titles[:1])
+        return Reading(grid, grid.how, set_aside=set_aside, assumed=tuple(assumed))
 
     def _assumptions(self, role: str, grid: Grid) -> Iterator[str]:
         """What neither the labels nor the sums bear out. The grid has a row for each state."""

@@ -69,6 +69,8 @@ def run(cli, write):
         (BITS, "0000\n0002\n00", "0 0 0 0|0 0 0 2|0 0"),
         ({**BARE, "symbols": ["10", "2", "1"]}, "01 02 10", "2 1 0"),
         (DNA, "ACG\ngg", "a c g|g g"),
+        ({**BARE, "symbols": ["E", "Q", "S"]}, "seq\nSEE", "2 0 0"),
+        (WORDS, ",wind\n2020-01-01,mid\n2020-01-02,low", "1 0"),
         ({**BARE, "symbols": ['"', ",", "no"]}, '" no , " no', "0 2 1 0 2"),
         ({**BARE, "symbols": ['"', ",", "no"]}, 'obs\n""""\n","\nno', "0 1 2"),
         (DNA, "\ufeff>one x\r\nAC\r\n\r\ng\r\n>two\r\nC", "a c g|c"),
