@@ -13,7 +13,7 @@ from ...base.wording import quoted
 from ...model.frames import Labels
 from ...model.headings import direction
 from ...model.tables import read_table
-from ..cells import Row, are_integers, count_up, separators_in, split_rows
+from ..cells import SPACES, Row, are_integers, count_up, separators_in, split_rows
 from ..npy import NPY_MARK, read_npy
 from ..readings import Misfit, Reading, fitting_readings, only_reading
 from ..source import Source
@@ -22,7 +22,8 @@ from .sheet import Sheet, divide, is_number, read_numbers
 
 _ADVICE = "label the rows and columns with words, or write whole numbers that are weights as 1.0"
 
-_DECIMAL_COMMA_IN_CELL = re.compile(r"[;\t] *[-−]?[0-9]+,[0-9]")
+# What in its last line rules a separator out: a decimal comma within a cell, or a delimiter before every space.
+_RULED_OUT = {"commas": re.compile(r"[;\t] *[-−]?[0-9]+,[0-9]"), SPACES: re.compile(r"^(?>\S+[,;] +)++\S+$")}
 
 _COUNT_OR_RANGE = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\+|-[0-9]+)?")  # such as 1, -1, 2+ or 5-10
 
@@ -64,7 +65,7 @@ def _attempts(source: Source, known: Labels, is_log: bool) -> Iterator[_Attempt]
         return
     last_line = source.whole_text.strip().rpartition("\n")[2]
     for separator in separators_in(source.whole_text):
-        if separator == "commas" and _DECIMAL_COMMA_IN_CELL.search(last_line):
+        if separator in _RULED_OUT and _RULED_OUT[separator].search(last_line):
             continue
         try:
             sheet = divide(split_rows(source.whole_text, separator), separator)

@@ -64,6 +64,7 @@ def tables_of(result):
         ("transition", "next\\now,fair,loaded\nfair,0.875,0.25\nloaded,0.125,0.75"),
         ("transition", "to_state,fair,loaded\nfair,0.875,0.25\nloaded,0.125,0.75"),
         ("transition", "next,fair,loaded\nfair,0.875,0.125\nloaded,0.25,0.75"),
+        ("transition", "fair, fair, 0.875\nfair, loaded, 0.125\nloaded, fair, 0.25\nloaded, loaded, 0.75"),
         ("transition", "0 0 0.875\n0 1 0.125\n1 0 0.25\n1 1 0.75"),
         ("emission", ",one,two,six\nloaded,0.125,0.25,0.625\nfair,0.5,0.25,0.25"),
         ("emission", ",loaded,fair\none,0.125,0.5\ntwo,0.25,0.25\nsix,0.625,0.25"),
