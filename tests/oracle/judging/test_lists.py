@@ -123,7 +123,7 @@ def test_a_list_passes_just_if_the_definition_says_so():
             BEST[1::-1],
             2,
             "suboptimal: the order is wrong: rank 1 is 1 nats worse than rank 2",
-            "tolerance 1.01",
+            "the better path, whose true rank is 1",
         ),
         (SCORES, [[1, 1], [0, 0]], 2, "suboptimal: rank 2 is 2 nats worse than a path that is left out", "is 2: 0 1"),
         (THREE, [[0, 0, 0], [0, 1, 0]], 2, "impossible: rank 2: the path has probability 0, because the move", ""),
