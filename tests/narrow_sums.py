@@ -69,7 +69,7 @@ def example(kind, n_states, n_steps, seed=0, precision="float32", n_labels=32):
     rows = np.log(dice.random((n_steps, n_states)))
     if kind == "sticky":  # with weak evidence
         matrix = np.where(np.eye(n_states), 0.98, 0.02 / (n_states - 1))
-        rows = -7 + 0.1 * dice.normal(size=rows.shape)
+        rows = -21 + 0.1 * dice.normal(size=rows.shape)
     elif kind == "uniform":
         start[:], matrix[:], rows[:] = 1, 1, -3 * dice.random()
     elif kind == "symbols":
