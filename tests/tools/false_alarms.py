@@ -29,8 +29,8 @@ HALF_SIZES = [(2, 1), (3, 10), (64, 10), (8, 100), (32, 100), (4, 1000)]
 SPEECH = [(500, 100, 1024), (1500, 300, 1024), (1500, 300, 5000), (5000, 1000, 32)]  # frames, tokens, labels
 
 
-def widest(case, precision):
-    return Rounding(solve_sums(unwrap(case.problem)).sums, precision, is_auto=True).widest
+def estimate(case, precision):
+    return Rounding(solve_sums(unwrap(case.problem)).sums, precision, is_auto=True).full_estimate
 
 
 def false_alarms(precision, seed):
@@ -41,7 +41,7 @@ def false_alarms(precision, seed):
     tally, most_used = collections.Counter(), collections.defaultdict(float)
     for kind, size in problems:
         case = narrow_sums.example(kind, *size, seed, precision)
-        allowed = widest(case, precision).total
+        allowed = estimate(case, precision).total
         for name, way in narrow_sums.ways(precision, with_libraries=True).items():
             for task, answer in narrow_sums.answers(case, way, precision).items():
                 report = oracle.diff(case.problem, answer, task=task)
@@ -62,7 +62,7 @@ def speech(seed):
         for own_seed in range(seed, seed + 5):
             case = narrow_sums.example("ctc", 2 * n_tokens, n_frames, own_seed, n_labels=n_labels)
             (total, posteriors), truth = narrow_sums.by_torch_ctc_loss(case, "float32"), oracle.sum_paths(case.problem)
-            allowance, row_error = widest(case, "float32"), np.abs(posteriors - truth.posteriors).sum(axis=1).max()
+            allowance, row_error = estimate(case, "float32"), np.abs(posteriors - truth.posteriors).sum(axis=1).max()
             totals.append([float(allowance.total), abs(float(total) - truth.log_total)])
             rows.append([np.expm1(allowance.factor) + allowance.row, row_error])
         means = [np.mean(totals, axis=0), np.mean(rows, axis=0)]

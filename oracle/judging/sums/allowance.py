@@ -6,7 +6,7 @@ Both depend on the problem and the type, and never on the answer.
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -38,6 +38,12 @@ STRAY_WEIGHT = 1e-4
 
 FAR_OFF = Fraction(1, 10)
 """A pass gets a warning if a total is off by more nats than this, or the errors of a row add up to more."""
+
+MOST_WORK = 2 * 10**7
+"""For one sweep of a replay, in additions of two logs."""
+
+_GLANCE_WORK = 5 * 10**5
+_HOPELESS = 30  # times the estimate from a glance
 
 _OWN_ERROR = 1e-9  # so much of our own sweep's bound may be added, which spares a second sweep in decimals
 _MOST_NATS = 100  # keeps a proportion within the floats
@@ -90,6 +96,7 @@ class Rounding:
     sums: LatticeSums
     float_type: str
     is_auto: bool
+    _tried: list[Allowance] = field(default_factory=list, repr=False)
 
     @classmethod
     def under(cls, tolerance: Tolerance, sums: LatticeSums, precision: str) -> "Rounding | None":
@@ -99,12 +106,23 @@ class Rounding:
         return cls(sums, precision, True) if tolerance == "auto" else cls(sums, tolerance, False)
 
     def accepting(self, passes: Callable[[Allowance], bool]) -> Allowance | None:
-        """An allowance under which an answer passes, if it does under `widest`. Cheaper ones are tried first."""
-        return next(filter(passes, self._growing()), None)
+        """An allowance under which an answer passes. Cheap ones are tried first, and larger, costlier ones after."""
+        for allowance in self._growing(passes):
+            self._tried.append(allowance)
+            if passes(allowance):
+                return allowance
+        return None
+
+    @property
+    def widest(self) -> Allowance:
+        """The last that was tried, which is the one to report a failure with."""
+        if not self._tried:
+            self.accepting(lambda _: False)
+        return self._tried[-1]
 
     @cached_property
-    def widest(self) -> Allowance:
-        return list(self._growing())[-1]
+    def full_estimate(self) -> Allowance:
+        return self._estimate(self._repeats, self.losses)
 
     @property
     def is_estimated(self) -> bool:
@@ -113,7 +131,7 @@ class Rounding:
 
     @cached_property
     def losses(self) -> Losses:
-        return self._profile.replayed_losses(self._log, self.float_type)
+        return self._profile.replayed_losses(self._log, self.float_type, MOST_WORK)
 
     @cached_property
     def worst_case(self) -> Allowance:
@@ -126,8 +144,7 @@ class Rounding:
         proportion += min(6 * as_float(log.radius), _OWN_ERROR)
         return Allowance(_rounded_up(total), proportion, proportion, 0, float(unit))
 
-    def _growing(self) -> Iterator[Allowance]:
-        """Each is at least the one before, and costs more to work out."""
+    def _growing(self, passes: Callable[[Allowance], bool]) -> Iterator[Allowance]:
         if not self.is_auto:
             yield self.worst_case
         elif self.float_type == "float64":
@@ -138,7 +155,14 @@ class Rounding:
             yield self._estimate(self._profile.fewest_repeats(), Losses())
             if self.worst_case.cell > NARROW_FLOOR:
                 yield self._estimate(self._repeats, Losses())
-                yield self._estimate(self._repeats, self.losses)
+                yield self.full_estimate if self._profile.work <= _GLANCE_WORK else self._after_a_glance(passes)
+
+    def _after_a_glance(self, passes: Callable[[Allowance], bool]) -> Allowance:
+        """A long replay is spared if a short one shows that the answer is hopeless."""
+        rough = self._estimate(self._repeats, self._profile.replayed_losses(self._log, self.float_type, _GLANCE_WORK))
+        total, cell, row, factor, unit = rough
+        generous = Allowance(total * _HOPELESS, cell * _HOPELESS, row * _HOPELESS, factor * _HOPELESS, unit)
+        return self.full_estimate if passes(generous) else rough
 
     def _estimate(self, repeats: float, losses: Losses) -> Allowance:
         """The larger of some standard deviations, and some times what the replayed solvers lost."""
@@ -152,7 +176,7 @@ class Rounding:
 
     def _capped(self, total: Fraction, cell: float, row: float, factor: float) -> Allowance:
         most = self.worst_case
-        factor = min(factor, 2 * as_float(most.total)) if cell < most.cell else 0
+        factor = min(factor, 2 * as_float(most.total)) if row < most.row else 0
         return Allowance(
             min(_rounded_up(total), most.total), min(cell, most.cell), min(row, most.row), factor, most.unit
         )

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
+from hmm_verify.oracle.judging.sums import allowance
 from hmm_verify.oracle.judging.sums.rounding import chains
 
 pytestmark = pytest.mark.filterwarnings("ignore::hmm_verify.oracle.ProblemWarning")
@@ -41,7 +42,7 @@ def test_no_false_alarm(kind, precision, n_states, n_steps):
 @pytest.fixture
 def short_replays(monkeypatch):
     """Only the first steps are replayed, as on a far larger problem."""
-    monkeypatch.setattr(chains, "MOST_WORK", 10**6)
+    monkeypatch.setattr(allowance, "MOST_WORK", 10**6)
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from hmm_verify.exact.lattice.trellis import Trellis
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from .profile import SMALLEST_CELL, Losses, Profile, WorstCase
-from .summations import MOST_WORK, SUMMATIONS, Fit, Groups, Summation, fit_to, work_of
+from .summations import SUMMATIONS, Fit, Groups, Summation, fit_to, work_of
 
 _FEWEST_STEPS = 4
 
@@ -41,12 +41,16 @@ class ChainProfile(Profile):
                 least += n_uses**2 / max(int(np.count_nonzero(table.logs > -np.inf)), 1)
         return least
 
+    @property
+    def work(self) -> int:
+        trellis = self._trellis
+        return trellis.n_steps * work_of(trellis.arcs.count + trellis.n_states, most_added(trellis))
+
     @quiet_floats
-    def replayed_losses(self, log_total: float, float_type: str) -> Losses:
+    def replayed_losses(self, log_total: float, float_type: str, most_work: int) -> Losses:
         """Of a long problem only the first steps are replayed, with sums as large as those of the whole."""
         trellis = self._trellis
-        work_of_a_step = work_of(trellis.arcs.count + trellis.n_states, most_added(trellis))
-        n_steps = min(max(MOST_WORK // work_of_a_step, _FEWEST_STEPS), trellis.n_steps)
+        n_steps = min(max(trellis.n_steps * most_work // self.work, _FEWEST_STEPS), trellis.n_steps)
         part = trellis if n_steps == trellis.n_steps else trellis.first_steps(n_steps)
         whole_over_part = trellis.n_steps / n_steps
         offset = log_total * (1 - 1 / whole_over_part)

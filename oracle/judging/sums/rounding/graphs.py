@@ -11,7 +11,7 @@ from hmm_verify.exact.graphs.sums import GraphSums
 
 from ....model.policy import UNIT_ROUNDOFF
 from .profile import SMALLEST_CELL, Losses, Profile, WorstCase
-from .summations import MOST_WORK, SUMMATIONS, Fit, Groups, Summation, fit_to, work_of
+from .summations import SUMMATIONS, Fit, Groups, Summation, fit_to, work_of
 
 
 class GraphProfile(Profile):
@@ -29,12 +29,16 @@ class GraphProfile(Profile):
     def counted_logs(self) -> Iterator[tuple[Floats, Floats]]:
         yield self._graph.logs, self._sums.rough_counts["edges"].table
 
+    @property
+    def work(self) -> int:
+        network = self._network
+        return work_of(network.n_edges, int(network.longest(self._n_added() + 10)[network.source]))
+
     @quiet_floats
-    def replayed_losses(self, log_total: float, float_type: str) -> Losses:
+    def replayed_losses(self, log_total: float, float_type: str, most_work: int) -> Losses:
         """A graph that is too large to replay is taken to lose a whole rounding of its total at every edge."""
         network, depth = self._network, self._graph.depth
-        n_calls = network.longest(self._n_added())[network.source] + 10 * depth
-        if work_of(network.n_edges, int(n_calls)) > 2 * MOST_WORK:
+        if self.work > most_work:
             return Losses(total=depth * float(UNIT_ROUNDOFF[float_type]) * abs(log_total))
 
         def sweeps(summation: Summation, fit: Fit) -> Floats:

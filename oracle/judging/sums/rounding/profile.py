@@ -41,8 +41,13 @@ class Profile(ABC):
     @abstractmethod
     def worst_case(self) -> WorstCase: ...
 
+    @property
     @abstractmethod
-    def replayed_losses(self, log_total: float, float_type: str) -> Losses:
+    def work(self) -> int:
+        """Of one sweep over the whole problem."""
+
+    @abstractmethod
+    def replayed_losses(self, log_total: float, float_type: str, most_work: int) -> Losses:
         """Of a forward and a backward sweep in logs, with each way of summing, against the same in float64."""
 
     @abstractmethod

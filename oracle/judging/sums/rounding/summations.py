@@ -8,14 +8,11 @@ from hmm_verify.exact.base.arrays import Array, Ints
 
 from ....model.policy import UNIT_ROUNDOFF
 
-MOST_WORK = 2 * 10**7
-"""For one sweep of a replay, in additions of two logs."""
-
 Fit = Callable[[Array], Array]  # rounds to a float type
 
 
 def work_of(n_terms: int, most_in_a_sum: int) -> int:
-    """Of adding up one set of Groups. A call to NumPy is worth about 200 additions."""
+    """Of adding up one set of Groups, in additions of two logs. A call to NumPy is worth about 200."""
     return n_terms + 200 * (most_in_a_sum + 10)
 
 
