@@ -1,40 +1,29 @@
 """Checks an hmm-verify certificate:  python checker.py CERTIFICATE
 
-This file stands alone. It uses the standard library, no floats, and nothing of the solver. It runs from the general
-to the particular: `check`, then the proof, then reading the certificate, then exact arithmetic.
+This file stands alone. It uses the standard library, no floats, and nothing of the solver.
 
-THE CLAIM
+THE CLAIM. A problem is a graph. A path leads from its source to its sink, and weighs the product of its edges' weights.
+Every weight is exactly ratio * e^exponent, for two fractions with ratio >= 0. Each case holds a problem, a tie rule and
+a path p. It claims that no path weighs more than p, and that of those that weigh as much, the rule picks p.
 
-A problem has T steps and K states. A path has one state for each step. Its weight is the product of its start weight,
-its transition weights, the likelihood of its state at each step, and its end weight. Every weight is exactly
-ratio * e^exponent, for two fractions with ratio >= 0. Each case of a certificate holds a problem, a tie rule and a
-path p. It claims that no path weighs more than p, and that of those that weigh as much, the rule picks p.
+WHAT IS CHECKED. The case gives each node a bound U >= 0, and the sink's is 1.
 
-WHAT IS CHECKED
+    (1) For each edge v -> n of p:  weight * U[n] = U[v] > 0.
+    (2) For every edge v -> n:      weight * U[n] <= U[v].
+    (3) Where v is on p and the rule prefers that edge to p's own, the inequality is strict.
 
-Call each step a layer, and add a layer of one state before the first (the source) and after the last (the sink).
-Start and end weights are then moves like any other. Let w(i -> j) be the weight of the move from state i to state j
-of the next layer, times the likelihood of j.
+WHY THAT PROVES THE CLAIM. By (2) and induction from the sink, no way on from a node weighs more than its bound. By (1),
+p weighs U[source]. A path that the rule prefers first leaves p by an edge that it prefers, and so by (3) weighs less.
+If U[source] is 0, no path is possible. For a rule that compares paths from their ends, each edge is first turned round.
 
-The certificate gives a bound u[t][i] >= 0 for each state i at each step. The source and the sink have the bound 1.
-For each layer t and the next:
+A CHAIN has a node for each step and state, in layers between the source and the sink. An edge weighs its start,
+transition or end weight, times the likelihood of the state that it enters, and rules compare those states. To keep the
+numbers short, its bounds are given as u = U / (the weight of p from that layer on). So (1) and (2) become:
 
-    (1) w(p[t] -> p[t+1]) > 0, and u[t][p[t]] = 1.
-    (2) For all states i and j:  w(i -> j) * u[t+1][j]  <=  w(p[t] -> p[t+1]) * u[t][i].
-    (3) Where i = p[t] and the rule prefers j to p[t+1], that inequality is strict.
+    (1) p's move out of each layer has a weight w > 0, and u is 1 on p.
+    (2) For every move i -> j out of that layer:  weight * u[j] <= w * u[i].
 
-WHY THAT PROVES THE CLAIM
-
-Take any path q. By induction from the sink, (2) gives
-
-    weight of q from layer t on  <=  u[t][q[t]] * weight of p from layer t on.
-
-At the source u is 1, so q weighs no more than p. Now suppose that the rule prefers q. Then q first leaves p between
-some layers t and t+1, for a state that the rule prefers. There (3) makes the inequality strict, and by (1) u[t][q[t]]
-is 1 and all of p's moves, among them those that q shares, have a positive weight. So q weighs strictly less than p.
-
-Some rules compare paths from the last step. For those, the layers are reversed first, which changes no path's weight.
-A case with no bounds claims that every path has weight 0, and that is checked directly.
+A chain with no bounds claims that every path has weight 0, and that is checked directly.
 """
 
 import functools
@@ -42,15 +31,16 @@ import json
 import operator
 import re
 import sys
+from collections.abc import Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-# Tables hold the id of each weight, which is its index in `Weights.values`. Equal weights have the same id.
-WeightId = int
+WeightId = int  # an index into `Weights.values`. Equal weights have the same id
 ZERO, ONE = 0, 1  # the ids of the weights 0 and 1
 Row = tuple[WeightId, ...]
-Matrix = tuple[Row, ...]
+Edge = tuple[int, int, WeightId]  # from, to, weight
+MOST_DIGITS = 1000  # the format's limit on "digits"
 
 
 class Rejected(ValueError):
@@ -63,14 +53,14 @@ def require(holds: bool, reason: str) -> None:
 
 
 class Rule(NamedTuple):
-    """A tie rule compares two paths step by step, and chooses by the first states that differ."""
+    """A tie rule compares two paths step by step, and chooses by the first states, or edges' numbers, that differ."""
 
     from_last_step: bool
-    greater_at_first: bool  # whether it prefers the greater state at the first step that it compares
+    greater_at_first: bool  # whether it prefers the greater at the first step that it compares
     greater_later: bool  # and at every other step
 
-    def prefers_greater(self, steps_compared: int) -> bool:
-        return self.greater_at_first if steps_compared == 0 else self.greater_later
+    def prefers(self, other: int, own: int, is_first: bool) -> bool:
+        return other > own if (self.greater_at_first if is_first else self.greater_later) else other < own
 
 
 RULES = {
@@ -82,23 +72,37 @@ RULES = {
 }
 
 
-class Problem(NamedTuple):
-    """A problem as T + 2 layers, from the source to the sink."""
+class Graph(NamedTuple):
+    edges: list[Edge]
+    source: int
+    sink: int
 
-    moves: list[Matrix]  # moves[t][i][j] leads from state i of layer t to state j of layer t + 1
-    likelihoods: list[Row]  # likelihoods[t][i] is that of state i of layer t; the source and the sink have 1
+
+class Exits(NamedTuple):
+    """The moves out of one state whose weights are not 0."""
+
+    targets: Sequence[int]  # ascending; a range just if that is every state of the next layer
+    weights: Row
+
+
+Matrix = tuple[Exits, ...]  # by state
+
+
+class Chain(NamedTuple):
+    """T + 2 layers. The first is the source and the last is the sink, each with one state of likelihood 1."""
+
+    moves: list[Matrix]  # moves[t] leads from layer t to layer t + 1
+    likelihoods: list[Row]  # by layer and state
 
 
 class Layer(NamedTuple):
-    """What the problem and the certificate say about one layer."""
-
     name: str  # for messages
     likelihoods: Row
-    path_state: int  # p[t]
-    bounds: Row  # u[t]
+    path_state: int
+    bounds: Row  # u
 
 
-# ---- Cases ----
+# ---- The proof ----
 
 
 def check(certificate: Any, problems: list[Any] | None = None) -> None:
@@ -107,13 +111,12 @@ def check(certificate: Any, problems: list[Any] | None = None) -> None:
     The certificate is a JSON value, as `parse` returns it. Each of `problems` is written as a case's "problem" is.
     """
     require(isinstance(certificate, dict) and set(certificate) == {"schema", "cases"}, "expected 'schema' and 'cases'")
-    require(is_integer(certificate["schema"]) and certificate["schema"] == 1, "this checker reads only schema 1")
+    require(is_integer(certificate["schema"], 1, 3), "this checker reads only schemas 1 and 2")
     cases = read_list(certificate["cases"], None, "cases")
     require(problems is None or len(problems) == len(cases), "it has a different number of cases than the problem")
     for index, case in enumerate(cases):
-        expected_problem = None if problems is None else problems[index]
         try:
-            check_case(case, expected_problem)
+            check_case(case, None if problems is None else problems[index])
         except Rejected as reason:
             raise Rejected(f"case {index + 1}: {reason}") from None
 
@@ -122,149 +125,150 @@ def check_case(case: Any, expected_problem: Any) -> None:
     allowed_keys = [{"tie", "path", "problem"}, {"tie", "path", "problem", "digits", "bounds"}]
     require(isinstance(case, dict) and set(case) in allowed_keys, "a key is missing or unknown")
     require(isinstance(case["tie"], str) and case["tie"] in RULES, "the tie rule is unknown")
-    rule = RULES[case["tie"]]
-
-    weights = Weights()
+    require(is_integer(case.get("digits", 0), 0, MOST_DIGITS + 1), "digits is out of range")
+    weights = Weights(case.get("digits", 0))
     problem = read_problem(case["problem"], weights)
     if expected_problem is not None:
         require(read_problem(expected_problem, weights) == problem, "it is about a different problem")
-    steps = problem.likelihoods[1:-1]
+    if isinstance(problem, Graph):
+        check_graph(problem, RULES[case["tie"]], case, weights)
+    else:
+        check_chain(problem, RULES[case["tie"]], case, weights)
+
+
+def check_graph(graph: Graph, rule: Rule, case: Any, weights: "Weights") -> None:
+    edges, first, last = graph
+    bounds = read_bounds(case.get("bounds"), 1 + max(first, last, *(max(edge[:2]) for edge in edges)), weights)
+    path = [] if case["path"] in (None, []) else read_indices(case["path"], None, len(edges), "the path")
+    if rule.from_last_step:
+        edges, first, last, path = [(n, v, weight) for v, n, weight in edges], last, first, path[::-1]
+    require(bounds[last] == ONE, f"the bound on node {last} is not 1")
+    require((bounds[first] == ZERO) == (case["path"] is None), f"the path must be null just if U[{first}] is 0")
+
+    node, own_edges = first, {}
+    for number in path:
+        source, target, weight = edges[number]
+        require(source == node and node not in own_edges, f"edge {number} does not continue the path")
+        is_tight = weights.compare((weight, bounds[target]), (ONE, bounds[source])) == 0
+        require(is_tight, f"edge {number} of the path does not make up the bound on node {source}")
+        own_edges[node], node = number, target
+    require(node == last or case["path"] is None, f"the path does not reach node {last}")
+
+    logs = RoundedLogs(weights)
+    for number, (source, target, weight) in enumerate(edges):
+        left, right = (weight, bounds[target]), (ONE, bounds[source])
+        if logs.of(left) > logs.highest_safe(right):
+            is_strict = source in own_edges and rule.prefers(number, own_edges[source], source == first)
+            if not weights.is_below(left, right, is_strict):
+                raise Rejected(f"at edge {number}, {weights.show(left, right, is_strict)} is false")
+
+
+def check_chain(chain: Chain, rule: Rule, case: Any, weights: "Weights") -> None:
+    steps, moves = chain.likelihoods[1:-1], chain.moves
     n_steps, n_states = len(steps), len(steps[0])
     path = read_indices(case["path"], n_steps, n_states, "the path")
-
     if "bounds" not in case:
-        require(not has_possible_path(problem), "there are no bounds, yet some path is possible")
-        require(path == first_of_all_paths(rule, n_steps, n_states), "all paths tie, and the rule picks another")
+        reached = {0}
+        for matrix, likelihoods in zip(moves, chain.likelihoods[1:], strict=True):
+            reached = {j for i in reached for j in matrix[i].targets if likelihoods[j] != ZERO}
+        require(not reached, "there are no bounds, yet some path is possible")
+        for t, state in enumerate(path[::-1] if rule.from_last_step else path):
+            is_first = not any(rule.prefers(other, state, t == 0) for other in (0, n_states - 1))
+            require(is_first, "all paths tie, and the rule picks another")
         return
 
-    digits = case["digits"]
-    require(is_integer(digits) and 0 <= digits <= MOST_DIGITS, "digits is out of range")
-    bounds = read_bounds(case["bounds"], n_steps, n_states, digits, weights)
-
     layers = [Layer("the start", (ONE,), 0, (ONE,))]
-    for step in range(n_steps):
-        layers.append(Layer(f"step {step}", steps[step], path[step], bounds[step]))
+    for step, bounds in enumerate(read_list(case["bounds"], n_steps, "bounds")):
+        layers.append(Layer(f"step {step}", steps[step], path[step], read_bounds(bounds, n_states, weights)))
     layers.append(Layer("the end", (ONE,), 0, (ONE,)))
-    moves = problem.moves
     if rule.from_last_step:
-        layers.reverse()
-        moves = reversed_moves(moves)
-
-    # Any number of digits is sound. With two more than the bounds have, rounding hides little of their margin.
-    logs = RoundedLogs(weights, digits + 2)
+        turn = functools.cache(turned)  # most problems have one matrix for all steps
+        moves = [turn(matrix, len(layer.bounds)) for matrix, layer in zip(moves, layers[1:], strict=True)]
+        layers, moves = layers[::-1], moves[::-1]
+    logs = RoundedLogs(weights)
     for t, matrix in enumerate(moves):
-        check_moves(layers[t], matrix, layers[t + 1], rule.prefers_greater(t), weights, logs)
-
-
-def reversed_moves(moves: list[Matrix]) -> list[Matrix]:
-    """The same moves, from the sink to the source."""
-
-    @functools.cache  # most problems have one matrix for all steps
-    def transposed(matrix: Matrix) -> Matrix:
-        return tuple(zip(*matrix, strict=True))
-
-    return [transposed(matrix) for matrix in reversed(moves)]
-
-
-# ---- The proof ----
-
-
-def has_possible_path(problem: Problem) -> bool:
-    """Whether some chain of non-zero weights joins the source to the sink."""
-    reached = [0]
-    for matrix, likelihoods in zip(problem.moves, problem.likelihoods[1:], strict=True):
-        reached_next = []
-        for j, likelihood in enumerate(likelihoods):
-            if likelihood != ZERO and any(matrix[i][j] != ZERO for i in reached):
-                reached_next.append(j)
-        reached = reached_next
-    return bool(reached)
-
-
-def first_of_all_paths(rule: Rule, n_steps: int, n_states: int) -> list[int]:
-    """The path that the rule picks when all paths tie."""
-    path = [n_states - 1 if rule.prefers_greater(t) else 0 for t in range(n_steps)]
-    if rule.from_last_step:
-        path.reverse()
-    return path
+        check_moves(layers[t], matrix, layers[t + 1], rule, t == 0, weights, logs)
 
 
 def check_moves(
-    here: Layer, matrix: Matrix, there: Layer, prefers_greater: bool, weights: "Weights", logs: "RoundedLogs"
+    here: Layer, matrix: Matrix, there: Layer, rule: Rule, is_first: bool, weights: "Weights", logs: "RoundedLogs"
 ) -> None:
     """Conditions (1), (2) and (3), for the moves from one layer to the next."""
-    path_move = matrix[here.path_state][there.path_state]
+    path_move = dict(zip(*matrix[here.path_state], strict=True)).get(there.path_state, ZERO)
     path_likelihood = there.likelihoods[there.path_state]
     require(ZERO not in (path_move, path_likelihood), f"between {here.name} and {there.name} the path has weight 0")
     require(here.bounds[here.path_state] == ONE, f"at {here.name} the bound on the path's own state is not 1")
 
-    target_logs = logs.of_targets(there)
-    for i in distinct_states(here, matrix):
+    target_logs = list(map(operator.add, logs.each(there.likelihoods), logs.each(there.bounds)))
+    # States off the path with the same moves and bound have the same inequalities, so one of each kind will do.
+    for i in {(exits, here.bounds[i], i == here.path_state): i for i, exits in enumerate(matrix)}.values():
         right = (path_move, path_likelihood, here.bounds[i])
-        for j in logs.doubtful_targets(matrix[i], target_logs, right):
-            left = (matrix[i][j], there.likelihoods[j], there.bounds[j])
-            is_preferred = j > there.path_state if prefers_greater else j < there.path_state
-            if i == here.path_state and is_preferred:
-                relation, holds = "<", weights.compare(left, right) < 0
-            else:
-                relation, holds = "<=", weights.compare(left, right) <= 0
-            if not holds:
-                inequality = f"{weights.show(left)} {relation} {weights.show(right)}"
+        for j, weight in logs.doubtful_moves(matrix[i], target_logs, right):
+            left = (weight, there.likelihoods[j], there.bounds[j])
+            is_strict = i == here.path_state and rule.prefers(j, there.path_state, is_first)
+            if not weights.is_below(left, right, is_strict):
+                inequality = weights.show(left, right, is_strict)
                 raise Rejected(f"from state {i} at {here.name} to state {j} at {there.name}, {inequality} is false")
 
 
-def distinct_states(layer: Layer, matrix: Matrix) -> list[int]:
-    """One state of each kind. States off the path with the same moves and bound have the same inequalities."""
-    state_of_kind = {}
-    for i, moves in enumerate(matrix):
-        on_path = i == layer.path_state
-        state_of_kind[moves, layer.bounds[i], on_path] = i
-    return list(state_of_kind.values())
-
-
 class RoundedLogs:
-    """A short cut. Sums of integer logs pass the inequalities that hold by a wide margin, and reject nothing.
+    """A short cut: sums of integer logs pass the inequalities that hold by a wide margin. They reject nothing."""
 
-    If `doubtful_targets` returned every state, the checker would give the same verdicts, slowly.
-    """
-
-    # Each side of (2) has three weights, and each log is within 1, so the difference of the sides is within 6.
+    # Each side of (2) has at most three weights, and each log is within 1, so the difference of the sides is within 6.
     # If the right side leads by 7 it is strictly greater, which satisfies (3) as well.
     SAFE_LEAD = 7
 
-    def __init__(self, weights: "Weights", digits: int) -> None:
-        nonzero_logs = [scaled_log(ratio, exponent, digits) for ratio, exponent in weights.values[ONE:]]
+    def __init__(self, weights: "Weights") -> None:
+        # Any number of digits is sound. With two more than the bounds have, rounding hides little of their margin.
+        nonzero_logs = [scaled_log(ratio, exponent, weights.digits + 2) for ratio, exponent in weights.values[ONE:]]
         largest = max(abs(log) for log in nonzero_logs)
         # The weight 0 has no log, so it gets a stand-in. A side with no 0 sums to at least -3 * largest, which is
         # above `zero_level`. A side with a 0 sums to at most the stand-in + 2 * largest, which is `zero_level`.
         self.zero_level = -3 * largest - 1
-        stand_in = self.zero_level - 2 * largest
-        self.logs = [stand_in, *nonzero_logs]  # by id
-        self.of_row = functools.cache(self._of_row)
+        self.logs = [self.zero_level - 2 * largest, *nonzero_logs]  # by id
+        self.of_moves = functools.cache(self.each)
 
-    def _of_row(self, row: Row) -> list[int]:
+    def each(self, row: Row) -> list[int]:
         return [self.logs[weight] for weight in row]
 
-    def of_targets(self, layer: Layer) -> list[int]:
-        """For each state j, the log of its likelihood times its bound: all of the left side but the move."""
-        pairs = zip(layer.likelihoods, layer.bounds, strict=True)
-        return [self.logs[likelihood] + self.logs[bound] for likelihood, bound in pairs]
+    def of(self, product: Row) -> int:
+        return sum(self.each(product))
 
-    def doubtful_targets(self, moves: Row, target_logs: list[int], right: Row) -> list[int]:
-        """The states j for which the logs do not prove the inequality, given one state's moves and right side."""
-        path_move, path_likelihood, bound = right
-        right_log = self.logs[path_move] + self.logs[path_likelihood] + self.logs[bound]
-        # A left side of 0 always passes: no right side is negative, and where (3) applies, (1) makes it positive.
-        highest_safe = max(right_log - self.SAFE_LEAD, self.zero_level)
-        move_logs = self.of_row(moves)
-        if max(map(operator.add, move_logs, target_logs)) <= highest_safe:  # the usual case, in one quick pass
+    def highest_safe(self, right: Row) -> int:
+        """A left side of 0 always passes: no right side is negative, and where (3) applies, (1) makes it positive."""
+        return max(self.of(right) - self.SAFE_LEAD, self.zero_level)
+
+    def doubtful_moves(self, exits: Exits, target_logs: list[int], right: Row) -> Iterable[tuple[int, WeightId]]:
+        """Those that the logs do not pass. `target_logs` has, for each state, all of the left side but the move."""
+        onward = target_logs if isinstance(exits.targets, range) else [target_logs[j] for j in exits.targets]
+        lefts, safe = list(map(operator.add, self.of_moves(exits.weights), onward)), self.highest_safe(right)
+        if max(lefts, default=safe) <= safe:  # the usual case, in one quick pass
             return []
-        return [j for j in range(len(moves)) if move_logs[j] + target_logs[j] > highest_safe]
+        return [(j, weight) for j, weight, left in zip(*exits, lefts, strict=True) if left > safe]
+
+
+def matrix_of(moves: Iterable[Edge], n_states: int) -> Matrix:
+    rows: list[dict[int, WeightId]] = [{} for _ in range(n_states)]
+    for i, j, weight in sorted(moves):
+        require(j not in rows[i], "a move is repeated")
+        rows[i][j] = weight
+    return tuple(exits_of(row.items(), n_states) for row in rows)
+
+
+def exits_of(moves: Iterable[tuple[int, WeightId]], n_targets: int) -> Exits:
+    possible = {j: weight for j, weight in moves if weight != ZERO}
+    return Exits(range(n_targets) if len(possible) == n_targets else tuple(possible), tuple(possible.values()))
+
+
+def turned(matrix: Matrix, n_targets: int) -> Matrix:
+    columns: list[dict[int, WeightId]] = [{} for _ in range(n_targets)]
+    for i, exits in enumerate(matrix):
+        for j, weight in zip(*exits, strict=True):
+            columns[j][i] = weight
+    return tuple(exits_of(column.items(), len(matrix)) for column in columns)
 
 
 # ---- Reading ----
-
-MOST_DIGITS = 1000  # the format's limit on "digits"
 
 
 def parse(data: bytes) -> Any:
@@ -276,13 +280,12 @@ def parse(data: bytes) -> Any:
 
 
 def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    require(len(members) == len(pairs), "a key is repeated")
-    return members
+    require(len(dict(pairs)) == len(pairs), "a key is repeated")
+    return dict(pairs)
 
 
-def is_integer(value: Any) -> bool:
-    return type(value) is int  # isinstance would let True and False through
+def is_integer(value: Any, least: int, stop: int) -> bool:
+    return type(value) is int and least <= value < stop  # isinstance would let True and False through
 
 
 def read_list(value: Any, length: int | None, what: str) -> list[Any]:
@@ -294,92 +297,83 @@ def read_list(value: Any, length: int | None, what: str) -> list[Any]:
 
 def read_indices(value: Any, length: int | None, limit: int, what: str) -> list[int]:
     indices = read_list(value, length, what)
-    require(all(is_integer(index) and 0 <= index < limit for index in indices), f"{what} is out of range")
+    require(all(is_integer(index, 0, limit) for index in indices), f"{what} is out of range")
     return indices
 
 
-def read_problem(problem: Any, weights: "Weights") -> Problem:
-    require(isinstance(problem, dict), "the problem is not an object")
-    tables = Tables(problem, weights)
-    start = tables.take("start", [None])
-    n_states = len(start)
+def read_edges(value: Any, n_nodes: int, weights: "Weights") -> list[Edge]:
+    edges = []
+    for row in [] if value == [] else read_list(value, None, "the edges"):
+        *ends, ratio, exponent = read_list(row, 4, "an edge")
+        source, target = read_indices(ends, 2, n_nodes, "an edge")
+        edges.append((source, target, weights.read(ratio, exponent)))
+    return edges
 
-    if "observations" in problem:
-        emission = tables.take("emission", [n_states, None])  # by state, then by symbol
-        n_symbols = len(emission[0])
-        require(all(len(row) == n_symbols for row in emission), "the rows of emission differ in length")
-        observations = read_indices(tables.unread.pop("observations"), None, n_symbols, "observations")
-        by_symbol = list(zip(*emission, strict=True))
+
+def read_problem(problem: Any, weights: "Weights") -> Graph | Chain:
+    require(isinstance(problem, dict), "the problem is not an object")
+    if set(problem) == {"edges", "source", "sink"}:
+        source, sink = read_indices([problem["source"], problem["sink"]], 2, sys.maxsize, "the source or the sink")
+        return Graph(read_edges(problem["edges"], sys.maxsize, weights), source, sink)
+    unread = dict(problem)
+
+    def take(name: str, shape: list[int | None]) -> Any:
+        """The key NAME holds plain weights, and log_NAME holds their natural logs instead."""
+        is_log = name not in unread
+        return read_table(unread.pop("log_" + name if is_log else name, None), shape, is_log, name, weights)
+
+    start = take("start", [None])
+    n_states = len(start)
+    n_columns = None if "columns" in unread else n_states
+    if "observations" in unread:
+        by_symbol = list(zip(*take("emission", [n_columns, None]), strict=True))
+        observations = read_indices(unread.pop("observations"), None, len(by_symbol), "observations")
         likelihoods = [by_symbol[symbol] for symbol in observations]
     else:
-        likelihoods = tables.take("likelihoods", [None, n_states])
+        likelihoods = take("likelihoods", [None, n_columns])
+    if "columns" in unread:
+        columns = read_indices(unread.pop("columns"), n_states, len(likelihoods[0]), "columns")
+        likelihoods = [tuple(row[column] for column in columns) for row in likelihoods]
 
-    n_transitions = len(likelihoods) - 1
-    if tables.has_three_axes("transition"):
-        transitions = tables.take("transition", [n_transitions, n_states, n_states])
+    def matrix(rows: Iterable[Row]) -> Matrix:
+        return tuple(exits_of(enumerate(row), len(row)) for row in rows)
+
+    n_moves = len(likelihoods) - 1
+    if "arcs" in unread:
+        moves = [matrix_of(read_edges(unread.pop("arcs"), n_states, weights), n_states)] * n_moves
+    elif count_axes(unread.get("transition", unread.get("log_transition"))) == 3:
+        moves = list(map(matrix, take("transition", [n_moves, n_states, n_states])))
     else:
-        transitions = [tables.take("transition", [n_states, n_states])] * n_transitions
-
-    end = tables.take("end", [n_states]) if tables.has("end") else [ONE] * n_states
-    require(not tables.unread, "the problem has an unknown or doubled key")
-
-    from_source = (start,)
-    to_sink = tuple((weight,) for weight in end)
-    return Problem(moves=[from_source, *transitions, to_sink], likelihoods=[(ONE,), *likelihoods, (ONE,)])
+        moves = [matrix(take("transition", [n_states, n_states]))] * n_moves
+    end = take("end", [n_states]) if unread.keys() & {"end", "log_end"} else [ONE] * n_states
+    require(not unread, "the problem has an unknown or doubled key")
+    return Chain([matrix([start]), *moves, matrix((weight,) for weight in end)], [(ONE,), *likelihoods, (ONE,)])
 
 
-class Tables:
-    """A problem's tables. The key NAME holds plain weights, and log_NAME holds their natural logs instead."""
-
-    def __init__(self, problem: dict[str, Any], weights: "Weights") -> None:
-        self.unread = dict(problem)
-        self.weights = weights
-
-    def key(self, name: str) -> str:
-        return name if name in self.unread else "log_" + name
-
-    def has(self, name: str) -> bool:
-        return self.key(name) in self.unread
-
-    def has_three_axes(self, name: str) -> bool:
-        value = self.unread.get(self.key(name))
-        for _ in range(2):
-            if not isinstance(value, list) or not value:
-                return False
-            value = value[0]
-        return isinstance(value, list)
-
-    def take(self, name: str, shape: list[int | None]) -> Any:
-        """The table as nested tuples of ids. `shape` has the length of each axis, or None where any will do."""
-        key = self.key(name)
-        read_entry = self.weights.read if key == name else self.read_log
-
-        def read_axes(value: Any, lengths: list[int | None]) -> Any:
-            items = read_list(value, lengths[0], name)
-            if len(lengths) == 1:
-                return tuple(read_entry(item) for item in items)
-            return tuple(read_axes(item, lengths[1:]) for item in items)
-
-        return read_axes(self.unread.pop(key, None), shape)
-
-    def read_log(self, text: Any) -> WeightId:
-        return ZERO if text == "-inf" else self.weights.read("1", text)
+def count_axes(value: Any) -> int:
+    count = 0
+    while isinstance(value, list) and value:
+        count, value = count + 1, value[0]
+    return count
 
 
-def read_bounds(value: Any, n_steps: int, n_states: int, digits: int, weights: "Weights") -> list[Row]:
-    """A bound is a pair [ratio, exponent], or a single number n that stands for e^(n / 10^digits)."""
-    scale = 10**digits
-    rows = []
-    for row in read_list(value, n_steps, "bounds"):
-        ids = []
-        for bound in read_list(row, n_states, "a row of bounds"):
-            if isinstance(bound, list):
-                ratio, exponent = read_list(bound, 2, "a bound")
-                ids.append(weights.read(ratio, exponent))
-            else:
-                ids.append(weights.read("1", bound, scale))
-        rows.append(tuple(ids))
+def read_table(value: Any, shape: list[int | None], is_log: bool, name: str, weights: "Weights") -> Any:
+    """Nested tuples of ids. `shape` has the length of each axis, or None where any will do."""
+    items = read_list(value, shape[0], name)
+    if len(shape) == 1:
+        return tuple(map(weights.read_log if is_log else weights.read, items))
+    rows = tuple(read_table(item, shape[1:], is_log, name, weights) for item in items)
+    require(len(set(map(len, rows))) == 1, f"the rows of {name} differ in length")
     return rows
+
+
+def read_bounds(value: Any, length: int, weights: "Weights") -> Row:
+    """A bound is a pair [ratio, exponent], or a single number n that stands for e^(n / 10^digits)."""
+    scale = 10**weights.digits
+    return tuple(
+        weights.read(*read_list(bound, 2, "a bound")) if isinstance(bound, list) else weights.read("1", bound, scale)
+        for bound in read_list(value, length, "a row of bounds")
+    )
 
 
 NUMBER = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
@@ -407,7 +401,8 @@ class Weights:
     ratio * e^exponent in only one way, and it is 1 only if the ratio is 1 and the exponent is 0.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, digits: int) -> None:
+        self.digits = digits  # those of the case's bounds
         self.values = [(Fraction(0), Fraction(0)), (Fraction(1), Fraction(0))]  # (ratio, exponent), by id
         self.ids = {(1, 1, 0, 1): ONE}  # by the lowest terms of ratio and exponent, which hash faster than Fractions
         self.id_of = functools.cache(self._id_of)
@@ -417,6 +412,9 @@ class Weights:
         """The id of ratio * e^(exponent / scale), where the ratio and the exponent are JSON values."""
         require(isinstance(ratio, str) and isinstance(exponent, str), "numbers must be strings such as '-3/10'")
         return self.id_of(ratio, exponent, scale)
+
+    def read_log(self, text: Any) -> WeightId:
+        return ZERO if text == "-inf" else self.read("1", text)
 
     def _id_of(self, ratio_text: str, exponent_text: str, scale: int) -> WeightId:
         ratio = read_fraction(ratio_text, 1)
@@ -429,6 +427,9 @@ class Weights:
             self.ids[terms] = len(self.values)
             self.values.append((ratio, exponent))
         return self.ids[terms]
+
+    def is_below(self, left: Row, right: Row, is_strict: bool) -> bool:
+        return self.compare(left, right) < 0 if is_strict else self.compare(left, right) <= 0
 
     def _compare(self, left: Row, right: Row) -> int:
         """-1, 0 or 1, as the product of `left` is less than, equal to or greater than the product of `right`."""
@@ -444,20 +445,14 @@ class Weights:
             exponent += left_exponent - right_exponent
         return compare_with_one(ratio, exponent)
 
-    def show(self, product: Row) -> str:
-        factors = []
-        for weight in product:
-            ratio, exponent = self.values[weight]
-            if exponent == 0:
-                factors.append(show_fraction(ratio))
-            else:
-                factors.append(f"{show_fraction(ratio)}*e^({show_fraction(exponent)})")
-        return " * ".join(factors)
+    def show(self, left: Row, right: Row, is_strict: bool) -> str:
+        sides = (" * ".join(show_weight(*self.values[weight]) for weight in side) for side in (left, right))
+        return (" < " if is_strict else " <= ").join(sides)
 
 
-def show_fraction(number: Fraction) -> str:
-    fits_in_a_message = max(abs(number.numerator), number.denominator) < 10**99
-    return str(number) if fits_in_a_message else "(long)"
+def show_weight(ratio: Fraction, exponent: Fraction) -> str:
+    texts = [str(part) if max(map(abs, part.as_integer_ratio())) < 10**99 else "(long)" for part in (ratio, exponent)]
+    return f"{texts[0]}*e^({texts[1]})" if exponent else texts[0]
 
 
 def compare_with_one(ratio: Fraction, exponent: Fraction) -> int:
@@ -476,9 +471,7 @@ def compare_with_one(ratio: Fraction, exponent: Fraction) -> int:
 
 
 def sign(number: Fraction | int) -> int:
-    if number == 0:
-        return 0
-    return 1 if number > 0 else -1
+    return int(number > 0) - int(number < 0)
 
 
 def scaled_log(ratio: Fraction, exponent: Fraction, digits: int) -> int:

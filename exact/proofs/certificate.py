@@ -1,13 +1,15 @@
-"""Builds the proof that checker.py verifies. docs/reference/certificates.md has the format and the argument."""
+"""Builds a chain's proof, which checker.py verifies. docs/reference/certificates.md has the format and the argument."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..arithmetic.digits import fraction_text, integer_text
 from ..arithmetic.table import ScaledLogs, Table
-from ..base.arrays import Array, Ints
+from ..arithmetic.weight import Weight
+from ..base.arrays import Array, Ints, ranges
 from ..base.progress import tracked
 from ..best import wide
 from ..best.continuations import UNIT, Continuations
@@ -15,8 +17,8 @@ from ..lattice.path_set import Layer, Shapes
 from ..lattice.ties import TIE_RULES, TieName
 from ..lattice.trellis import Trellis
 
-SCHEMA = 1
 MOST_CHARACTERS = 200_000_000
+MOST_BOUNDS = MOST_CHARACTERS // 8  # few are shorter, so more than this are refused before any work
 
 Bound = str | list[str]  # n, meaning e^(n / 10^digits); or [ratio, exponent]
 
@@ -27,37 +29,49 @@ class TooLarge(Exception):
 
 def describe(trellis: Trellis) -> dict[str, Any]:
     """The problem with each number as exact text."""
-    trellis = trellis.written_out()
-    problem = {name: _texts(table) for name, table in trellis.named_tables().items()}
+    trellis = _without_unused_weights(trellis)
+    problem = {name: _texts(table) for name, table in trellis.named_tables().items() if not name.endswith("arcs")}
+    if arcs := trellis.listed:
+        weights = entry_texts(trellis.transition)[:-1]
+        moves = zip(arcs.sources.tolist(), arcs.targets.tolist(), weights, strict=True)
+        problem["arcs"] = [[source, target, *weight] for source, target, weight in moves]
+    if trellis.columns is not None:
+        problem["columns"] = trellis.columns.tolist()
     if trellis.observations is not None:
         problem["observations"] = trellis.observations.tolist()
     return problem
 
 
-def as_certified(trellis: Trellis) -> Trellis:
-    """The problem in the one shape that the checker knows, with every move and a likelihood for each state.
-
-    Where there are more symbols than steps, as in a tagger's vocabulary, those that are not observed are left out.
-    """
+def _without_unused_weights(trellis: Trellis) -> Trellis:
+    """Those of a large vocabulary's symbols that are not observed, and the columns that no state reads."""
     trellis = trellis.without_unseen_symbols()
-    if trellis.listed is None and trellis.columns is None:
+    if trellis.columns is None:
         return trellis
-    n_entries = trellis.n_states * (trellis.n_states + trellis.n_steps)
-    if n_entries * len('"0",') > MOST_CHARACTERS:
-        raise TooLarge
-    return trellis.written_out()
+    read, columns = np.unique(trellis.columns, return_inverse=True)
+    return replace(trellis, likelihood=trellis.likelihood.rearranged(trellis.likelihood.keys[:, read]), columns=columns)
 
 
 def prove(trellis: Trellis, tie: TieName, path: Ints, possible: bool) -> dict[str, Any]:
     """One case of a certificate, for the path that the rule picks."""
-    trellis = as_certified(trellis)
+    if possible and trellis.n_steps * trellis.n_states > MOST_BOUNDS:
+        raise TooLarge
     case = {"tie": tie, "path": path.tolist(), "problem": describe(trellis)}
+    trellis = _without_unused_weights(trellis)
     if not possible:
         return case
     digits = wide.digits_for(trellis.tables)
     if TIE_RULES[tie].from_end:
         return {**case, "digits": digits, "bounds": _bounds(trellis.mirrored(), path[::-1].tolist(), digits)[::-1]}
     return {**case, "digits": digits, "bounds": _bounds(trellis, path.tolist(), digits)}
+
+
+def weight_texts(weight: Weight) -> list[str]:
+    return [fraction_text(weight.ratio), fraction_text(weight.exponent)]
+
+
+def entry_texts(table: Table) -> Array:
+    """The ratio and the exponent of each."""
+    return table.mapped(lambda key: weight_texts(table.weight(key)))
 
 
 def _texts(table: Table) -> Any:
@@ -92,26 +106,33 @@ class _IntegerSweep:
         self.start, self.transition, self.likelihood, self.end = logs
 
         self.bounds = [np.zeros(1, object)] * (trellis.n_steps + 1)
-        states = [*path, 0]
+        states, everyone = [*path, 0], np.arange(trellis.n_states)
         for layer in tracked("bounding every state", range(trellis.n_steps, 0, -1)):
-            sums = self.sums(layer, slice(None))
-            own = sums[states[layer - 1], states[layer]] - self.bounds[layer][states[layer]]
-            bounds = sums.max(axis=1) - own + self.MARGIN
+            counts, targets, sums = self.moves(layer, everyone)
+            firsts = counts.cumsum() - counts
+            own = slice(firsts[states[layer - 1]], firsts[states[layer - 1]] + counts[states[layer - 1]])
+            own_log = sums[own][targets[own] == states[layer]][0] - self.bounds[layer][states[layer]]
+            bounds = np.full(trellis.n_states, 3 * self.floor, object)
+            bounds[counts > 0] = np.maximum.reduceat(sums, firsts[counts > 0]) - own_log + self.MARGIN
             bounds[bounds < self.floor] = 3 * self.floor
             self.bounds[layer - 1] = bounds
 
-    def sums(self, layer: int, sources: Ints | slice) -> Array:
-        """Each move's log plus its target's bound, by [source][target]."""
-        if layer == self.trellis.n_steps:
-            return self.end[sources, None]
+    def moves(self, layer: int, sources: Ints) -> tuple[Ints, Ints, Array]:
+        """How many each source has; and for all of them in order, the target, and the log plus the target's bound."""
+        trellis = self.trellis
+        if layer == trellis.n_steps:
+            return np.ones(len(sources), np.intp), np.zeros(len(sources), np.intp), self.end[sources]
+        states = np.arange(trellis.n_states)
+        onward = self.likelihood[trellis.row(layer), trellis.columns_of(states)] + self.bounds[layer]
+        if layer and (arcs := trellis.listed):
+            counts = arcs.starts[sources + 1] - arcs.starts[sources]
+            listed = ranges(arcs.starts[sources], counts)
+            return counts, arcs.targets[listed], self.transition[listed] + onward[arcs.targets[listed]]
         if layer == 0:
             matrix = self.start[None, :]
-        elif self.trellis.per_move:
-            matrix = self.transition[layer - 1][sources]
         else:
-            matrix = self.transition[sources]
-        sums: Array = matrix + (self.likelihood[self.trellis.row(layer)] + self.bounds[layer])
-        return sums
+            matrix = (self.transition[layer - 1] if trellis.per_move else self.transition)[sources]
+        return np.full(len(sources), trellis.n_states), np.tile(states, len(sources)), (matrix + onward).ravel()
 
     def text(self, log: int) -> Bound:
         return ["0", "0"] if log < self.floor else integer_text(log)
@@ -125,10 +146,10 @@ class _IntegerSweep:
         n_states, n_layers = self.trellis.n_states, self.trellis.n_steps + 1
         known, live = Shapes(n_states), np.zeros(1, np.intp)
         for layer in tracked("finding close moves", range(n_layers)):
-            sums = self.sums(layer, live)
-            limits = np.maximum(sums.max(axis=1) - 2 * self.MARGIN * n_layers, self.floor)
-            rows, targets = (sums >= limits[:, None]).nonzero()
-            moves = known.layers[known.number(live[rows] * n_states + targets)]
+            counts, targets, sums = self.moves(layer, live)
+            bests = np.maximum.reduceat(sums, counts.cumsum() - counts)
+            is_close = sums >= np.maximum(bests - 2 * self.MARGIN * n_layers, self.floor).repeat(counts)
+            moves = known.layers[known.number((live.repeat(counts) * n_states + targets)[is_close])]
             live = moves.targets.states
             yield moves
 
@@ -152,8 +173,7 @@ def _bounds(trellis: Trellis, path: list[int], digits: int) -> list[list[Bound]]
         for state, number in numbers.items():
             relative = continuations.over(number, numbers[path[step]])
             if relative not in exact_texts:
-                weight = continuations.weight(relative)
-                exact_texts[relative] = [fraction_text(weight.ratio), fraction_text(weight.exponent)]
+                exact_texts[relative] = weight_texts(continuations.weight(relative))
             row[state] = list(exact_texts[relative])
         size += sum(len(bound) if isinstance(bound, str) else sum(map(len, bound)) for bound in row)
         if size > MOST_CHARACTERS:

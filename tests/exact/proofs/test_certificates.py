@@ -151,7 +151,7 @@ def test_the_short_cut_changes_no_verdict(monkeypatch):
         (case,) = oracle.certify(oracle.Problem(**hard_problem(seed, most_steps=3)), dice.choice(RULES))["cases"]
         certificates += [{"schema": 1, "cases": [forged]} for forged in forgeries(case, dice)]
     with_short_cut = [is_accepted(certificate) for certificate in certificates]
-    monkeypatch.setattr(checker.RoundedLogs, "doubtful_targets", lambda self, moves, *_: range(len(moves)))
+    monkeypatch.setattr(checker.RoundedLogs, "doubtful_moves", lambda self, exits, *_: zip(*exits, strict=True))
     assert [is_accepted(certificate) for certificate in certificates] == with_short_cut
 
 
@@ -183,14 +183,14 @@ def test_rounded_logs_never_pass_a_close_call(digits):
 def test_the_lead_allows_each_of_six_logs_an_error_of_1(monkeypatch):
     """The three logs on the right round up, and the three on the left, which are truly greater, round down."""
     monkeypatch.setattr(checker, "scaled_log", reference.worst_scaled_log)
-    weights = checker.Weights()
+    weights = checker.Weights(digits=-2)
     up, down, heavy = (weights.read("1", text, 100) for text in ("101", "99", "199"))
-    one, zero = checker.ONE, checker.ZERO
+    one, matrix = checker.ONE, checker.matrix_of([(0, 0, up), (1, 1, down)], 2)
     here = checker.Layer("b", likelihoods=(one, one), path_state=0, bounds=(one, up))
     there = checker.Layer("c", likelihoods=(up, down), path_state=0, bounds=(one, heavy))
-    logs = checker.RoundedLogs(weights, digits=0)
+    logs = checker.RoundedLogs(weights)
     with pytest.raises(checker.Rejected, match="from state 1 at b to state 1 at c"):
-        checker.check_moves(here, ((up, zero), (zero, down)), there, False, weights, logs)
+        checker.check_moves(here, matrix, there, checker.RULES["lex-min"], False, weights, logs)
 
 
 def test_the_lightest_move_is_not_taken_for_zero():
@@ -206,7 +206,7 @@ def test_the_checker_orders_weights_exactly():
     e, tiny = Fraction("2.718281828459045235360287471352"), Fraction(1, 10**30)
     ratios = [Fraction(1, 2), 1, Fraction(3, 2), e, e + tiny, *(1 + Fraction(n, 10**20) for n in (-2, 1, 2))]
     values = [reference.NOTHING, *itertools.product(map(Fraction, ratios), [-1, 0, tiny, Fraction(1, 2), 1])]
-    weights = checker.Weights()
+    weights = checker.Weights(digits=0)
     for left, right in itertools.product(values, repeat=2):
         rows = [(weights.read(*map(str, value)),) for value in (left, right)]
         assert weights.compare(*rows) == reference.compare(left, right)
@@ -259,8 +259,8 @@ def with_problem(**tables):
     ("certificate", "reason"),
     [
         (None, "expected 'schema'"),
-        ({"schema": 2, "cases": SCHEMA_1["cases"]}, "only schema 1"),
-        ({"schema": True, "cases": SCHEMA_1["cases"]}, "only schema 1"),
+        ({"schema": 3, "cases": SCHEMA_1["cases"]}, "only schemas 1 and 2"),
+        ({"schema": True, "cases": SCHEMA_1["cases"]}, "only schemas 1 and 2"),
         ({"schema": 1, "cases": []}, "cases"),
         ({**SCHEMA_1, "count": "5"}, "expected 'schema'"),
         (changed(probability="1"), "missing or unknown"),
@@ -335,7 +335,7 @@ def test_the_size_limit_is_inclusive(monkeypatch):
 def test_the_checker_stands_alone(tmp_path, write):
     source = Path(checker.__file__).read_text()
     nodes = list(ast.walk(ast.parse(source)))
-    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    imported = {node.module.partition(".")[0] for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     assert imported <= sys.stdlib_module_names - {"math"}
     assert not any(isinstance(node, ast.Constant) and isinstance(node.value, float) for node in nodes)
