@@ -143,7 +143,7 @@ def questions_about_kind(source):
     tree = ast.parse(source)
     asserted = {node.test for node in ast.walk(tree) if isinstance(node, ast.Assert)}
     tests = [ast.unparse(node) for node in ast.walk(tree) if is_condition(node) and node not in asserted]
-    asks = r"isinstance\(.*\b(Chain|Alignment|GraphProblem)\b|problem\.kind (==|!=|in|not in) "
+    asks = r"isinstance\(.*\b(Chain|Alignment|GraphProblem)\b|problem\.kind (==|!=|in|not in) |\.transcript\b"
     return [test for test in tests if re.search(asks, test)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Ints, quiet_floats
 from ..base.progress import advance
 from ..lattice.ties import TieRule
-from . import best
+from . import best, ranked
 from .best import GraphOptima
 from .graph import Graph
 
@@ -25,8 +25,11 @@ class Spelt(NamedTuple):
 
 
 @quiet_floats
-def best_spelling(graph: Graph, labels: Ints, answer: Ints, rule: TieRule) -> Spelt:
-    """`labels` has one for each edge. If all that spell the answer weigh 0, one with the fewest zeros is taken."""
+def best_spelling(graph: Graph, labels: Ints, answer: Ints, rule: TieRule, rank: int = 0) -> Spelt:
+    """`labels` has one for each edge. If all that spell the answer weigh 0, one with the fewest zeros is taken.
+
+    With a `rank`, it is the possible path that has so many before it, or the last if there are fewer.
+    """
     nodes, steps = _search(graph, labels, answer.tolist())
     end = nodes.get((graph.sink, len(answer)))
     is_whole, n_labels = end is not None, next(reversed(nodes))[1]
@@ -37,6 +40,8 @@ def best_spelling(graph: Graph, labels: Ints, answer: Ints, rule: TieRule) -> Sp
     edges, sources, targets = np.array(sorted(steps), np.int32).reshape(-1, 3).T.copy()
     tables = tuple(table.rearranged(table.keys[indices]) for table, _, indices in graph.entries(edges))
     spelling = Graph(len(nodes), sources, targets, tables, 0, end)
+    if rank and (paths := ranked.best_paths(spelling, rank + 1, rule)):
+        return Spelt(edges[paths[-1]], n_labels, is_whole)
     optima = best.solve(spelling)
     if optima is None:
         least_bad = spelling.network.best_part(spelling.network.by_place(np.where(spelling.logs > -np.inf, 0, -1.0)))

@@ -147,6 +147,7 @@ def diff(
     question = question_for(task, tie, top)
     if top is not None and isinstance(path, list):
         path = [each.path if isinstance(each, ScoredPath) else each for each in path]
+    question.check(unwrap(problem))
     solved = question.solve(unwrap(problem).asked(tie, tolerance))
     finding = question.judge(solved, question.read_value(path, solved, log_probability))
     if finding.warning:

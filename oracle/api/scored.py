@@ -4,10 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from hmm_verify.exact.arithmetic.weight import Weight
-from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.factors import Factors
 
 from ..base.errors import InputError
@@ -32,15 +29,27 @@ class ScoredPath:
         self._scored = scored
 
     @cached_property
-    def path(self) -> list[int]:
+    def path(self) -> list[Any]:
         """The state at each step, counted from 0. For an alignment, the label at each frame.
+
+        For a graph it is the labels along the path, such as its cells, pieces or segments; or else its nodes.
 
         >>> from hmm_verify import oracle
         >>> problem = oracle.Problem(start=[1, 1], transition=[[1, 0], [0, 1]], likelihoods=[[1, 2]] * 3)
         >>> oracle.solve(problem).path
         [1, 1, 1]
         """
-        return self._as_list(self._scored.labels)
+        return self._scored.problem.as_given(self._scored.labels)
+
+    @property
+    def edges(self) -> list[int] | None:
+        """A graph's path as the numbers of its edges, from 0 in the order given. None if it is no path of a graph.
+
+        >>> from hmm_verify import oracle
+        >>> oracle.solve(oracle.Problem(cost_edges=[[0, 2, 5, "far"], [0, 1, 1, "up"], [1, 2, 1, "down"]])).edges
+        [1, 2]
+        """
+        return self._scored.edges
 
     @property
     def weight(self) -> Weight:
@@ -94,16 +103,10 @@ class ScoredPath:
 
     def _brief(self) -> str:
         labels = self._scored.labels
-        shown = ", ".join(map(str, labels[:20].tolist()))
+        shown = ", ".join(map(repr, self._scored.problem.as_given(labels[:20])))
         if len(labels) > 20:
             shown += ", ..."
         return f"path [{shown}], log probability {self.log_probability:.12g}"
-
-    def _as_list(self, labels: Ints) -> list[int]:
-        if self._scored.problem.n_labels <= 256:  # Python makes a list of bytes twice as fast as NumPy one of integers
-            return list(labels.astype(np.uint8).tobytes())
-        as_list: list[int] = labels.tolist()
-        return as_list
 
     @property
     def _factors(self) -> Factors:
@@ -116,13 +119,13 @@ def score(problem: Problem, path: Any) -> ScoredPath:
     Args:
         problem: The problem.
         path: A list or array with a state for each step, as numbers from 0 or as names. For an alignment, a label for
-            each frame.
+            each frame. For a graph, its labels; the best of the paths that spell them is scored.
 
     Returns:
         The path with its weight. That is 0 for an impossible path, and its log probability is then -inf.
 
     Raises:
-        InputError: If `path` is not one valid state for each step.
+        InputError: If `path` is not one valid state for each step, or has a label that the graph lacks.
 
     >>> from hmm_verify import oracle
     >>> problem = oracle.Problem(log_start=[0, 0], log_transition=[[0, -1], [0, 0]], log_likelihoods=[[0, 1], [0, 4]])
@@ -133,4 +136,6 @@ def score(problem: Problem, path: Any) -> ScoredPath:
     answer = answer_from_value(path, checked)
     if answer.states is None or answer.flaw(checked):
         raise InputError(f"path: {answer.flaw(checked)}")
+    if answer.states.min(initial=0) < 0:
+        raise InputError(f"path: {answer.misspelling(checked)}")
     return ScoredPath(solving.score_labels(checked, answer.states))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
-from hmm_verify.exact.lattice.optima import AllPaths, Optima
 from hmm_verify.exact.lattice.ties import TieName
 
 from ..base.cautions import caution
 from ..formats.path.values import answer_from_value
+from ..judging.algorithms.interface import PathsByRule
 from ..judging.path.solving import solve_path
 from ..judging.ranking.margin import margin_of
 from ..judging.ranking.solving import rank_paths, read_top
@@ -45,7 +46,7 @@ class Solution(ScoredPath):
 
     @property
     def count(self) -> int:
-        """How many paths are optimal, exactly. If no path is possible, all of them tie.
+        """How many paths are optimal, exactly. If no path is possible, all of them tie; a graph then has none.
 
         >>> from hmm_verify import oracle
         >>> problem = oracle.Problem(start=[1, 1], transition=[[1, 0], [0, 1]], likelihoods=[[1, 1]] * 3)
@@ -54,7 +55,7 @@ class Solution(ScoredPath):
         """
         return self._optima.count
 
-    def paths(self) -> Iterator[list[int]]:
+    def paths(self) -> Iterator[list[Any]]:
         """Every optimal path, lazily, in the tie rule's order. There may be astronomically many: see `count`.
 
         >>> from hmm_verify import oracle
@@ -62,7 +63,7 @@ class Solution(ScoredPath):
         >>> list(oracle.solve(problem, tie="lex-max").paths())
         [[1, 1, 1], [0, 0, 0]]
         """
-        return map(self._as_list, map(self._solved.problem.labels_of, self._solved.paths()))
+        return map(self._solved.problem.as_given, map(self._solved.problem.labels_of, self._solved.paths()))
 
     def ranked(self, k: int) -> list[ScoredPath]:
         """The k most probable paths, exactly.
@@ -119,7 +120,7 @@ class Solution(ScoredPath):
         return draw(routes_of(self._solved, None, Display()))
 
     @property
-    def _optima(self) -> Optima | AllPaths:
+    def _optima(self) -> PathsByRule:
         return self._solved.optima
 
 

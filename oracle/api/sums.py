@@ -34,7 +34,7 @@ class Sums:
 
     def __init__(self, problem: Problem, tie: str = "lex-min", engine: str = "filtered") -> None:
         self._solved = solve_sums(unwrap(problem), read_choice("tie", tie, TIE_NAMES), engine)
-        self._sums = self._solved.sums
+        self._sums = self._solved.all_paths
 
     @property
     def total(self) -> Fraction:
@@ -160,7 +160,9 @@ class Sums:
     def __repr__(self) -> str:
         return f"<Sums: log total {self.log_total:.12g}>"
 
-    def _repr_svg_(self) -> str:
+    def _repr_svg_(self) -> str | None:
+        if not self._solved.problem.has_steps:
+            return None
         from ..judging.sums.explanation import SumsExplanation
         from ..judging.window import Display
         from ..render.sums.svg import draw
@@ -168,7 +170,7 @@ class Sums:
         return draw(SumsExplanation(self._solved, "posteriors", None, Display()))
 
     def _table(self, smoothed: bool) -> Floats:
-        table = self._sums.marginals(smoothed)
+        table = self._solved.sums.marginals(smoothed)
         if table is None:
             raise InputError(NO_POSTERIORS)
         table.flags.writeable = False  # the posterior path is decided from this very array

@@ -31,6 +31,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def either(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A clause to append to an error about an unknown word."""
     close = difflib.get_close_matches(word[:100], [name for name in known if len(name) < 100], n=1)

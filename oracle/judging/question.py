@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from hmm_verify.exact.lattice.ties import TieName
 
+from ..base.errors import InputError
 from ..formats.format import Format
 from ..model.checked import CheckedProblem
 from .finding import Finding
@@ -20,6 +21,7 @@ class Question(ABC, Generic[Solved, Answer]):
     Junk from a solver is an Answer too, which `judge` finds malformed.
     """
 
+    needs_steps = True  # whether it can be asked only of a trellis
     has_ties = False  # whether a tie rule picks among its answers
 
     def __init__(self, name: str) -> None:
@@ -27,6 +29,11 @@ class Question(ABC, Generic[Solved, Answer]):
 
     def check(self, problem: CheckedProblem) -> None:
         """Refuses a problem that this cannot be asked of, before any work."""
+        if self.needs_steps and not problem.has_steps:
+            raise InputError(
+                f"the task {self.name} needs one state for each step, and this problem is a graph; "
+                "a graph has the tasks path, total, log-total and counts"
+            )
 
     @abstractmethod
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> Solved:

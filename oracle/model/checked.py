@@ -1,18 +1,22 @@
 """A problem as inner code passes it around."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.lattice.trellis import Trellis
 
-from ..base.errors import NO_PATH
+from ..base.errors import NO_PATH, InputError
 from ..base.wording import printable
 from .policy import UNIT_ROUNDOFF, Policy
+
+Lattice = Trellis | Graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +28,13 @@ class CheckedProblem(ABC):
     """
 
     kind: ClassVar[str]  # only for looking up in tables, such as that of the faults
-    path_noun, step_noun, label_noun = "path", "step", "state"
+    path_noun, step_noun = "path", "step"
     state_noun, states_noun = "state", "states"
     labels_are_states = True  # if not, some strings of labels are no path at all
     has_move_weights = True  # if not, every start, move and end that is allowed has weight 1
-    transcript = None
+    has_steps = True  # whether every path has one state at each of the same steps
 
-    lattice: Trellis
+    lattice: Lattice
     states: tuple[str, ...] | None  # the names of the labels
     symbols: tuple[str, ...] | None
     policy: Policy
@@ -39,11 +43,27 @@ class CheckedProblem(ABC):
     base: int | None = None  # what the commands count symbols and states from, if the problem says
     missing: tuple[str, ...] = ()  # the symbols that mean "not observed"
     has_unobserved: bool = False  # if so, the trellis has one more symbol for such steps, after the real ones
+    in_costs: bool = False  # whether the user gave costs, which are negated logs
     name: str | None = None  # of its sequence, such as a FASTA record's
+    slots: Mapping[str, Any] = field(default_factory=dict)  # by keyword, where its tables lie in a padded batch
 
     @property
     def trellis(self) -> Trellis:
+        self.require_steps("this")
+        assert isinstance(self.lattice, Trellis)
         return self.lattice
+
+    def require_paths(self) -> None:
+        """Raises InputError if it has sums, but no paths to pick or to score."""
+        return
+
+    def require_steps(self, what: str) -> None:
+        if not self.has_steps:
+            raise InputError(f"{what} needs one state for each step, and this problem is a graph")
+
+    @property
+    def label_noun(self) -> str:
+        return "state"
 
     @property
     def n_states(self) -> int:
@@ -60,6 +80,16 @@ class CheckedProblem(ABC):
     @property
     @abstractmethod
     def size_text(self) -> str: ...
+
+    @property
+    def lengths(self) -> set[int]:
+        """What a loss may be averaged over."""
+        return {self.n_steps}
+
+    @property
+    def longest_name(self) -> int:
+        """Of a label, in characters."""
+        return max(map(len, self.states or [""]))
 
     @property
     def no_path_text(self) -> str:
@@ -97,6 +127,24 @@ class CheckedProblem(ABC):
     @abstractmethod
     def path_of(self, labels: Ints) -> Ints | None:
         """From valid labels. None if no path spells them."""
+
+    def as_given(self, labels: Ints) -> list[Any]:
+        """An answer, as Python and JSON have it."""
+        if self.n_labels <= 256:  # Python makes a list of bytes twice as fast as NumPy one of integers
+            return list(labels.astype(np.uint8).tobytes())
+        return list(labels.tolist())
+
+    def label_names(self, labels: Ints, base: int) -> list[str]:
+        """Each by its name, or else by its number."""
+        return [self.states[label] if self.states else str(label + base) for label in labels.tolist()]
+
+    def edges_of(self, path: Ints) -> list[int] | None:
+        """Their numbers, if the problem numbers its edges."""
+        return None
+
+    def first_difference(self, path: Ints, other: Ints) -> int:
+        """The step at which two different paths part."""
+        return int(np.argmax(path != other))
 
     def misspelling(self, labels: Ints, base: int) -> str:
         """Why no path spells them."""

@@ -10,6 +10,10 @@ from typing import Any, NamedTuple, Union
 
 from hmm_verify.exact.base.arrays import Ints
 
+from ..base.numerals import whole_number
+
+UNKNOWN = -2  # the code of a label that a graph lacks
+
 Label = Union[str, int, tuple["Label", ...]]  # noqa: UP007
 
 
@@ -64,3 +68,13 @@ class Spelling(NamedTuple):
     codes: Ints  # for each edge, or SILENT
     values: Labels
     first: int | None = None  # the code that every answer begins with: the source's, where answers are nodes
+
+
+def shifted(label: Label, by: int) -> Label:
+    """With this added to each whole number in it, for counting from another base."""
+    if not by:
+        return label
+    if isinstance(label, tuple):
+        return tuple(shifted(part, by) for part in label)
+    number = label if isinstance(label, int) else whole_number(label)
+    return label if number is None else number + by

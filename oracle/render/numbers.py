@@ -9,6 +9,7 @@ from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.lattice.factors import Factors
 
 from ..base.number_text import SHORT_BITS, decimal_text, fraction_bits, rounded_text
+from ..model.checked import CheckedProblem
 
 _FEW_FACTORS = 200
 
@@ -61,6 +62,11 @@ def approximation_from_log(log: Fraction, digits: int = 6) -> str:
     if mantissa >= 10:
         mantissa, power = 1, power + 1
     return f"{mantissa * 10.0**power:.{digits}g}" if -5 < power < digits else f"{mantissa:.{digits}g}e{power}"
+
+
+def worse_text(problem: CheckedProblem, nats: Fraction) -> str:
+    """A loss, as it stands before "than"."""
+    return f"{rounded_text(nats)} {'higher in cost' if problem.in_costs else 'nats worse'}"
 
 
 def count_text(count: int | Decimal) -> str:

@@ -28,6 +28,8 @@ class Jury:
     @classmethod
     def of(cls, question: AnyQuestion, document: Document, tie: str | None, tolerance: str | None) -> "Jury":
         problems = [problem.asked(tie, tolerance) for problem in document.problems]
+        for problem in problems:
+            question.check(problem)
         return cls(question, document.format, problems, [question.solve(problem) for problem in problems])
 
     def judge_floats(self) -> list[Finding]:

@@ -19,6 +19,7 @@ class OneCaseJury(Jury):
         cls, question: AnyQuestion, document: Document, index: int, tie: str | None, tolerance: str | None
     ) -> "OneCaseJury":
         problems = [problem.asked(tie, tolerance) for problem in document.problems]
+        question.check(problems[index])
         return cls(question, document.format, problems, [question.solve(problems[index])], index)
 
     def judge_output(self, output: bytes, base: int | None) -> list[Finding]:

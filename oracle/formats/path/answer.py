@@ -41,6 +41,11 @@ class PathAnswer(Answer):
         """The states of the trellis. An answer with no flaw has none only if it does not spell out a transcript."""
         return None if self.states is None or self.flaw(problem) else problem.path_of(self.states)
 
+    def misspelling(self, problem: CheckedProblem) -> str:
+        """Why it has no path, though it has no flaw."""
+        assert self.states is not None
+        return problem.misspelling(self.states, self.base)
+
     def counted_from(self, base: int) -> "PathAnswer":
         """The same numbers, read with another base."""
         return PathAnswer(None if self.states is None else self.states + self.base - base, base)

@@ -13,6 +13,7 @@ from ..text import decode
 from .answer import PathAnswer
 from .bed import read_bed
 from .forms import PathReader
+from .graphs import GraphReader
 
 
 def read_answers(
@@ -25,8 +26,13 @@ def read_answers(
     return read_paths(data, readers_for(problems, format, base), possible)
 
 
+def reader_for(problem: CheckedProblem, base: int = 0, numbers_only: bool = False) -> PathReader:
+    reader: type[PathReader] = PathReader if problem.has_steps else GraphReader
+    return reader(problem, base, numbers_only)
+
+
 def readers_for(problems: list[CheckedProblem], format: Format, base: int | None) -> list[PathReader]:
-    return [PathReader(problem, format.base if base is None else base, base is not None) for problem in problems]
+    return [reader_for(problem, format.base if base is None else base, base is not None) for problem in problems]
 
 
 def names_of(readers: list[PathReader]) -> set[str]:
@@ -38,6 +44,8 @@ def read_paths(output: bytes | str, readers: list[PathReader], possible: Iterabl
         return [path for (path,) in paths]
     expected = Expected([1] * len(readers), possible, names_of(readers))
     answers = read_cases(output, expected, lambda text, case: readers[case].read(text), PathAnswer)
+    if not all(reader.problem.has_steps for reader in readers):  # BED has a state for each position
+        return answers
     is_whole = not any(answer.flaw(reader.problem) for answer, reader in zip(answers, readers, strict=True))
     try:
         bed = read_bed(output if isinstance(output, str) else decode(output), readers)

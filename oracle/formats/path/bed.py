@@ -46,6 +46,7 @@ def write_bed(problems: list[CheckedProblem], paths: list[Ints], base: int) -> s
         raise InputError(f"the record {quoted(commented)} needs another name, as its lines of BED would be comments")
     lines = []
     for name, problem, path in zip(names, problems, paths, strict=True):
+        problem.require_steps("--bed")
         labels, texts = problem.labels_of(path), label_texts(problem, base)
         starts = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()]
         runs = zip(starts, [*starts[1:], len(labels)], labels[starts].tolist(), strict=True)

@@ -5,24 +5,28 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+
+from hmm_verify.exact.base.arrays import Ints
 
 from ...base.errors import InputError
 from ...base.numerals import whole_number
 from ...base.wording import printable, quoted
 from ...model.checked import CheckedProblem
 from ..cells import count_up
-from ..printed.cases import noted
+from ..printed.cases import lines_of, noted
 from ..printed.displays import undecorated
 from ..printed.lexer import CALL, SEPARATOR, lex, odd_names, split_comments, split_title
 from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
 from .answer import NO_PATH_ANSWER, PathAnswer
-from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names
+from .sequences import sequence_of
+from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names, write_path
 
 _ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
 _SEPARATORS = re.compile(rf"{SEPARATOR}++|\Z")
-_ELLIPSIS = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
+CUT_SHORT = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
 _ADVICE = "print the path alone"
 _ANY_CASE = "the letter case of the names does not matter"
 _MOST_LISTED = 8
@@ -59,6 +63,28 @@ class PathReader:
             return self.literally(text) or self._in_any_form(*self.split_titles(text))
         except InputError as error:
             return PathAnswer(unreadable=str(error))
+
+    def from_value(self, value: Any) -> PathAnswer:
+        """From a Python caller: numbers are states from 0, and strings are names."""
+        items = sequence_of(value)
+        return PathAnswer(items) if isinstance(items, np.ndarray) else self.from_words(items)
+
+    def of_labels(self, labels: Ints) -> PathAnswer:
+        """The answer of a solver of our own."""
+        return PathAnswer(labels, self.base)
+
+    def written(self, labels: Ints, between: str) -> str:
+        """A line that reads back as these labels."""
+        return write_path(labels.tolist(), self.problem, self.base, between)
+
+    def list_items(self, text: str) -> list[str]:
+        """The text of each path in a list."""
+        texts = [line.text for line in lines_of(text, self.names)]
+        return [] if [each.strip() for each in texts] == ["[]"] else texts
+
+    def ranked(self, entries: list[PathAnswer]) -> list[PathAnswer]:
+        """The entries of a list. Where several paths spell one answer, each repeat stands for the next of them."""
+        return entries
 
     def _in_any_form(self, titles: list[str], text: str) -> PathAnswer:
         forms = [partial(form, text) for form in (self._row, self._column, self._tagged)]
@@ -157,7 +183,7 @@ class PathReader:
                 answer = PathAnswer(np.array(path, np.int64), self.base, named=True)
                 return noted(Reading(answer, assumed=assumed))
         if "..." in distinct or "…" in distinct or "⋮" in distinct:
-            raise InputError(_ELLIPSIS)
+            raise InputError(CUT_SHORT)
         numbers = {word: whole_number(word) for word in distinct}
         if None not in numbers.values():
             return PathAnswer(np.array([numbers[word] for word in words], np.int64) - self.base, self.base)

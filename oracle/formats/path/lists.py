@@ -12,10 +12,10 @@ from ...base.wording import counted, described
 from ...model.checked import CheckedProblem
 from ...model.tables import plain_array
 from ..format import Format
-from ..printed.cases import Answer, Expected, lines_of, noted, read_cases
+from ..printed.cases import Answer, Expected, noted, read_cases
 from ..readings import Reading
 from .answer import PathAnswer
-from .answers import as_solve_prints, names_of, readers_for
+from .answers import as_solve_prints, names_of, reader_for, readers_for
 from .forms import PathReader
 from .values import answer_from_value, read_claim
 
@@ -42,7 +42,7 @@ class ListAnswer(Answer):
 def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
     """From a Python caller: a sequence of paths, an array with a row for each, or text."""
     if isinstance(value, str):
-        return _from_output(value, [PathReader(problem)], [len(re.findall(r"\S.*", value))])[0]
+        return _from_output(value, [reader_for(problem)], [len(re.findall(r"\S.*", value))])[0]
     try:
         paths = [] if value is None else _items(value, depth=2)
         if paths is None:
@@ -51,7 +51,7 @@ def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
             return ListAnswer(unreadable="expected a list of paths, found what may be a single path; put it in a list")
     except InputError as error:
         return ListAnswer(unreadable=str(error))
-    return ListAnswer([answer_from_value(path, problem) for path in paths])
+    return ListAnswer(reader_for(problem).ranked([answer_from_value(path, problem) for path in paths]))
 
 
 def _is_number(value: Any) -> bool:
@@ -81,14 +81,13 @@ def read_lists(
 
 def _from_output(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[ListAnswer]:
     if paths := as_solve_prints(output, readers, counts):
-        return [ListAnswer(own, reader.base) for own, reader in zip(paths, readers, strict=True)]
+        return [ListAnswer(reader.ranked(own), reader.base) for own, reader in zip(paths, readers, strict=True)]
     expected = Expected(counts, map(bool, counts), names_of(readers))
     return read_cases(output, expected, lambda text, case: _from_text(text, readers[case]), ListAnswer)
 
 
 def _from_text(text: str, reader: PathReader) -> ListAnswer:
     titles, text = reader.split_titles(text)
-    lines = lines_of(text, reader.names)
-    entries = [] if [line.text.strip() for line in lines] == ["[]"] else [reader.read(line.text) for line in lines]
+    entries = reader.ranked(list(map(reader.read, reader.list_items(text))))
     notes = tuple(dict.fromkeys(note for entry in entries for note in entry.notes))
     return noted(Reading(ListAnswer(entries, reader.base, notes=notes)), titles)

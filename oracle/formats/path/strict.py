@@ -9,6 +9,7 @@ from ...base.errors import OutputRefused
 from ...base.wording import counted, quoted
 from ...model.checked import CheckedProblem
 from ..format import Format
+from ..printed.cases import AnyAnswer
 from ..readings import Ambiguous
 from .answer import NO_PATH_ANSWER, PathAnswer
 from .spelling import SPACES, bare_labels, listed_path, read_path, split_names, write_path
@@ -32,6 +33,14 @@ def read_strictly(output: bytes, problems: list[CheckedProblem], format: Format)
     if refusals:
         of_form = [refusal for refusal in refusals if refusal.outcome == "presentation-error"]
         raise (of_form or refusals)[0]
+    return answers
+
+
+def refusing_junk(answers: list[AnyAnswer]) -> list[AnyAnswer]:
+    """For answers that have no stricter form than the one that `diff` reads."""
+    for answer in answers:
+        if answer.unreadable:
+            raise OutputRefused("presentation-error", answer.unreadable)
     return answers
 
 

@@ -6,7 +6,7 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...model.checked import CheckedProblem
 from ..format import Format
-from .spelling import write_path
+from .answers import reader_for
 
 
 def write_answers(format: Format, problems: list[CheckedProblem], paths: list[list[Ints]]) -> str:
@@ -19,13 +19,14 @@ def answer_lines(
 ) -> Iterator[str]:
     """The same, a line at a time. If some case has `several` paths, a blank line parts the cases.
 
-    An empty path is written as the word for no path.
+    An empty path is written as the word for no path, if the problem has one.
     """
     for number, (problem, own) in enumerate(zip(problems, paths, strict=True)):
         if number:
             yield "\n" if several else format.between_cases
+        reader = reader_for(problem, format.base)
         for path in own:
-            if not len(path):
+            if not len(path) and problem.policy.no_path is not None:
                 yield f"{problem.policy.no_path}\n"
-                continue
-            yield write_path(problem.labels_of(path).tolist(), problem, format.base, format.between_states) + "\n"
+            else:
+                yield reader.written(problem.labels_of(path), format.between_states) + "\n"

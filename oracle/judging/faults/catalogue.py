@@ -37,6 +37,8 @@ FAULTS = {
     "pruned": Fault("a beam drops the best path while it is behind"),
     "sum-for-max": Fault("the ways into a state are added up, where only the best should count"),
     "max-starts-at-zero": Fault("a running maximum of logs starts at 0, where it should start at -inf", None, "chain"),
+    "longest-first": Fault("the longest match is taken at each place", None, "graph"),
+    "tie-takes-third": Fault("where two moves tie for best, strict comparisons fall through to a third", None, "graph"),
     # The problem is misread.
     "transposed": Fault("transitions are read as [to][from]", misreadings.transposed, "chain"),
     "backward-transposed": Fault(

@@ -12,12 +12,13 @@ import numpy as np
 
 from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT, LOG_ERROR, nearest_float
 from hmm_verify.exact.arithmetic.weight import ONE, Weight
-from hmm_verify.exact.base.arrays import Floats, Ints, quiet_floats, runs
-from hmm_verify.exact.best import rounding
+from hmm_verify.exact.base.arrays import Floats, Ints, quiet_floats
 from hmm_verify.exact.lattice.factors import Factors
-from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
+from ...model.checked import Lattice
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from ..algorithms.choice import algorithms_on
+from ..algorithms.interface import Algorithms, Stretches
 
 AUTO_CAP = Fraction(1, 10)
 """Large sums would blind `auto`, so it never allows one stretch more nats than this."""
@@ -34,7 +35,7 @@ class Allowed(NamedTuple):
 class Loss:
     """Both paths must be possible, and must differ."""
 
-    trellis: Trellis
+    lattice: Lattice
     best: Ints
     answer: Ints
     precision: str
@@ -42,14 +43,14 @@ class Loss:
     _allowed: dict[str, Allowed] = field(default_factory=dict, repr=False)
 
     @cached_property
-    def stretches(self) -> tuple[Ints, Ints]:
-        """The first step of each, and the step where it rejoins."""
-        return runs(self.best != self.answer)
+    def stretches(self) -> tuple[Stretches, Stretches]:
+        """Of the better path, and of the answer."""
+        return self._algorithms.stretches(self.best, self.answer)
 
     @cached_property
     def ratio(self) -> Factors:
         """best / answer."""
-        return self._ratio(self._layers)
+        return self._ratio(*(own.moves for own in self.stretches))
 
     @cached_property
     @quiet_floats
@@ -64,8 +65,7 @@ class Loss:
         return 1 if over else -1
 
     def stretch_ratio(self, stretch: int) -> Factors:
-        firsts, stops = self.stretches
-        return self._ratio(np.arange(firsts[stretch], stops[stretch] + 1))
+        return self._ratio(*(own.moves_in(stretch) for own in self.stretches))
 
     @cached_property
     def largest_stretch(self) -> int:
@@ -97,9 +97,9 @@ class Loss:
         if tolerance not in self._allowed:
             float_type = self.precision if tolerance == "auto" else tolerance
             forwards = self._could_sweep(float_type, True) or not self._could_sweep(float_type, False)
-            unit, paths = UNIT_ROUNDOFF[float_type], (self.best, self.answer)
-            by_layer = sum(rounding.allowances(self.trellis, path, unit, forwards)[self._layers] for path in paths)
-            nats = np.minimum(np.add.reduceat(by_layer, self._stretch_starts), LARGEST_FLOAT)
+            by_move = self._algorithms.allowances(self.best, self.answer, UNIT_ROUNDOFF[float_type], forwards)
+            sides = zip(by_move, self.stretches, strict=True)
+            nats = np.minimum(sum(np.add.reduceat(each[own.moves], own.starts) for each, own in sides), LARGEST_FLOAT)
             stretch = self._stretch_over_cap if tolerance == "auto" else None
             if stretch is None:
                 stretch = int(np.nan_to_num(self._estimates[0] / nats, nan=np.inf).argmax())
@@ -109,7 +109,7 @@ class Loss:
     def _could_sweep(self, float_type: str, forwards: bool) -> bool:
         """Whether a correct decoder that sweeps this way in this type could have given the answer."""
         if (float_type, forwards) not in self._sweeps:
-            could = rounding.could_return(self.trellis, self.answer, UNIT_ROUNDOFF[float_type], forwards)
+            could = self._algorithms.could_return(self.answer, UNIT_ROUNDOFF[float_type], forwards)
             self._sweeps[float_type, forwards] = could
         return self._sweeps[float_type, forwards]
 
@@ -124,18 +124,12 @@ class Loss:
                 return int(stretch)
         return None
 
-    @cached_property
-    def _stretch_starts(self) -> Ints:
-        """Where each stretch begins in `_layers`."""
-        return self._layers.searchsorted(self.stretches[0])
+    @property
+    def _algorithms(self) -> Algorithms:
+        return algorithms_on(self.lattice)
 
-    @cached_property
-    def _layers(self) -> Ints:
-        return differing_layers(self.best, self.answer)
-
-    def _ratio(self, layers: Ints) -> Factors:
-        best, answer = (Factors.of(self.trellis, Moves.along(path, layers)) for path in (self.best, self.answer))
-        return best / answer
+    def _ratio(self, best_moves: Ints, answer_moves: Ints) -> Factors:
+        return self._algorithms.factors(self.best, best_moves) / self._algorithms.factors(self.answer, answer_moves)
 
     @cached_property
     @quiet_floats
@@ -144,30 +138,26 @@ class Loss:
 
         Each of n logs is off by at most LOG_ERROR × (|log| + 1), and adding them in any order by n × 2^-52 × Σ|log|.
         """
-        losses, sizes = np.zeros((2, len(self._layers)))
-        for sign, path in (1, self.best), (-1, self.answer):
-            for cells in self.trellis.cells(Moves.along(path, self._layers)):
-                losses[cells.moves] += sign * cells.logs
-                sizes[cells.moves] += np.abs(cells.logs) + 1
-        sizes = np.add.reduceat(sizes, self._stretch_starts)
-        errors = np.where(sizes < 1e300, (2 * LOG_ERROR + 4 * len(self._layers) * 2.0**-52) * sizes, np.inf)
-        return np.add.reduceat(losses, self._stretch_starts), errors
+        losses, sizes = np.zeros((2, len(self.stretches[0].starts)))
+        for sign, path, own in zip((1, -1), (self.best, self.answer), self.stretches, strict=True):
+            move_logs, move_sizes = np.zeros((2, len(own.moves)))
+            for moves, logs in self._algorithms.terms(path, own.moves):
+                move_logs[moves] += logs
+                move_sizes[moves] += np.abs(logs) + 1
+            losses += sign * np.add.reduceat(move_logs, own.starts)
+            sizes += np.add.reduceat(move_sizes, own.starts)
+        n_terms = 2 * sum(len(own.moves) for own in self.stretches)
+        return losses, np.where(sizes < 1e300, (2 * LOG_ERROR + n_terms * 2.0**-52) * sizes, np.inf)
 
 
-def differing_layers(path: Ints, other: Ints) -> Ints:
-    """The layers in which two paths take different moves."""
-    differs = path != other
-    return np.flatnonzero(np.append(differs, False) | np.append(False, differs))
-
-
-def size_of_terms(trellis: Trellis, path: Ints) -> Fraction:
+def size_of_terms(lattice: Lattice, path: Ints) -> Fraction:
     """Σ|log weight| along a possible path."""
-    return sum((_sum(np.abs(cells.logs)) for cells in trellis.cells(Moves.along(path))), Fraction(0))
+    return sum((_sum(np.abs(terms.logs)) for terms in algorithms_on(lattice).terms(path)), Fraction(0))
 
 
-def score_allowance(trellis: Trellis, path: Ints, float_type: str) -> Fraction:
+def score_allowance(lattice: Lattice, path: Ints, float_type: str) -> Fraction:
     """How far off a correct solver's score can be. See "Claimed scores" in docs/reference/verdicts.md."""
-    return (2 * trellis.n_steps + 2) * UNIT_ROUNDOFF[float_type] * (size_of_terms(trellis, path) + 4)
+    return (2 * len(path) + 2) * UNIT_ROUNDOFF[float_type] * (size_of_terms(lattice, path) + 4)
 
 
 @quiet_floats

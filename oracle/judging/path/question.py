@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from hmm_verify.exact.best import bound, floats
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 
 from ...formats.format import Format
 from ...formats.path.answer import NO_PATH_ANSWER, PathAnswer
-from ...formats.path.answers import read_answers
-from ...formats.path.strict import read_strictly
+from ...formats.path.answers import read_answers, reader_for
+from ...formats.path.strict import read_strictly, refusing_junk
 from ...formats.path.values import answer_from_value, read_claim
 from ...model.checked import CheckedProblem
+from ..algorithms.choice import algorithms_on
 from ..question import Question
 from ..returns import split_score
 from .solving import SolvedPath, solve_as_judged
@@ -19,7 +19,7 @@ from .verdict import PathFinding, judge_path
 
 
 class BestPath(Question[SolvedPath, PathAnswer]):
-    has_ties = True
+    has_ties, needs_steps = True, False
 
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedPath:
         return solve_as_judged(problem, tie, engine)
@@ -48,21 +48,22 @@ class BestPath(Question[SolvedPath, PathAnswer]):
         format: Format,
         base: int | None,
     ) -> PathAnswer:
-        possible = (bound.bounds_of(problem.trellis) is not None for problem in problems)
+        possible = (algorithms_on(problem.lattice).has_a_path() for problem in problems)
         return read_answers(output, problems, possible, format, base)[index]
 
     def read_contest_output(self, output: bytes, cases: list[SolvedPath], format: Format) -> list[PathAnswer]:
+        if not all(solved.problem.has_steps for solved in cases):  # no contest format has graphs
+            return refusing_junk(self.read_output(output, cases, format, base=None))
         return read_strictly(output, [solved.problem for solved in cases], format)
 
     def float_answer(self, solved: SolvedPath, format: Format) -> PathAnswer:
         if solved.needs_no_path_word:  # a log is -inf only for a weight of 0, so floats see this too
             return NO_PATH_ANSWER
-        path = floats.solve(solved.problem.trellis, TIE_RULES[solved.tie])
-        return PathAnswer(solved.problem.labels_of(path), format.base)
+        path = solved.algorithms.float_path(TIE_RULES[solved.tie])
+        return reader_for(solved.problem, format.base).of_labels(solved.problem.labels_of(path))
 
     def most_bytes(self, problem: CheckedProblem) -> int:
-        longest_name = max(map(len, problem.states or [""]))
-        return problem.n_steps * (32 + 6 * longest_name)  # JSON may spell a character in 6 bytes
+        return problem.n_steps * (32 + 6 * problem.longest_name)  # JSON may spell a character in 6 bytes
 
 
 BEST_PATH = BestPath("path")

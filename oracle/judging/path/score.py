@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.lattice.factors import Factors
-from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
 from ...formats.path.answer import Claim
+from ...model.checked import Lattice
+from ..algorithms.choice import algorithms_on
 from .loss import score_allowance
 
 OVERFLOW = {"float64": 1.797e308, "float32": 3.402e38, "float16": 65504.0, "bfloat16": 3.389e38}
@@ -18,7 +18,7 @@ OVERFLOW = {"float64": 1.797e308, "float32": 3.402e38, "float16": 65504.0, "bflo
 @dataclass(frozen=True, eq=False)
 class Score:
     claim: Claim
-    trellis: Trellis
+    lattice: Lattice
     path: Ints | None  # None if no path is possible
 
     @cached_property
@@ -26,23 +26,18 @@ class Score:
         """None for the log of 0."""
         if self.path is None:
             return None
-        factors = Factors.of(self.trellis, Moves.along(self.path))
+        factors = algorithms_on(self.lattice).factors(self.path)
         # The allowance for a claim grows with T. Past 10,000 steps it dwarfs the few roundings in the quick log.
         return factors.precise_log if len(self.path) <= 10_000 else factors.log
 
     def allowance(self, float_type: str) -> Fraction:
-        return Fraction(0) if self.path is None else score_allowance(self.trellis, self.path, float_type)
+        return Fraction(0) if self.path is None else score_allowance(self.lattice, self.path, float_type)
 
     def is_the_total(self, float_type: str) -> bool:
         """Whether the claim looks like the log of the sum over all paths. This is only a hint."""
         if self.true_value is None or not isinstance(self.claim, Fraction):
             return False
-        from hmm_verify.exact.sums import floats  # seldom needed, and slow to import
-
-        total = floats.total(self.trellis).log
-        if total is None:
-            return False
-        miss = abs(self.claim - total.middle)
+        miss = abs(self.claim - algorithms_on(self.lattice).sums().rough_log.middle)
         return miss <= self.allowance(float_type) + Fraction(1, 10**4) and 20 * miss < abs(self.claim - self.true_value)
 
     def passes(self, float_type: str) -> bool:

@@ -6,21 +6,16 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-import numpy as np
-
-from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.best import filtered
-from hmm_verify.exact.lattice import reference
-from hmm_verify.exact.lattice.factors import Factors, Powers, path_log
-from hmm_verify.exact.lattice.optima import AllPaths, Optima
+from hmm_verify.exact.lattice.factors import Factors
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
-from hmm_verify.exact.lattice.trellis import Moves
 
 from ...base.number_text import as_float
 from ...model.checked import CheckedProblem
 from ...model.policy import Policy, read_choice
+from ..algorithms.choice import algorithms_on
+from ..algorithms.interface import ZERO_FACTORS, Algorithms, Best, PathsByRule
 
 ENGINES = ["filtered", "fraction"]
 
@@ -33,6 +28,14 @@ class WeighedPath:
     path: Ints
 
     @property
+    def algorithms(self) -> Algorithms:
+        return algorithms_on(self.problem.lattice)
+
+    @property
+    def edges(self) -> list[int] | None:
+        return self.problem.edges_of(self.path)
+
+    @property
     def labels(self) -> Ints:
         return self.problem.labels_of(self.path)
 
@@ -42,7 +45,7 @@ class WeighedPath:
 
     @cached_property
     def factors(self) -> Factors:
-        return Factors.of(self.problem.trellis, Moves.along(self.path))
+        return self.algorithms.factors(self.path)
 
     @property
     def weight(self) -> Weight:
@@ -50,11 +53,11 @@ class WeighedPath:
 
     @cached_property
     def log_probability(self) -> float:
-        return as_float(path_log(self.problem.trellis, self.path)) if self.possible else -math.inf
+        return as_float(self.algorithms.log(self.path)) if self.possible else -math.inf
 
 
 class _Misspelt(WeighedPath):
-    """Labels that do not collapse to an alignment's transcript. They have no states, so `path` holds them instead."""
+    """Labels that no path spells, which `path` holds instead."""
 
     @property
     def labels(self) -> Ints:
@@ -62,8 +65,11 @@ class _Misspelt(WeighedPath):
 
     @cached_property
     def factors(self) -> Factors:
-        zero = Table(np.zeros(1), is_log=False)
-        return Factors((Powers(zero, np.zeros(1, np.int64), np.ones(1, np.int64)),))
+        return ZERO_FACTORS
+
+    @property
+    def edges(self) -> None:
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +77,16 @@ class SolvedPath(WeighedPath):
     """Its `path` is the optimal one that the tie rule picks."""
 
     tie: TieName
-    engine: str
-    optima: Optima | AllPaths
-    swept_weight: Weight | None  # the Fraction engine finds the probability on its way
+    best: Best
+
+    @property
+    def optima(self) -> PathsByRule:
+        return self.best.optima
 
     @property
     def possible(self) -> bool:
         """Whether some path has a probability above 0."""
-        return not isinstance(self.optima, AllPaths)
+        return self.best.possible is not None
 
     @property
     def needs_no_path_word(self) -> bool:
@@ -95,7 +103,17 @@ class SolvedPath(WeighedPath):
 
     @property
     def weight(self) -> Weight:
-        return self.factors.weight if self.swept_weight is None else self.swept_weight
+        return self.factors.weight if self.best.weight is None else self.best.weight
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether several possible paths are best."""
+        return self.best.possible is not None and self.best.possible.is_tied
+
+    def closest(self, path: Ints) -> Ints:
+        """The optimal path that has most in common with this one."""
+        assert self.best.possible is not None
+        return self.best.possible.closest(path)
 
     def paths(self) -> Iterator[Ints]:
         """Every optimal path, in the tie rule's order."""
@@ -107,18 +125,18 @@ class SolvedPath(WeighedPath):
 
 
 def score_labels(problem: CheckedProblem, labels: Ints) -> WeighedPath:
-    """From one valid label for each step."""
+    """From valid labels."""
+    problem.require_paths()
     path = problem.path_of(labels)
     return _Misspelt(problem, labels) if path is None else WeighedPath(problem, path)
 
 
 def solve_path(problem: CheckedProblem, tie: str = "lex-min", engine: str = "filtered") -> SolvedPath:
     rule = read_choice("tie", tie, TIE_NAMES)
-    if read_choice("engine", engine, ENGINES) == "fraction":
-        weight, optima = reference.solve(problem.trellis)
-    else:
-        weight, optima = None, filtered.solve(problem.trellis)
-    return SolvedPath(problem, optima.path(TIE_RULES[rule]), rule, engine, optima, weight)
+    by_textbook = read_choice("engine", engine, ENGINES) == "fraction"
+    problem.require_paths()
+    best = algorithms_on(problem.lattice).best(by_textbook)
+    return SolvedPath(problem, best.optima.path(TIE_RULES[rule]), rule, best)
 
 
 def solve_as_judged(problem: CheckedProblem, tie: str | None = None, engine: str = "filtered") -> SolvedPath:

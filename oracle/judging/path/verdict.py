@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 from hmm_verify.exact.lattice.trellis import Moves
 
@@ -63,7 +62,9 @@ class PathFinding(Finding):
 
     @property
     def first_difference(self) -> int | None:
-        return None if self.reference is None else int(np.argmax(self.reference != self.path))
+        if self.reference is None or self.path is None:
+            return None
+        return self.problem.first_difference(self.path, self.reference)
 
     @property
     def score_type(self) -> str:
@@ -83,11 +84,11 @@ class PathFinding(Finding):
 
     @cached_property
     def diagnosis(self) -> "Diagnosis":
-        from .causes.diagnosis import Diagnosis, diagnose  # slow to import, and `solve` has no need of it
+        from .causes.diagnosis import DIAGNOSES, Diagnosis  # slow to import, and `solve` has no need of it
 
         if self.accepted or self.verdict == "wrong-score":
             return Diagnosis([], [])
-        return diagnose(self.solved, self.answer, self.reference, rounding_fits=self._passing_type is not None)
+        return DIAGNOSES[self.problem.kind](self.solved, self.answer, self.reference, self._passing_type is not None)
 
     @cached_property
     def remedies(self) -> Remedies:
@@ -103,6 +104,12 @@ class PathFinding(Finding):
             return None
         stretch, nats = self.loss.allowed(tolerance)
         return Allowed(stretch, min(nats, AUTO_CAP) if tolerance == "auto" else nats)
+
+    @property
+    def worst_stretch(self) -> int:
+        if self.rounding_allowed:
+            return self.rounding_allowed.stretch
+        return self.loss.largest_stretch if self.loss else 0
 
     @cached_property
     def first_zero(self) -> Zero | None:
@@ -131,12 +138,7 @@ class PathFinding(Finding):
         if self.verdict != "wrong-tie":
             return False
         assert self.path is not None and self.reference is not None
-        ours = self.problem.trellis.cells(Moves.along(self.reference))
-        theirs = self.problem.trellis.cells(Moves.along(self.path))
-        return all(
-            np.array_equal(one.table.keys.take(one.indices), other.table.keys.take(other.indices))
-            for one, other in zip(ours, theirs, strict=True)
-        )
+        return self.solved.algorithms.have_equal_terms(self.reference, self.path)
 
     @cached_property
     def _passing_type(self) -> str | None:
@@ -164,7 +166,7 @@ def judge_path(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
     finding = _judge_states(solved, answer)
     if answer.claim is None or not finding.accepted:
         return finding
-    score = Score(answer.claim, solved.problem.trellis, finding.path if solved.possible else None)
+    score = Score(answer.claim, solved.problem.lattice, finding.path if solved.possible else None)
     if score.passes(finding.score_type):
         return replace(finding, score=score)
     return replace(finding, score=score, verdict="wrong-score")
@@ -197,8 +199,7 @@ def _judge_states(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
         return found(right)
     if path in optima:
         return found(right) if policy.tie == "any" else found("wrong-tie", solved.path)
-    assert isinstance(optima, Optima)
-    loss = Loss(problem.trellis, optima.closest(path), path, problem.precision)
+    loss = Loss(problem.lattice, solved.closest(path), path, problem.precision)
     if loss.ratio.is_zero:
         return found("impossible", loss.best)
     return found("near" if loss.passes(policy.allowed) else "suboptimal", loss.best, loss)

@@ -6,12 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from hmm_verify.exact.arithmetic.table import nearest_float
-from hmm_verify.exact.best import rounding
-from hmm_verify.exact.best.flood import Flood
-from hmm_verify.exact.lattice import reference
-from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.ranking import ranked
 
 from ...model.policy import UNIT_ROUNDOFF
 from ..path.loss import Loss
@@ -58,21 +53,15 @@ class Margin:
             return False
         if self.is_tied:
             return self.loss.passes(float_type)
-        trellis, path, unit = self.solved.problem.trellis, self.solved.path, UNIT_ROUNDOFF[float_type]
-        return not all(rounding.must_return(trellis, path, unit, forwards) for forwards in (True, False))
+        solved, unit = self.solved, UNIT_ROUNDOFF[float_type]
+        return not all(solved.algorithms.must_return(solved.path, unit, forwards) for forwards in (True, False))
 
 
 def margin_of(solved: SolvedPath) -> Margin | None:
     """None if no path is possible."""
-    problem, optima = solved.problem, solved.optima
-    if not isinstance(optima, Optima):
+    if not solved.possible:
         return None
-    if isinstance(optima, Flood) and optima.knows_runner_up:
-        runner_up = optima.runner_up()
-    else:
-        engine = reference if solved.engine == "fraction" else ranked
-        runner_up = engine.runner_up(problem.trellis, TIE_RULES[solved.tie])
-    loss = None
+    runner_up, loss = solved.algorithms.runner_up(solved.best, TIE_RULES[solved.tie]), None
     if runner_up is not None:
-        loss = Loss(problem.trellis, optima.closest(runner_up), runner_up, problem.precision)
-    return Margin(solved, optima.is_tied, loss)
+        loss = Loss(solved.problem.lattice, solved.closest(runner_up), runner_up, solved.problem.precision)
+    return Margin(solved, solved.is_tied, loss)

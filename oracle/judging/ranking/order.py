@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.ranking.rounding import ListRounding
 
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from ..algorithms.choice import algorithms_on
+from ..algorithms.interface import RoundingInLists
 from ..path.loss import AUTO_CAP, Loss
 from .solving import RankedPaths
 
@@ -35,7 +36,7 @@ def _capped(nats: Fraction, tolerance: str) -> Fraction:
     return min(nats, AUTO_CAP) if tolerance == "auto" else nats
 
 
-def _allowed(rounding: ListRounding, loss: Loss, tolerance: str) -> Fraction:
+def _allowed(rounding: RoundingInLists, loss: Loss, tolerance: str) -> Fraction:
     proved = rounding.allowance(loss.answer, loss.best)
     if tolerance != "auto":
         return proved
@@ -46,7 +47,7 @@ class Order:
     def __init__(self, solved: RankedPaths, listed: list[Ints]) -> None:
         self._problem, self._true, self._listed = solved.problem, solved.paths, listed
         self._top = solved.top
-        self._roundings: dict[tuple[str, bool], ListRounding] = {}
+        self._roundings: dict[tuple[str, bool], RoundingInLists] = {}
 
     @cached_property
     def errors(self) -> dict[int, Loss]:
@@ -88,10 +89,12 @@ class Order:
         roundings = (self._rounding(tolerance, forwards) for forwards in (True, False))
         return loss is not None and any(not loss.is_over(_allowed(own, loss, tolerance)) for own in roundings)
 
-    def _rounding(self, tolerance: str, forwards: bool) -> ListRounding:
+    def _rounding(self, tolerance: str, forwards: bool) -> RoundingInLists:
         key = self._problem.precision if tolerance == "auto" else tolerance, forwards
         if key not in self._roundings:
-            self._roundings[key] = ListRounding(self._problem.trellis, UNIT_ROUNDOFF[key[0]], forwards)
+            self._roundings[key] = algorithms_on(self._problem.lattice).rounding_in_lists(
+                UNIT_ROUNDOFF[key[0]], forwards
+            )
         return self._roundings[key]
 
     def _fault_in_nats(self, nats: Fraction) -> Overtaking | None:
@@ -136,8 +139,8 @@ class Order:
         """Of the lighter path against the heavier. None if they weigh the same."""
         if np.array_equal(one, other):
             return None
-        trellis, precision = self._problem.trellis, self._problem.precision
-        loss = Loss(trellis, one, other, precision)
+        lattice, precision = self._problem.lattice, self._problem.precision
+        loss = Loss(lattice, one, other, precision)
         if loss.sign == 0:
             return None
-        return loss if loss.sign > 0 else Loss(trellis, other, one, precision)
+        return loss if loss.sign > 0 else Loss(lattice, other, one, precision)

@@ -3,12 +3,11 @@
 from typing import Any
 
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
-from hmm_verify.exact.ranking import floats
 
-from ...base.errors import OutputRefused
 from ...formats.format import Format
-from ...formats.path.answer import PathAnswer
+from ...formats.path.answers import reader_for
 from ...formats.path.lists import ListAnswer, list_from_value, read_lists
+from ...formats.path.strict import refusing_junk
 from ...model.checked import CheckedProblem
 from ..path.question import BEST_PATH
 from ..question import Question
@@ -28,7 +27,6 @@ class TopPaths(Question[RankedPaths, ListAnswer]):
         check_limits(problem, self.top)
 
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> RankedPaths:
-        self.check(problem)
         return rank_paths(BEST_PATH.solve(problem, tie, engine), self.top)
 
     def judge(self, solved: RankedPaths, answer: ListAnswer) -> ListFinding:
@@ -50,15 +48,13 @@ class TopPaths(Question[RankedPaths, ListAnswer]):
 
     def read_contest_output(self, output: bytes, cases: list[RankedPaths], format: Format) -> list[ListAnswer]:
         """No contest format asks for lists, so none has a stricter form for them."""
-        answers = self.read_output(output, cases, format, base=None)
-        for answer in answers:
-            if answer.unreadable:
-                raise OutputRefused("presentation-error", answer.unreadable)
-        return answers
+        return refusing_junk(self.read_output(output, cases, format, base=None))
 
     def float_answer(self, solved: RankedPaths, format: Format) -> ListAnswer:
-        paths = floats.best_paths(solved.problem.trellis, self.top, TIE_RULES[solved.best.tie])
-        return ListAnswer([PathAnswer(solved.problem.labels_of(path), format.base) for path in paths], base=format.base)
+        paths = solved.best.algorithms.float_paths(self.top, TIE_RULES[solved.best.tie])
+        reader = reader_for(solved.problem, format.base)
+        entries = [reader.of_labels(solved.problem.labels_of(path)) for path in paths]
+        return ListAnswer(reader.ranked(entries), format.base)
 
     def most_bytes(self, problem: CheckedProblem) -> int:
         return self.top * BEST_PATH.most_bytes(problem)

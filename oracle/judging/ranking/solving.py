@@ -1,6 +1,5 @@
 """A problem with its k best paths."""
 
-import itertools
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,15 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.best.flood import Flood
-from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.ranking import ranked
 
 from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import described
 from ...model.checked import CheckedProblem
+from ..algorithms.choice import algorithms_on
 from ..path.solving import SolvedPath, WeighedPath
 from .margin import Margin, margin_of
 
@@ -59,15 +56,12 @@ def read_top(value: Any, name: str = "top") -> int:
 def check_limits(problem: CheckedProblem, top: int) -> int:
     """Refuses a list that is too long, before any work. Returns a length that the list cannot exceed."""
     limits.LISTED_STEPS.check(top * problem.n_steps)
-    most = min(top, problem.n_states ** min(problem.n_steps, top.bit_length()))
+    most = algorithms_on(problem.lattice).most_paths(top)
     limits.LISTED_PATHS.check(most)
-    return int(most)
+    return most
 
 
 def rank_paths(best: SolvedPath, top: int) -> RankedPaths:
     """By the tie rule and the engine that found the best path."""
     count = check_limits(best.problem, top)
-    if isinstance(best.optima, Flood) and len(tied := list(itertools.islice(best.paths(), count))) == count:
-        return RankedPaths(best, top, tied)
-    engine = reference if best.engine == "fraction" else ranked
-    return RankedPaths(best, top, engine.best_paths(best.problem.trellis, count, TIE_RULES[best.tie]))
+    return RankedPaths(best, top, best.algorithms.best_paths(best.best, count, TIE_RULES[best.tie]))

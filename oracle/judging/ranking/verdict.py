@@ -8,9 +8,7 @@ from typing import Literal
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.lattice.factors import Factors
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TieName
-from hmm_verify.exact.lattice.trellis import Moves
 
 from ...formats.path.lists import ListAnswer
 from ...model.policy import Policy
@@ -158,7 +156,7 @@ def _flawed_list(finding: ListFinding) -> ListFinding | None:
     for place, path in enumerate(finding.paths):
         if path is not None and first_places.setdefault(key_of(path), place) < place:
             return replace(finding, fault="repeat", place=place, repeated=first_places[key_of(path)])
-        if path is None or (impossible is None and Factors.of(solved.problem.trellis, Moves.along(path)).is_zero):
+        if path is None or (impossible is None and solved.best.algorithms.factors(path).is_zero):
             entry = judge_path(solved.best, replace(entries[place], claim=None))
             if entry.verdict == "malformed":
                 return replace(finding, fault="entry", place=place, entry=entry)
@@ -187,7 +185,7 @@ def _judge_claims(finding: ListFinding) -> ListFinding:
     for place, (entry, path) in enumerate(zip(finding.answer.entries, finding.paths, strict=True)):
         if entry.claim is None:
             continue
-        scores.append(Score(entry.claim, finding.problem.trellis, path))
+        scores.append(Score(entry.claim, finding.problem.lattice, path))
         if not scores[-1].passes(finding.problem.score_type):
             wrong = replace(finding, verdict="wrong-score", fault="entry", place=place)
             return replace(wrong, entry=replace(wrong.alone("wrong-score"), score=scores[-1]))

@@ -12,7 +12,6 @@ import numpy as np
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
 from hmm_verify.exact.best import filtered
-from hmm_verify.exact.lattice.factors import path_log
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.sums import floats
@@ -21,6 +20,7 @@ from ...base.number_text import as_float
 from ...formats.path.answer import PathAnswer
 from ...formats.sums.answers import TableAnswer, TotalAnswer
 from ..faults.catalogue import CLIP, misread
+from ..path.solving import solve_path
 from .replays import Looped, misread_sums
 from .solving import SolvedSums
 
@@ -49,7 +49,7 @@ def total_causes(solved: SolvedSums, answer: TotalAnswer, is_log: bool, error: F
         return _nan_causes(solved, _wide_type(solved, answer.float_types))
     if not solved.possible or value is None:
         return []
-    true_log, float_type = as_float(solved.sums.log), _wide_type(solved, answer.float_types)
+    true_log, float_type = as_float(solved.all_paths.log), _wide_type(solved, answer.float_types)
     if value == (-math.inf if is_log else 0):
         return ["underflow"] if _may_underflow(solved, float_type) else []
     if isinstance(value, float):
@@ -81,16 +81,17 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
     yield "base-10", log / math.log(10)
     yield "negated", -log
     if is_log:
-        trellis = solved.problem.trellis
-        for count in {trellis.n_steps, 1 if solved.problem.labels_are_states else trellis.n_states // 2} - {0, 1}:
+        for count in solved.problem.lengths - {0, 1}:
             yield "averaged", log / count
     else:
         yield "negated", -float(np.exp(log))
 
 
 def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, float]]:
+    yield "best-path", solve_path(solved.problem).log_probability
+    if not solved.problem.has_steps:
+        return
     trellis = solved.problem.trellis
-    yield "best-path", as_float(path_log(trellis, _best_path(solved).some_path))
     for name, changed in misread_sums(solved.problem):
         if log := floats.total(changed).log:
             yield name, as_float(log.middle)
@@ -104,18 +105,18 @@ def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, 
 
 def _may_underflow(solved: SolvedSums, float_type: str) -> bool:
     """Whether plain products do, or a rescaled algorithm loses every state."""
-    if solved.sums.log < _LOG_SMALLEST_NORMAL[float_type]:
+    if solved.all_paths.log < _LOG_SMALLEST_NORMAL[float_type]:
         return True
-    looped = Looped.of(solved.problem.trellis)
+    looped = Looped.of(solved.problem.trellis) if solved.problem.has_steps else None
     return looped is not None and not looped.rescaled(smallest=_SMALLEST[float_type]).log_total > -math.inf
 
 
 def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
-    filtering = solved.sums.shares(smoothed=False)
+    filtering = solved.sums.shares(smoothed=False) if solved.problem.has_steps else None
     causes = ["zero-over-zero"] if filtering is None or not filtering.all() else []
     if solved.possible and _may_underflow(solved, float_type):
         causes.append("underflow")
-    if solved.possible and solved.sums.log > _LOG_LARGEST[float_type]:
+    if solved.possible and solved.all_paths.log > _LOG_LARGEST[float_type]:
         causes.append("overflow")
     return causes
 

@@ -41,12 +41,12 @@ def _refuse_a_score(claimed_score: Any) -> None:
 
 
 class TotalQuestion(SumQuestion[TotalAnswer]):
-    is_log = False
+    is_log = needs_steps = False
 
     def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
         """A plain total must lie well within the range of the type."""
         reach = -math.log(np.finfo(float_type).tiny) - 2
-        return self.is_log or all(abs(self.solve(problem).sums.rough_log.middle) < reach for problem in problems())
+        return self.is_log or all(abs(self.solve(problem).all_paths.rough_log.middle) < reach for problem in problems())
 
     def judge(self, solved: SolvedSums, answer: TotalAnswer) -> TotalFinding:
         return judge_total(solved, answer, self.is_log)
@@ -66,7 +66,7 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
         return strict.contest_totals(output, len(cases), self.is_log)
 
     def float_answer(self, solved: SolvedSums, format: Format) -> TotalAnswer:
-        log = as_float(solved.sums.rough_log.middle) if solved.possible else -np.inf
+        log = as_float(solved.all_paths.rough_log.middle) if solved.possible else -np.inf
         with np.errstate(all="ignore"):
             return answers.total_from_value(log if self.is_log else np.exp(log))
 

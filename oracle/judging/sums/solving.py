@@ -7,6 +7,7 @@ from hmm_verify.exact.arithmetic.terms import TooManyTerms
 from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 from hmm_verify.exact.sums import decisions
+from hmm_verify.exact.sums.lattice_sums import LatticeSums
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...base.errors import InputError
@@ -14,6 +15,7 @@ from ...base.wording import counted
 from ...formats.sums.answers import Shape
 from ...model.checked import CheckedProblem, label_texts
 from ...model.policy import read_choice
+from ..algorithms.choice import algorithms_on
 from ..path.solving import ENGINES
 
 NO_POSTERIORS = "no path is possible: the total is 0, so no state has a share of it"
@@ -24,12 +26,19 @@ class SolvedSums:
     """Whatever is costly is worked out when it is first read."""
 
     problem: CheckedProblem
-    sums: PathSums
+    all_paths: LatticeSums
     tie: TieName
 
     @property
+    def sums(self) -> PathSums:
+        """With what only a trellis has: a table for each step."""
+        self.problem.require_steps("a table of each step's states")
+        assert isinstance(self.all_paths, PathSums)
+        return self.all_paths
+
+    @property
     def possible(self) -> bool:
-        return not self.sums.is_zero
+        return not self.all_paths.is_zero
 
     def shape(self, base: int = 0) -> Shape:
         """Of the posteriors and of filtering."""
@@ -57,7 +66,7 @@ class SolvedSums:
 def solve_sums(problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> SolvedSums:
     """The posterior path follows `tie`, else the problem's own rule, else lex-min."""
     is_reference = read_choice("engine", engine, ENGINES) == "fraction"
-    sums = PathSums(problem.trellis, by_column=not problem.labels_are_states, reference=is_reference)
+    sums = algorithms_on(problem.lattice).sums(by_column=not problem.labels_are_states, by_textbook=is_reference)
     if is_reference:
         try:
             sums.exact_total()

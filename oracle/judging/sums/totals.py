@@ -30,7 +30,7 @@ class TotalCheck:
 
     @cached_property
     def rounding(self) -> Rounding | None:
-        return Rounding.under(self.tolerance, self.solved.sums, self.precision)
+        return Rounding.under(self.tolerance, self.solved.all_paths, self.precision)
 
     @property
     def allowance(self) -> Fraction:
@@ -48,7 +48,7 @@ class TotalCheck:
 
     @cached_property
     def passes(self) -> bool:
-        value, sums = self.answer.value, self.solved.sums
+        value, sums = self.answer.value, self.solved.all_paths
         if sums.is_zero:
             return value == (-math.inf if self.is_log else 0)
         if not isinstance(value, Fraction):
@@ -62,7 +62,7 @@ class TotalCheck:
         return self.rounding.accepting(lambda allowance: self._is_within(allowance.total))
 
     def _is_within(self, nats: Fraction) -> bool:
-        value, sums = self.answer.value, self.solved.sums
+        value, sums = self.answer.value, self.solved.all_paths
         if not isinstance(value, Fraction):
             return False
         if self.is_log:
@@ -76,7 +76,7 @@ class TotalCheck:
 
     def is_within_times(self, times: int) -> bool:
         """Whether it would pass with so many times the allowance of a float type. Far errors need no estimate."""
-        if not self.rounding or self.solved.sums.is_zero:
+        if not self.rounding or self.solved.all_paths.is_zero:
             return False
         return self._is_within(times * self.rounding.worst_case.total) and self._is_within(times * self.allowance)
 
@@ -84,7 +84,7 @@ class TotalCheck:
         """A correct log overflows where its type cannot hold it."""
         if not self.rounding:
             return False
-        log, largest = self.solved.sums.rough_log, OVERFLOW[self.rounding.float_type]
+        log, largest = self.solved.all_paths.rough_log, OVERFLOW[self.rounding.float_type]
         if self.answer.value == math.inf:
             return log.low >= largest
         return self.answer.value == -math.inf and log.high <= -largest
@@ -93,10 +93,10 @@ class TotalCheck:
     def error(self) -> Fraction | None:
         """The answer's log less the true one, for display. None unless both are finite."""
         value = self.answer.value
-        if self.solved.sums.is_zero or not isinstance(value, Fraction) or not (self.is_log or value > 0):
+        if self.solved.all_paths.is_zero or not isinstance(value, Fraction) or not (self.is_log or value > 0):
             return None
         log = value if self.is_log else Fraction(Weight(value).scaled_log(40), 10**40)
-        true = self.solved.sums.fine_log
+        true = self.solved.all_paths.fine_log
         return Fraction(0) if true.low <= log <= true.high and true.radius < 1e-20 else log - true.middle
 
 

@@ -28,6 +28,10 @@ class Alignment(CheckedProblem):
         return self.trellis.n_columns
 
     @property
+    def lengths(self) -> set[int]:
+        return {self.n_steps, len(self.targets)}
+
+    @property
     def size_text(self) -> str:
         return f"{counted(len(self.targets), 'token')}, {counted(self.n_steps, 'frame')}"
 

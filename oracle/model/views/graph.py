@@ -1,22 +1,23 @@
 """Any acyclic graph. A path is the numbers of its edges, and an answer is the labels along it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Array, Floats, Ints
 from hmm_verify.exact.graphs.graph import Graph
-from hmm_verify.exact.graphs.spelling import SILENT, best_spelling
+from hmm_verify.exact.graphs.spelling import SILENT, Spelt, best_spelling
 from hmm_verify.exact.lattice.ties import TIE_RULES
-from hmm_verify.exact.lattice.trellis import Trellis
 
-from ...base.errors import InputError
-from ...base.wording import counted
+from ...base.wording import counted, either, quoted, shortened
 from ..checked import CheckedProblem
-from ..spelling import Labels, Spelling
+from ..spelling import UNKNOWN, Label, Labels, Spelling, shifted
 from .chain import Chain
+
+_MOST_SUGGESTED = 5
 
 
 class Origin(NamedTuple):
@@ -32,43 +33,132 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GraphProblem(CheckedProblem):
-    lattice: Graph  # type: ignore[assignment]
+    lattice: Graph
     spelling: Spelling
     node_names: Labels
-    in_costs: bool = False  # whether the user gave costs, which are negated logs
     grid: tuple[int, int] | None = None  # the shape of time warping's costs
     origins: tuple[Origin, ...] = ()  # none if the user gave the edges themselves
     chain: Chain | None = None  # the HMM with silent states that it stands for
 
     kind = "graph"
-    labels_are_states = False
+    labels_are_states = has_steps = False
 
     @property
-    def trellis(self) -> Trellis:
-        raise InputError("this needs steps and states, and the problem is a graph")
+    def label_noun(self) -> str:
+        return self.spelling.noun
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether its labels are indices, which some languages count from 1."""
+        return self.spelling.noun in ("state", "cell")
+
+    @property
+    def n_states(self) -> int:
+        return self.chain.n_states if self.chain else self.lattice.n_nodes
+
+    @property
+    def n_steps(self) -> int:
+        """The most edges on a path."""
+        return self.lattice.depth
 
     @property
     def n_labels(self) -> int:
         return len(self.spelling.values)
 
     @property
+    def longest_name(self) -> int:
+        if self.spelling.values.guess_code:  # a builder's labels are a few numbers
+            return super().longest_name
+        return max((len(str(label)) for label in self.spelling.values), default=0)
+
+    @property
     def size_text(self) -> str:
+        if self.chain:
+            return self.chain.size_text
+        if self.grid:
+            return f"{self.grid[0]:,} × {self.grid[1]:,} cells"
         return f"{counted(self.lattice.n_nodes, 'node')}, {counted(self.lattice.n_edges, 'edge')}"
 
     def labels_of(self, path: Ints) -> Ints:
         codes, first = self.spelling.codes[path], self.spelling.first
         return codes[codes != SILENT] if first is None else np.append(first, codes)
 
-    def path_of(self, labels: Ints) -> Ints | None:
-        if self.spelling.first is not None:
-            if labels[:1].tolist() != [self.spelling.first]:
-                return None
-            labels = labels[1:]
-        spelt = best_spelling(self.lattice, self.spelling.codes, labels, TIE_RULES["lex-min"])
+    def path_of(self, labels: Ints, rank: int = 0) -> Ints | None:
+        """The best of the paths that spell them; or the one of this rank among those, or the last if they are few."""
+        spelt = self.spelt(labels, rank)
         return spelt.path if spelt.is_whole else None
+
+    def spelt(self, labels: Ints, rank: int = 0) -> Spelt:
+        """If no path spells them, the way that spells as many as any does."""
+        first, rule = self.spelling.first, TIE_RULES["lex-min" if self.policy.tie == "any" else self.policy.tie]
+        if first is None:
+            return best_spelling(self.lattice, self.spelling.codes, labels, rule, rank)
+        if labels[:1].tolist() != [first]:
+            return Spelt(np.zeros(0, np.int32), 0, is_whole=False)
+        spelt = best_spelling(self.lattice, self.spelling.codes, labels[1:], rule, rank)
+        return spelt._replace(n_labels=spelt.n_labels + 1)
+
+    def as_given(self, labels: Ints) -> list[Any]:
+        return [self.spelling.values[code] for code in labels.tolist()]
+
+    def label_names(self, labels: Ints, base: int) -> list[str]:
+        if self.states:
+            return super().label_names(labels, base)
+        return [str(shifted(label, base)) for label in self.as_given(labels)]
+
+    def label_text(self, code: int, base: int) -> str:
+        """For a message."""
+        return _shown(self.states[code] if self.states else shifted(self.spelling.values[code], base))
+
+    def edges_of(self, path: Ints) -> list[int]:
+        return list(path.tolist())
+
+    def first_difference(self, path: Ints, other: Ints) -> int:
+        """A step is a place in an answer. Two paths that spell the same labels part at their end."""
+        ours, theirs = self.labels_of(path), self.labels_of(other)
+        shorter = min(len(ours), len(theirs))
+        return int(np.append(ours[:shorter] != theirs[:shorter], True).argmax())
+
+    def misspelling(self, labels: Ints, base: int, given: Sequence[Label] = ()) -> str:
+        """`given` are the labels as they were written, which matters for those that the graph lacks."""
+        path, step, _ = self.spelt(labels)
+        after = f"after {self.label_text(labels[step - 1], base)}" if step else "at the start"
+        allowed = [self.label_text(code, base) for code in self._codes_after(path, step)]
+        if len(allowed) > _MOST_SUGGESTED:
+            allowed[_MOST_SUGGESTED:] = [counted(len(allowed) - _MOST_SUGGESTED, "other")]
+        choices = f"{after} could come {either(allowed)}" if allowed else f"nothing can come {after}"
+        if step == len(labels):
+            return f"it ends after {counted(step, 'step')}, where no path does; {choices}"
+        if labels[step] == UNKNOWN:
+            return f"step {step} has {_shown(given[step])}, which is no {self.label_noun} of this problem; {choices}"
+        return f"no edge allows {self.label_text(labels[step], base)} at step {step}; {choices}"
+
+    def _codes_after(self, way: Ints, n_labels: int) -> list[int]:
+        """Those that could come next on a way from the source, which spells this many."""
+        if self.spelling.first is not None and not n_labels:
+            return [self.spelling.first]
+        graph, codes = self.lattice, set[int]()
+        nodes = [int(graph.nodes_of(way)[-1])]
+        seen = set(nodes)
+        for node in nodes:  # which grows on the way
+            edges = graph.edges_from(node)
+            edges = edges[graph.logs[edges] > -np.inf]
+            codes.update(self.spelling.codes[edges].tolist())
+            onward = set(graph.targets[edges[self.spelling.codes[edges] == SILENT]].tolist()) - seen
+            nodes += onward
+            seen |= onward
+        return sorted(codes - {SILENT})
 
     def given_tables(self) -> dict[str, Table]:
         return self.chain.given_tables() if self.chain else {}
 
     def given_indices(self) -> dict[str, object]:
         return self.chain.given_indices() if self.chain else {}
+
+
+def _shown(label: Label) -> str:
+    """Text is quoted only where it would not stand out as one word."""
+    if isinstance(label, tuple):
+        return shortened(f"({', '.join(map(_shown, label))})")
+    is_plain = isinstance(label, int) or label.replace("_", "").replace("▁", "").isalnum()
+    return shortened(str(label), 32) if is_plain else quoted(str(label))

@@ -15,6 +15,8 @@ _FEW_STEPS = 8  # on a problem this short, patterns add nothing to a cause
 
 
 def hints(finding: PathFinding) -> list[str]:
+    if not finding.problem.has_steps:
+        return []
     if finding.verdict == "wrong-tie":
         return _tie_advice(finding)
     lines = []

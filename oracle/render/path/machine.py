@@ -23,10 +23,11 @@ def solved_case(solved: SolvedPath, base: int, float_check: Verdict) -> dict[str
 def scored_path(scored: WeighedPath, base: int) -> dict[str, Any]:
     from ..probability import exact_text
 
-    names, path, factors = scored.problem.states, scored.labels.tolist(), scored.factors
+    problem, labels, factors = scored.problem, scored.labels, scored.factors
     return {
-        "path": path,
-        "labels": [names[label] for label in path] if names else [str(label + base) for label in path],
+        "path": problem.as_given(labels),
+        "labels": problem.label_names(labels, base),
+        **({} if scored.edges is None else {"edges": scored.edges}),
         "probability": {
             "ratio": _ratio(factors),
             "exponent": "0" if factors.is_zero else fraction_text(factors.exponent),

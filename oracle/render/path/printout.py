@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from hmm_verify.exact.base.arrays import Ints
 
 from ...formats.path.bed import write_bed
@@ -37,7 +35,7 @@ class BestPrintout(Printout[SolvedPath]):
     def case_members(self, solved: SolvedPath) -> dict[str, Any]:
         members = solved_case(solved, self.format.base, self._float_checks[solved].verdict)
         if self.limit is not None:
-            members["paths"] = map(np.ndarray.tolist, map(solved.problem.labels_of, self._listed(solved)))
+            members["paths"] = map(solved.problem.as_given, map(solved.problem.labels_of, self._listed(solved)))
         return {**members, "tie": solved.tie}
 
     def case_remarks(self, solved: SolvedPath) -> list[str]:

@@ -1,10 +1,14 @@
 """What `solve --top` and `explain` say about the margin."""
 
+from hmm_verify.exact.base.arrays import runs
+
 from ...base.number_text import rounded_text
+from ...base.wording import either
 from ...judging.path.loss import Loss
 from ...judging.ranking.margin import Margin
 from ...model.checked import CheckedProblem, short_labels
 from ...model.policy import UNIT_ROUNDOFF
+from ..graph.comparison import where_they_part
 
 
 def margin_lines(margin: Margin | None, base: int) -> list[str]:
@@ -14,17 +18,19 @@ def margin_lines(margin: Margin | None, base: int) -> list[str]:
     if margin.loss is None or margin.nats is None:
         reason = "every possible path ties for best" if margin.is_tied else "no other path is possible"
         return [f"there is no runner-up: {reason}"]
+    problem = margin.solved.problem
     best = "the nearest best path" if margin.is_tied else "the best path"
-    where = _where(margin.solved.problem, margin.loss, base)
+    where = (_where if problem.has_steps else where_they_part)(problem, margin.loss, base)
+    unit = "in cost" if problem.in_costs else "nats"
     return [
-        f"the margin is {rounded_text(margin.nats)} nats: the runner-up leaves {best} {where}",
+        f"the margin is {rounded_text(margin.nats)} {unit}: the runner-up leaves {best} {where}",
         _rounding_line(margin),
     ]
 
 
 def _where(problem: CheckedProblem, loss: Loss, base: int) -> str:
     labels, noun = short_labels(problem, base), problem.step_noun
-    firsts, stops = loss.stretches
+    firsts, stops = runs(loss.best != loss.answer)
     step, stop = int(firsts[0]), int(stops[0])
     where = f"at {noun} {step} ({labels[loss.answer[step]]} for {labels[loss.best[step]]})"
     if stop == problem.n_steps:
@@ -37,13 +43,9 @@ def _rounding_line(margin: Margin) -> str:
     safe = [name for name in UNIT_ROUNDOFF if name not in unsafe]
     if margin.is_tied:
         line = "rounding could change the answer to another best path in any float type"
-        return f"{line}, and to the runner-up in {_either(unsafe)}" if unsafe else line
+        return f"{line}, and to the runner-up in {either(unsafe)}" if unsafe else line
     if not unsafe:
-        return f"rounding cannot change the answer in {_either(safe)}"
+        return f"rounding cannot change the answer in {either(safe)}"
     if not safe:
-        return f"rounding could change the answer in {_either(unsafe)}"
-    return f"rounding could change the answer in {_either(unsafe)}, but not in {_either(safe)}"
-
-
-def _either(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
+        return f"rounding could change the answer in {either(unsafe)}"
+    return f"rounding could change the answer in {either(unsafe)}, but not in {either(safe)}"

@@ -4,9 +4,10 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted, shortened
-from ...formats.path.spelling import write_path
+from ...formats.path.answers import reader_for
 from ...judging.ranking.order import Overtaking
 from ...judging.ranking.verdict import ListFinding
+from ..numbers import worse_text
 from ..path import report as path_report
 
 _MOST_PATH = 400  # characters
@@ -75,7 +76,7 @@ def _list_lines(finding: ListFinding) -> list[str]:
 
 
 def _overtaking_reason(finding: ListFinding, overtaking: Overtaking) -> str:
-    worse = f"rank {overtaking.place + 1:,} is {rounded_text(overtaking.loss.ratio.log)} nats worse than"
+    worse = f"rank {overtaking.place + 1:,} is {worse_text(finding.problem, overtaking.loss.ratio.log)} than"
     later = finding.place_in_answer(overtaking.loss.best)
     if later is None:
         return f"{worse} a path that is left out"
@@ -102,7 +103,7 @@ def _overtaking_lines(finding: ListFinding, overtaking: Overtaking) -> list[str]
 
 def _path_line(finding: ListFinding, title: str, path: Ints) -> str:
     place = finding.true_place(path)
-    text = write_path(finding.problem.labels_of(path).tolist(), finding.problem, finding.answer.base, " ")
+    text = reader_for(finding.problem, finding.answer.base).written(finding.problem.labels_of(path), " ")
     if place is not None:
         title += f", whose true rank is {place + 1:,}"
     return f"{title}: {shortened(text, _MOST_PATH)}"

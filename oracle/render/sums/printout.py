@@ -19,7 +19,7 @@ class SumsPrintout(Printout[SolvedSums]):
         return False
 
     def case_remarks(self, solved: SolvedSums) -> list[str]:
-        line = total_line(solved.sums, self.wants_exact_total)
+        line = total_line(solved.all_paths, self.wants_exact_total)
         return [line] if solved.possible else [line, f"warning: {NO_POSTERIORS}"]
 
 
@@ -32,10 +32,10 @@ class TotalPrintout(SumsPrintout):
 
     def text(self) -> Iterable[str]:
         written, zero = (log_text, "-inf") if self.question.is_log else (total_text, "0")
-        return [(written(solved.sums.fine_log) if solved.possible else zero) + "\n" for solved in self.cases]
+        return [(written(solved.all_paths.fine_log) if solved.possible else zero) + "\n" for solved in self.cases]
 
     def case_members(self, solved: SolvedSums) -> dict[str, Any]:
-        return {"total": total_members(solved.sums)}
+        return {"total": total_members(solved.all_paths)}
 
 
 class TablePrintout(SumsPrintout):

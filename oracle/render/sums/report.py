@@ -57,7 +57,7 @@ def total_details(finding: TotalFinding) -> list[str]:
 
 
 def _true_total(finding: TotalFinding) -> str:
-    sums = finding.check.solved.sums
+    sums = finding.check.solved.all_paths
     if sums.is_zero:
         return "-inf" if finding.asked_for_log else "0"
     return log_text(sums.fine_log) if finding.asked_for_log else total_text(sums.fine_log)

@@ -7,7 +7,7 @@ from hmm_verify.exact.arithmetic.digits import context, decimal_of
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats
 from hmm_verify.exact.sums.floats import Enclosure
-from hmm_verify.exact.sums.path_sums import PathSums
+from hmm_verify.exact.sums.lattice_sums import LatticeSums
 
 from ...base import limits
 from ...base.number_text import rounded_text
@@ -52,14 +52,14 @@ def value_text(value: Value, digits: int = MOST_DIGITS) -> str:
     return rounded_text(value, digits) if isinstance(value, Fraction) else str(value)
 
 
-def cheap_weight(sums: PathSums) -> Weight | None:
+def cheap_weight(sums: LatticeSums) -> Weight | None:
     """The exact total, if it is one term and takes at most about a minute."""
     if sums.is_zero or sums.integers_are_cheap or (sums.reference and sums.has_one_term):
         return sums.weight
     return None
 
 
-def total_line(sums: PathSums, exactly: bool) -> str:
+def total_line(sums: LatticeSums, exactly: bool) -> str:
     """With the exact value, through sympy, if that is asked for or comes at once."""
     from ..probability import weight_expression_text
 

@@ -12,6 +12,7 @@ from ....formats.path.answer import PathAnswer
 from ....model.checked import CheckedProblem
 from ....model.policy import UNIT_ROUNDOFF
 from ...faults.catalogue import FAULTS, misread
+from ...graph.causes import graph_causes
 from ..loss import size_of_terms
 from ..solving import SolvedPath
 from . import alignments, backtrace, stepwise, underflow, zeros
@@ -77,6 +78,14 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     return _in_order(found, beams)
 
 
+def _diagnose_graph(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool) -> Diagnosis:
+    found = graph_causes(solved, answer, _slack(solved)) if solved.possible else set()
+    return _in_order(found | {"rounding"} if rounding_fits else found, [])
+
+
+DIAGNOSES = {"chain": diagnose, "ctc": diagnose, "graph": _diagnose_graph}
+
+
 def _in_order(found: set[str], beams: list[Beam]) -> Diagnosis:
     return Diagnosis([name for name in FAULTS if name in found], beams)
 
@@ -84,7 +93,7 @@ def _in_order(found: set[str], beams: list[Beam]) -> Diagnosis:
 def _slack(solved: SolvedPath) -> float:
     """How far apart two sums can be for a solver to take them as equal."""
     problem = solved.problem
-    noise = 16 * UNIT_ROUNDOFF[problem.precision] * (size_of_terms(problem.trellis, solved.path) + 1)
+    noise = 16 * UNIT_ROUNDOFF[problem.precision] * (size_of_terms(problem.lattice, solved.path) + 1)
     return max(min(nearest_float(noise), 0.01), 1e-11)
 
 

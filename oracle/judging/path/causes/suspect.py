@@ -9,7 +9,7 @@ from hmm_verify.exact.base.arrays import Flags, Floats, Ints, runs
 from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
 from ....model.checked import CheckedProblem
-from ..loss import differing_layers
+from ...algorithms.on_trellis import differing_layers
 from .replay import Replay, Trace
 
 

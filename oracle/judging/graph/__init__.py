@@ -1,0 +1,1 @@
+"""What is particular to a graph: the causes of a wrong path, and what `explain` shows."""

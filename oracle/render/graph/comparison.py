@@ -1,0 +1,103 @@
+"""Two paths through a graph, side by side."""
+
+import itertools
+
+import numpy as np
+
+from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.graphs.spelling import SILENT
+
+from ...judging.path.loss import Loss
+from ...judging.path.verdict import PathFinding
+from ...model.checked import CheckedProblem
+from ...model.views.graph import GraphProblem
+from ..layout import columns
+from ..numbers import ratio_text
+from .words import Words
+
+_MOST_ROWS = 12
+
+
+def zero_text(finding: PathFinding) -> str:
+    """Why a path that the graph has is impossible."""
+    words, path = _words(finding), finding.path
+    assert path is not None
+    place = _first_zero(words, path)
+    step = len(words.problem.labels_of(path[:place]))
+    edge = words.edge(int(path[place]))
+    return f"no edge allows step {step}: {edge} has {words.weight_noun} {words.weight(path[place : place + 1])}"
+
+
+def comparison(finding: PathFinding, title: str) -> list[str]:
+    words, path, best = _words(finding), finding.path, finding.reference
+    assert path is not None and best is not None
+    ours, theirs = finding.solved.algorithms.stretches(best, path)
+    stretch = finding.worst_stretch
+    if finding.verdict == "impossible":
+        stretch = int(theirs.moves[theirs.starts].searchsorted(_first_zero(words, path), "right")) - 1
+    branches = [(best, ours.moves_in(stretch)), (path, theirs.moves_in(stretch))]
+    parting, meeting = words.ends(path[theirs.moves_in(stretch)])
+    which = f" (stretch {stretch + 1:,} of {len(ours.starts):,})" if len(ours.starts) > 1 else ""
+    lines = [f"the paths part at {parting} and meet again at {meeting}{which}; steps count from 0"]
+
+    titles = finding.policy.tie if finding.verdict == "wrong-tie" else title, "answer"
+    sides = [branch_rows(words, *branch, own) for branch, own in zip(branches, titles, strict=True)]
+    lines += side_by_side(sides)
+    if finding.loss and not words.are_added:
+        lines.append(f"{title} / answer {ratio_text(finding.loss.stretch_ratio(stretch))}")
+    return lines
+
+
+def where_they_part(problem: CheckedProblem, loss: Loss, base: int) -> str:
+    """For a runner-up, which has one stretch."""
+    assert isinstance(problem, GraphProblem)
+    words = Words(problem, base)
+    ours, theirs = (path[own.moves] for path, own in zip((loss.best, loss.answer), loss.stretches, strict=True))
+    parting, meeting = words.ends(ours)
+    return f"at {parting} ([{words.labels(theirs, 6)}] for [{words.labels(ours, 6)}]) and rejoins it at {meeting}"
+
+
+def branch_rows(words: Words, path: Ints, places: Ints, title: str) -> list[list[str]]:
+    """A heading, a row for each move at these places along the path, and their weight together.
+
+    A builder's edge with no label is shown with the label that it leads to, as a transition is with its emission.
+    """
+    problem, codes = words.problem, words.problem.spelling.codes[path]
+    first, stop = int(places[0]), int(places[-1]) + 1
+    bounds = list(range(first, stop + 1))
+    if problem.origins:
+        while first and codes[first - 1] == SILENT:
+            first -= 1
+        while stop < len(path) and codes[stop - 1] == SILENT:
+            stop += 1
+        bounds = sorted({first, stop, *(first + 1 + np.flatnonzero(codes[first:stop] != SILENT)).tolist()})
+    moves = list(itertools.pairwise(bounds))
+
+    def row(move: tuple[int, int]) -> list[str]:
+        edges = path[move[0] : move[1]]
+        label = words.label(edges[-1])
+        step = str(len(problem.labels_of(path[: move[0]]))) if label else ""
+        text = (label or "(end)") if problem.origins else f"{label} (edge {edges[0]})".lstrip()
+        return [step, text, words.weight(edges)]
+
+    if len(moves) > _MOST_ROWS:
+        rows = [*map(row, moves[:5]), ["...", "", ""], *map(row, moves[-3:])]
+    else:
+        rows = list(map(row, moves))
+    return [["step", title, words.weight_noun], *rows, ["", "in all", words.weight(path[first:stop])]]
+
+
+def side_by_side(sides: list[list[list[str]]]) -> list[str]:
+    """Of two sets of `branch_rows`, with their last rows level."""
+    height = max(map(len, sides))
+    left, right = ([*rows[:-1], *[["", "", ""]] * (height - len(rows)), rows[-1]] for rows in sides)
+    return columns([[*one, "|", *other] for one, other in zip(left, right, strict=True)])
+
+
+def _words(finding: PathFinding) -> Words:
+    assert isinstance(finding.problem, GraphProblem)
+    return Words(finding.problem, finding.answer.base)
+
+
+def _first_zero(words: Words, path: Ints) -> int:
+    return int(np.argmax(words.graph.logs[path] == -np.inf))
