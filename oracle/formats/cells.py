@@ -10,11 +10,6 @@ import numpy as np
 from ..base.errors import InputError
 
 SPACES = "spaces"
-# Octave and MATLAB show a wide matrix in blocks, each under such a line.
-COLUMN_HEADING = re.compile(r"\s*Columns? ([0-9]{1,9})(?: (?:through|and) ([0-9]{1,9}))?:?\s*")
-# R begins each line of a vector with [1] or the like, and of a matrix with [1,], below a line of [,1] [,2].
-R_ROW = re.compile(r"\s*\[([0-9]+),?\](?=\s+[^\s\[\],][^\[\]]*$)")
-R_COLUMNS = re.compile(r"(?:\s*\[,[0-9]+\])+\s*")
 _DELIMITERS = {"tabs": "\t", "semicolons": ";", "commas": ","}
 _QUOTED_OR_WORD = re.compile(r'"((?>[^"\\]|\\.|"")*+)"(?!\S)|(\S+)')
 _PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,8}")

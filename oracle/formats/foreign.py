@@ -90,21 +90,19 @@ def unmarked_file_error(source: Source, error: InputError) -> InputError:
     lines = [line for line in source.text[:_HEAD_BYTES].split("\n") if line.strip()]
     head = "\n".join(lines[:-1] if len(source.text) > _HEAD_BYTES and len(lines) > 1 else lines)
     words = head.split()
-    if not words:
-        return error
-    if words[0].isdigit():
-        is_row_or_column = len(lines) in (1, len(words))
-        if is_row_or_column and len(words) > 2 and all(map(str.isdigit, words)):
-            return InputError(f"{error}. If these are observations, {_AS_OBSERVATIONS}")
-        return error
-    if re.search(r"^[^\t\n]+\t[0-9]+\t[0-9]{2,}\t[A-Za-z]", head):
+    if words and words[0].isdigit():
+        may_be_observations = len(lines) in (1, len(words)) and len(words) > 2 and all(map(str.isdigit, words))
+    elif re.search(r"^[^\t\n]+\t[0-9]+\t[0-9]{2,}\t[A-Za-z]", head):
         return InputError("this is BED; pass it to `hmm-verify diff` as the answer, after the problem")
-    if _is_table(head):
+    elif _is_table(head):
         return InputError(f"this is one table, not a whole problem; {_AS_TABLE}")
-    tokens = re.split(r"[\s,;]+", head.strip())
-    if not any(is_number(token) and whole_number(token) is None for token in tokens):
-        return InputError(f"{error}. If these are observations, {_AS_OBSERVATIONS}")
-    return error
+    else:
+        may_be_observations = not any(map(_is_weight, re.split(r"[\s,;]+", head)))
+    return InputError(f"{error}. If these are observations, {_AS_OBSERVATIONS}") if may_be_observations else error
+
+
+def _is_weight(word: str) -> bool:
+    return is_number(word) and whole_number(word) is None
 
 
 def _is_table(head: str) -> bool:
@@ -115,7 +113,7 @@ def _is_table(head: str) -> bool:
         except InputError:
             continue
         body = [row.cells for row in rows if len(row.cells) == len(rows[-1].cells) and is_number(row.cells[-1])]
-        has_weights = any(is_number(cell) and whole_number(cell) is None for cells in body for cell in cells)
+        has_weights = any(_is_weight(cell) for cells in body for cell in cells)
         if len(body) >= len(rows) - 2 and body and (has_weights or len(body[0]) > 2):
             return True
     return False

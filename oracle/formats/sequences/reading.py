@@ -1,5 +1,6 @@
 """Recognises what kind of observations file this is, and reads it."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable
@@ -9,8 +10,9 @@ from typing import Any
 from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import described
-from ..cells import R_ROW, SPACES, Row, split_rows
+from ..cells import Row
 from ..npy import NPY_MARK, read_npy
+from ..printed.lexer import lex
 from ..readings import Reading
 from ..source import Source
 from ..umdhmm import is_umdhmm_sequence, umdhmm_sequences
@@ -20,7 +22,6 @@ from .found import Sequences, look_up
 from .rows import read_rows
 
 _NULL = "\0null"  # JSON's null, as a token that is no one's symbol
-_ONE_LIST = re.compile(r"\[([^\[\]]*)\]")
 
 
 def read_sequences(source: Source, alphabet: Alphabet) -> Reading[Sequences]:
@@ -36,11 +37,8 @@ def read_sequences(source: Source, alphabet: Alphabet) -> Reading[Sequences]:
     if is_umdhmm_sequence(text):
         return look_up(umdhmm_sequences(text), replace(alphabet, base=1), "a UMDHMM sequence")
     stripped = text.strip()
-    if stripped.startswith("[1] ") and all(map(R_ROW.match, stripped.split("\n"))):  # as R prints a vector
-        bare = "\n".join(R_ROW.sub("", line, count=1) for line in text.split("\n"))
-        return look_up([split_rows(bare, SPACES)], alphabet, "an R vector")
-    if stripped.startswith("[") and not any(name.startswith("[") for name in alphabet.by_name):
-        return _from_brackets(stripped, alphabet)
+    if stripped.startswith("[1] " if any(name.startswith("[") for name in alphabet.by_name) else "["):
+        return _from_lists(_listed(stripped, alphabet), alphabet, "a list")
     return read_rows(text, alphabet)
 
 
@@ -60,15 +58,13 @@ def sequence_counter(head: bytes, alphabet: Alphabet) -> Callable[[bytes], int] 
     return lambda lines: len(re.findall(mark, b"\n" + lines))
 
 
-def _from_brackets(text: str, alphabet: Alphabet) -> Reading[Sequences]:
-    try:
-        value = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
-    except (ValueError, RecursionError):
-        if not (match := _ONE_LIST.fullmatch(text)):
-            raise InputError("it starts with [, but is no JSON list of symbols") from None
-        # As Python or NumPy prints one.
-        value = [inside or word for inside, word in re.findall(r"'([^']*)'|([^\s,]+)", match[1])]
-    return _from_lists(value, alphabet, "a list")
+def _listed(text: str, alphabet: Alphabet) -> list[Any]:
+    """The items of JSON, or of a list as Python, NumPy or R prints one."""
+    with contextlib.suppress(ValueError, RecursionError):
+        return list(json.loads(text, parse_int=str, parse_float=str, parse_constant=str))
+    if re.search(r"[\[,]\s*,", text) and not any("," in name for name in alphabet.by_name):
+        raise InputError("an item of its list is empty; for a step that was not observed, write null in a JSON list")
+    return lex(text, alphabet.by_name).rows
 
 
 def _from_lists(value: list[Any], alphabet: Alphabet, how: str) -> Reading[Sequences]:

@@ -11,11 +11,12 @@ from ...base import limits
 from ...base.errors import InputError, located
 from ...base.numerals import has_clear_decimal_comma, parse_number
 from ...base.wording import counted, quoted
-from ..cells import COLUMN_HEADING, SPACES, Row, are_integers, count_up
+from ..cells import SPACES, Row, are_integers, count_up
 
 # Looser than parse_number: a cell that was meant as a number must get an error, and never pass for a label.
 _NUMBER = re.compile(r"[-+−]?(?:[.,]?[0-9][-+−0-9.,/ %e]*|0x[-+0-9a-fp.]+|inf|infinity|∞|nan)|NA|#[A-Z/0]+[!?]?", re.I)
-_COMMON_FACTOR = re.compile(r"1\.0+e[-+][0-9]+ +\*")  # MATLAB's
+# Octave and MATLAB show a wide matrix in blocks, and MATLAB takes a factor out of one of large or small numbers.
+_DISPLAY = re.compile(r"Columns [0-9]+ (?:through|and) [0-9]+:?|1\.0+e[-+][0-9]+ +\*")
 _TITLE_WORD = re.compile(r"\b(?:transitions?|emissions?|matrix|probabilities|likelihoods|table)\b|[:=]$", re.I)
 
 
@@ -39,10 +40,9 @@ def is_number(cell: str) -> bool:
 
 def divide(rows: list[Row], separator: str) -> Sheet:
     for row in rows:
-        if _is_block_heading(row):
-            raise InputError(f"line {row.line}: the table is shown in blocks of columns; save it with dlmwrite instead")
-        if _COMMON_FACTOR.fullmatch(" ".join(row.cells)):
-            raise InputError(f"line {row.line}: the table is shown with a common factor; save it with dlmwrite instead")
+        if row.cells[0].startswith(("Columns", "1.0")) and _DISPLAY.fullmatch(" ".join(row.cells)):
+            shown = "in blocks of columns, or with a common factor"
+            raise InputError(f"line {row.line}: the table is shown {shown}; save it with dlmwrite instead")
     plain = [row for row in rows if not _is_comment(row)] or rows
     numeric = [row for row in plain if is_number(row.cells[-1])]
     if not numeric:
@@ -85,11 +85,6 @@ def _without_row_numbers(sheet: Sheet) -> Sheet:
         return sheet
     headings = header.cells if header.cells[0] else header.cells[1:]
     return Sheet(Row(header.line, headings), [Row(line, cells[1:]) for line, cells in body], titles)
-
-
-def _is_block_heading(row: Row) -> bool:
-    """Only "Columns" is sure: "Column 1" could be a label and its weight."""
-    return row.cells[0].startswith("Columns") and bool(COLUMN_HEADING.fullmatch(" ".join(row.cells)))
 
 
 def _first_of_body(rows: list[Row], width: int) -> int:
