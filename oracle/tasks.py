@@ -16,15 +16,31 @@ class Task(NamedTuple):
     question: str  # in judging/: a Question
     printout: str  # in render/: the Printout of `solve`
     explainer: str = "sums.explanation.EXPLAINER"  # in render/: the Explainer of `explain`
+    worked: tuple[str, ...] = ()  # the sections of a worked solution, in render/worked/solution.py
 
+
+def _cells_task(*worked: str) -> Task:
+    return Task("cells.question.CellsQuestion", "cells.printout.CellsPrintout", "cells.explanation.EXPLAINER", worked)
+
+
+_VITERBI, _FORWARD, _FILTERING = ("viterbi", "path"), ("forward", "total"), ("forward", "filtering")
+_POSTERIORS = (*_FORWARD, "backward", "posteriors")
 
 TASKS = {
-    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER"),
-    "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout"),
-    "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout"),
-    "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout"),
-    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout"),
-    "posterior-path": Task("sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout"),
+    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER", _VITERBI),
+    "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
+    "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
+    "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", worked=_POSTERIORS),
+    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout", worked=_FILTERING),
+    "posterior-path": Task(
+        "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", worked=(*_POSTERIORS, "posterior_path")
+    ),
+    "viterbi": _cells_task(*_VITERBI),
+    "forward": _cells_task(*_FORWARD),
+    "backward": _cells_task("backward"),
+    "log-viterbi": _cells_task(*_VITERBI),
+    "log-forward": _cells_task(*_FORWARD),
+    "log-backward": _cells_task("backward"),
 }
 _TOP = Task("ranking.question.TopPaths", "ranking.printout.TopPrintout")
 

@@ -26,11 +26,13 @@ class Reach(NamedTuple):
 
     origin: Factors  # of a best way to the first step asked for; cells share these
     since: Weight  # of the rest
+    sources: tuple[int, ...] = ()  # the back-pointers: all the states before it on best ways. Empty at the first step
 
-    def beats(self, other: "Reach", leads: "_Leads") -> bool:
-        if self.origin is other.origin:
-            return self.since > other.since
-        return leads[self.origin, other.origin] * self.since > other.since
+    def better(self, other: "Reach", leads: "_Leads") -> "Reach":
+        weight = self.since if self.origin is other.origin else leads[self.origin, other.origin] * self.since
+        if weight == other.since:
+            return other._replace(sources=other.sources + self.sources)
+        return self if weight > other.since else other
 
 
 class _Leads(dict[tuple[Factors, Factors], Weight]):
@@ -117,7 +119,6 @@ def _next_column(
     for code in mirrored_moves.tolist():
         target, source = divmod(code, trellis.n_states)
         move, likelihood = trellis.factors(step, source, target)
-        reach = Reach(column[source].origin, column[source].since * move * likelihood)
-        if target not in following or reach.beats(following[target], leads):
-            following[target] = reach
+        reach = Reach(column[source].origin, column[source].since * move * likelihood, (source,))
+        following[target] = reach.better(following[target], leads) if target in following else reach
     return following

@@ -41,6 +41,12 @@ class Far:
         high, low = (self, other) if self.shift >= other.shift else (other, self)
         return Far(high.value + low._measured_from(high.shift), high.shift)
 
+    def __ge__(self, other: Far) -> bool:
+        if not (self and other):
+            return not other
+        shift = max(self.shift, other.shift)
+        return self._measured_from(shift) >= other._measured_from(shift)
+
     def __truediv__(self, whole: Far) -> Decimal:
         """This number over a sum that it is part of."""
         return self._measured_from(whole.shift) / whole.value if self else Decimal(0)

@@ -41,7 +41,7 @@ def forward_columns(trellis: Trellis, numbers: Numbers, steps: Collection[int]) 
     columns = {}
     for step, leaving in _sweep(mirror, numbers, min(wanted), "forwards"):
         if step in wanted:
-            columns[last - step] = leaving * _likelihoods(mirror, numbers, step)
+            columns[last - step] = leaving * likelihoods_at(mirror, numbers, step)
     return columns
 
 
@@ -61,13 +61,13 @@ def counts(
         add_states(trellis, found, step, (alpha[step] * beta[step])[None])
         if step and len(by_arc):
             if moves is None or trellis.per_move:
-                moves = _Moves(trellis, numbers, step - 1, uses=0)
-            entering = _likelihoods(trellis, numbers, step) * beta[step]
+                moves = MoveWeights(trellis, numbers, step - 1, uses=0)
+            entering = likelihoods_at(trellis, numbers, step) * beta[step]
             by_arc[min(step, len(by_arc)) - 1, moves.arcs] += moves.products(alpha[step - 1], entering)
     return found, np.add.reduce(found["start"])
 
 
-def _likelihoods(trellis: Trellis, numbers: Numbers, step: int) -> Array:
+def likelihoods_at(trellis: Trellis, numbers: Numbers, step: int) -> Array:
     by_column = numbers.weights(trellis.likelihood, trellis.likelihood.keys[trellis.row(step)], 1)
     return by_column if trellis.columns is None else by_column[trellis.columns]
 
@@ -80,14 +80,14 @@ def _sweep(trellis: Trellis, numbers: Numbers, first: int, direction: str) -> It
     moves = None
     for step in tracked(f"{numbers.stage} {direction}", range(last - 1, first - 1, -1)):
         if trellis.per_move:
-            moves = _Moves(trellis, numbers, step, uses=1)
+            moves = MoveWeights(trellis, numbers, step, uses=1)
         elif moves is None:
-            moves = _Moves(trellis, numbers, 0, uses=last - first)
-        leaving = numbers.tidied(moves.sums(leaving * _likelihoods(trellis, numbers, step + 1)))
+            moves = MoveWeights(trellis, numbers, 0, uses=last - first)
+        leaving = numbers.tidied(moves.sums(leaving * likelihoods_at(trellis, numbers, step + 1)))
         yield step, leaving
 
 
-class _Moves:
+class MoveWeights:
     """The weights of the moves out of a step: as a matrix, or as arcs if many are impossible."""
 
     def __init__(self, trellis: Trellis, numbers: Numbers, step: int, uses: int) -> None:
@@ -110,6 +110,13 @@ class _Moves:
         if self._is_matrix:
             sums: Array = self._weights.reshape(len(entering), -1).dot(entering)
             return sums
-        sums = np.full(len(entering), self._zero, object)
-        sums[self._sources[self._starts]] = np.add.reduceat(self._weights * entering[self._targets], self._starts)
-        return sums
+        return self._joined(np.add, entering)
+
+    def maxima(self, entering: Array) -> Array:
+        """The same with the largest in place of the sum."""
+        return self._joined(np.maximum, entering)
+
+    def _joined(self, plus: np.ufunc, entering: Array) -> Array:
+        joined = np.full(len(entering), self._zero, object)
+        joined[self._sources[self._starts]] = plus.reduceat(self._weights * entering[self._targets], self._starts)
+        return joined

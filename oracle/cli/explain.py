@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import click
 
 from ..base.errors import InputError
@@ -6,13 +8,14 @@ from ..base.wording import counted
 from ..formats.loading import open_file
 from ..judging.finding import Finding
 from ..judging.window import Display
+from ..model.checked import CheckedProblem
 from ..render.json_output import json_text
 from ..render.machine import finding_members
 from ..render.report import report_text
 from ..running.command_line import shell_warning
 from ..running.one_case import OneCaseJury
 from ..running.runner import Solver
-from ..tasks import explainer_for, question_for
+from ..tasks import TASKS, explainer_for, question_for
 from . import console, options, status
 
 
@@ -25,6 +28,8 @@ from . import console, options, status
 @click.option("--all", "everything", is_flag=True, help="Show every step and state.")
 @click.option("--log", "logs", is_flag=True, help="Show natural logs, as a solver that adds logs has them.")
 @click.option("--svg", metavar="FILE", help="Also draw it.")
+@click.option("--latex", is_flag=True, help="Print a worked solution instead, as a LaTeX document.")
+@click.option("--markdown", is_flag=True, help="Print a worked solution instead, as Markdown.")
 @options.task
 @options.observations
 @options.format_name
@@ -43,6 +48,8 @@ def explain(
     everything: bool,
     logs: bool,
     svg: str | None,
+    latex: bool,
+    markdown: bool,
     task: str,
     observations: str | None,
     format_name: str | None,
@@ -63,6 +70,7 @@ def explain(
       hmm-verify explain weather.in --case 2
       hmm-verify explain model.json answer.txt --svg why.svg
       hmm-verify explain model.json --run 'python solver.py' --log --all
+      hmm-verify explain exercise.json --task viterbi --svg trellis.svg --latex > solution.tex
     """
     if answer is not None and command is not None:
         raise click.UsageError("give ANSWER or --run, not both")
@@ -70,6 +78,12 @@ def explain(
         raise click.UsageError("only one of PROBLEM, ANSWER and --observations can be standard input")
     if everything and step is not None:
         raise click.UsageError("give --step or --all, not both")
+    if latex + markdown + as_json > 1:
+        raise click.UsageError("give only one of --latex, --markdown and --json")
+    if (latex or markdown) and (answer, command, step) != (None, None, None):
+        raise click.UsageError("a worked solution is of the whole problem, so it takes no ANSWER, --run or --step")
+    if (latex or markdown) and not TASKS[task].worked:
+        raise click.UsageError(f"there is no worked solution for the task {task}")
     if svg:
         console.refuse_to_overwrite(svg, observations, problem, answer, command=command)
     question, explainer = question_for(task, tie), explainer_for(task)
@@ -89,7 +103,9 @@ def explain(
         elif answer is not None:
             finding = jury.judge_output(read_bytes(answer), base)[0]
         explanation = explainer.explain(question, jury.solved[0], finding, display)
-        if as_json:
+        if latex or markdown:
+            text = _worked_text(jury.problems[0], task, display, latex)
+        elif as_json:
             verdict = finding_members(finding) if finding else None
             text = json_text({"case": number, **explainer.members(explanation), "answer": verdict})
         else:
@@ -102,6 +118,14 @@ def explain(
         if command and (warning := shell_warning(command)):
             console.remark(f"warning: {warning}")
     return status.WELL
+
+
+def _worked_text(problem: CheckedProblem, task: str, display: Display, as_latex: bool) -> str:
+    from ..render.worked import markup, solution  # sympy is slow to import
+
+    display = replace(display, logs=display.logs or task.startswith("log-"))
+    blocks = solution.worked_solution(problem, TASKS[task].worked, display)
+    return markup.as_latex(blocks) if as_latex else markup.as_markdown(blocks)
 
 
 def _whole_text(text: str, finding: Finding | None, number: int, n_cases: int) -> str:

@@ -68,7 +68,8 @@ task = click.option(
     type=click.Choice([*TASKS]),
     default="path",
     help="The best path; the sum over all paths, or its log; each state's probability at each step, given all the "
-    "steps or those so far; or each step's most probable state. [default: path]",
+    "steps or those so far; each step's most probable state; or the cells of the Viterbi, forward or "
+    "backward table. [default: path]",
 )
 tie_rule = click.option(
     "--tie",

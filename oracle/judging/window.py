@@ -1,14 +1,15 @@
 """The part of a trellis that `explain` shows, whatever the question."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..base.limits import Limit
-from ..base.wording import shortened
+from ..base.wording import printable, shortened
 from ..model.checked import CheckedProblem, short_labels
 
 Cell = tuple[int, int]  # step, state
@@ -49,6 +50,10 @@ class Window:
     def cells(self) -> list[Cell]:
         return list(itertools.product(self.steps, self.states))
 
+    def rows_of(self, values: Mapping[Cell, Any], default: Any) -> list[list[Any]]:
+        """As [step][state]."""
+        return [[values.get((step, state), default) for state in self.states] for step in self.steps]
+
     @property
     def scope(self) -> str:
         """Which part of the problem is shown, if not all of it."""
@@ -63,16 +68,27 @@ class Window:
     def headers(self) -> dict[str, list[str]]:
         """The rows above the states, each with a title and a text for every step."""
         headers = {self.problem.step_noun: [str(step) for step in self.steps]}
-        observations = self.problem.trellis.observations
-        if observations is not None:
-            headers["observed"] = [self._symbol_text(int(observations[step])) for step in self.steps]
+        if observed := observed_texts(self.problem, self.display.symbol_base, self.steps):
+            headers["observed"] = [shortened(text, 12) for text in observed]
         return headers
 
-    def _symbol_text(self, symbol: int) -> str:
-        if self.problem.has_unobserved and symbol == len(self.problem.trellis.likelihood.keys) - 1:
+
+def observed_texts(problem: CheckedProblem, base: int, steps: range | None = None) -> list[str]:
+    """What is observed at these steps, or at all. It is empty for a problem without symbols."""
+    trellis = problem.trellis
+    if trellis.observations is None:
+        return []
+
+    def text(symbol: int) -> str:
+        if problem.has_unobserved and symbol == len(trellis.likelihood.keys) - 1:
             return "(none)"
-        names = self.problem.symbols
-        return shortened(names[symbol], 12) if names else str(symbol + self.display.symbol_base)
+        return printable(problem.symbols[symbol]) if problem.symbols else str(symbol + base)
+
+    return [text(trellis.row(step)) for step in steps or range(trellis.n_steps)]
+
+
+def row_titles(problem: CheckedProblem, base: int) -> list[str]:
+    return list(itertools.starmap(problem.row_title, enumerate(short_labels(problem, base))))
 
 
 def steps_shown(problem: CheckedProblem, display: Display, focus: int | None) -> range:
@@ -89,7 +105,7 @@ def window_of(
     problem: CheckedProblem, display: Display, steps: range, needed: Iterable[int], wanted: Iterable[int] = ()
 ) -> Window:
     """The `needed` states are always shown. The `wanted` ones, and then any others, fill the room that is left."""
-    titles = list(itertools.starmap(problem.row_title, enumerate(short_labels(problem, display.state_base))))
+    titles = row_titles(problem, display.state_base)
     if display.everything or problem.n_states <= WHOLE:
         return Window(problem, display, steps, list(range(problem.n_states)), titles, problem.states_noun)
     states = set(needed)

@@ -6,6 +6,7 @@ from ..judging.window import Cell, Window
 from .layout import columns, width
 
 _LINE = 110  # characters
+_MOST_POINTERS = 3  # of one cell
 
 
 def grid_lines(window: Window, headers: Mapping[str, list[str]], texts: Mapping[Cell, str]) -> list[str]:
@@ -26,6 +27,21 @@ def grid_lines(window: Window, headers: Mapping[str, list[str]], texts: Mapping[
             lines.append("")
         lines += columns([list(row) for row in zip(*block, strict=True)])
     return lines
+
+
+def pointer_lines(window: Window, pointers: Mapping[Cell, list[int]]) -> list[str]:
+    """A second grid, if any cell has a back-pointer."""
+    if not any(pointers.values()):
+        return []
+    texts = {}
+    for cell in window.cells:
+        titles = [window.titles[source] for source in pointers.get(cell, [])]
+        if len(titles) > _MOST_POINTERS:
+            titles[_MOST_POINTERS - 1 :] = [f"{len(titles) - _MOST_POINTERS + 1:,} more"]
+        texts[cell] = " or ".join(titles) or "-"
+    noun = window.problem.step_noun
+    caption = f"Back-pointers (where the best way into each cell is, one {noun} before):"
+    return ["", caption, *grid_lines(window, {noun: window.headers[noun]}, texts)]
 
 
 def scope_lines(window: Window) -> list[str]:

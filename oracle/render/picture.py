@@ -12,7 +12,7 @@ from ..judging.window import Window
 from .layout import width
 
 Point = tuple[float, float]
-Kind = Literal["chosen", "tied", "answer"]
+Kind = Literal["chosen", "tied", "answer", "plain"]
 
 CHARACTER = 8  # the width of a narrow one, in pixels
 SMALL_CHARACTER = 6.7
@@ -24,7 +24,8 @@ _LEGEND_SAMPLE = 44
 _STYLE = """
 .hmm-verify text { font-family: ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; white-space: pre }
 @media (prefers-color-scheme: dark) {
-  .hmm-verify .paper, .hmm-verify rect.chosen, .hmm-verify rect.tied, .hmm-verify rect.answer { fill: #14181f }
+  .hmm-verify .paper, .hmm-verify rect.chosen, .hmm-verify rect.tied,
+  .hmm-verify rect.answer, .hmm-verify rect.plain { fill: #14181f }
   .hmm-verify text { fill: #e6eaf0 }
   .hmm-verify .state { fill: #6f7b8c }
   .hmm-verify .chosen { stroke: #6cb6ff }
@@ -36,6 +37,7 @@ _PAPER, _INK, _FAINT = "#ffffff", "#1f2328", "#8c959f"
 _STROKES: dict[Kind, dict[str, str]] = {
     "chosen": {"stroke": "#0a58ca", "stroke-width": "3.5"},
     "tied": {"stroke": "#57606a", "stroke-width": "1.5", "stroke-dasharray": "7 4"},
+    "plain": {"stroke": _FAINT, "stroke-width": "0.6"},
     "answer": {"stroke": "#c24e00", "stroke-width": "3.5", "stroke-dasharray": "0.1 7", "stroke-linecap": "round"},
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..judging.cells.verdict import CellsFinding
 from ..judging.faults.catalogue import MEANINGS
 from ..judging.finding import FailedRun, Finding
 from ..judging.path.verdict import PathFinding
@@ -10,6 +11,7 @@ from ..judging.ranking.verdict import ListFinding
 from ..judging.sums.posterior_path import PosteriorPathFinding
 from ..judging.sums.tables import TableFinding
 from ..judging.sums.totals import TotalFinding
+from .cells import report as cells_report
 from .layout import columns
 from .path import report as path_report
 from .ranking import report as list_report
@@ -27,6 +29,7 @@ _WORDINGS: dict[type[Finding], Wording] = {
     ListFinding: Wording(list_report.reason, list_report.details),
     TotalFinding: Wording(sums_report.total_reason, sums_report.total_details),
     TableFinding: Wording(sums_report.table_reason, sums_report.table_details),
+    CellsFinding: Wording(cells_report.reason, cells_report.details),
     PosteriorPathFinding: Wording(sums_report.path_reason, sums_report.path_details),
 }
 

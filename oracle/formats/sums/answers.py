@@ -1,6 +1,7 @@
 """A total or a table that a solver gave. Each number keeps its exact value, and what printing may have cut from it."""
 
 import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -27,6 +28,8 @@ class Shape(NamedTuple):
     n_steps: int
     labels: list[str]  # of its columns
     base: int = 0  # what they count from, if they are numbers
+    either_way: bool = False  # it may also have a row for each state, if those are labelled
+    observed: Sequence[str] = ()  # what may then head the column of each step
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +52,22 @@ class TableAnswer(Answer):
     def has(self, shape: Shape) -> bool:
         return self.values.shape == (shape.n_steps, len(shape.labels))
 
+    def entry(self, step: int, column: int) -> Value:
+        return value_of((self.values if self.items is None else self.items)[step, column])
+
     def exact(self, step: int, column: int) -> Fraction:
         """Of a finite entry."""
-        value = value_of((self.values if self.items is None else self.items)[step, column])
+        value = self.entry(step, column)
         assert isinstance(value, Fraction)
         return value
+
+    def rearranged(self, change: Callable[[Array], Array]) -> "TableAnswer":
+        items = None if self.items is None else change(self.items)
+        cut = change(self.cut) if isinstance(self.cut, np.ndarray) else self.cut
+        return replace(self, values=change(self.values), items=items, cut=cut)
+
+    def transposed(self) -> "TableAnswer":
+        return self.rearranged(np.transpose)
 
 
 def total_from_value(value: Any) -> TotalAnswer:
@@ -77,7 +91,9 @@ def table_from_value(value: Any, shape: Shape) -> TableAnswer:
         table = _table_of([] if value is None else value, float_types)
         labels = axis_labels(value)
         row_labels, column_labels = labels if len(labels) == 2 else (None, None)
-        if row_labels and table.has(shape) and are_state_names(list(row_labels), shape.labels):
+        if row_labels and shape.either_way and are_state_names(list(row_labels), shape.labels):
+            table, column_labels = table.transposed(), row_labels
+        elif row_labels and table.has(shape) and are_state_names(list(row_labels), shape.labels):
             raise InputError(ROWS_ARE_STATES)
         if column_labels:
             table = noted(in_order(table, list(column_labels), shape))
@@ -139,6 +155,4 @@ def in_order(table: TableAnswer, header: list[str], shape: Shape) -> Reading[Tab
         return Reading(table, set_aside=(f"the header {heading}, and took the columns in their order",))
     if order == sorted(order):
         return Reading(table)
-    items = None if table.items is None else table.items[:, order]
-    cut = table.cut[:, order] if isinstance(table.cut, np.ndarray) else table.cut
-    return Reading(replace(table, values=table.values[:, order], items=items, cut=cut))
+    return Reading(table.rearranged(lambda cells: cells[:, order]))

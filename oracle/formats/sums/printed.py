@@ -14,6 +14,7 @@ from ..printed.cases import Expected, noted, read_cases
 from ..printed.displays import POWER_MARK, R_MARK, undecorated
 from ..printed.lexer import lex, split_comments, split_title
 from ..readings import Reading, fitting_readings, only_reading
+from . import drawn
 from .answers import Shape, TableAnswer, TotalAnswer, in_order, table_of_items
 from .digits_shown import cut_from_table, cut_from_total
 from .labels import without_labels
@@ -79,6 +80,8 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
     title, rest = _split_title(text, shape.labels)
     if title and re.match(r"[^\S\n]*+(?:\n|[\w.]*+[\[(])", rest):  # or else it may be the label of a row
         titles, text = [*titles, title], rest
+    if shape.either_way:
+        text = drawn.without_rules(text, shape.labels)
     forms = [partial(_table, text, shape, "commas between the numbers")]
     if _may_have_decimal_commas(text):
         forms.insert(0, partial(_table, _COMMA_IN_A_NUMBER.sub(".", text), shape, "decimal commas"))
@@ -93,11 +96,19 @@ def _is_header(comment: str, labels: list[str]) -> bool:
 
 
 def _table(text: str, shape: Shape, form: str) -> Reading[TableAnswer]:
+    return replace(_reading(text, shape), form=f"a table with {form}", advice="write the numbers with points")
+
+
+def _reading(text: str, shape: Shape) -> Reading[TableAnswer]:
+    if shape.either_way and (by_state := drawn.split_by_state(lex(text, shape.labels).rows, shape)):
+        headers, rows = by_state
+        return drawn.by_step(table_of_words(rows, shape), headers, shape)
     header, rows = _header_and_rows(text, shape.labels)
+    if shape.either_way:
+        rows = drawn.with_numbered_steps(rows, shape)
     header, rows = without_labels(header, rows, shape.n_steps, shape.labels)
     table = table_of_words(rows, shape, by_column=bool(header) or R_MARK in text)
-    reading = in_order(table, header, shape) if header and rows else Reading(table)
-    return replace(reading, form=f"a table with {form}", advice="write the numbers with points")
+    return in_order(table, header, shape) if header and rows else Reading(table)
 
 
 def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list[str]]]:

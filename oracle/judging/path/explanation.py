@@ -9,7 +9,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ..finding import Finding
 from ..ranking.margin import Margin, margin_of
-from ..window import Display, Window
+from ..window import Cell, Display, Window
 from .routes import Routes, Tie, routes_of
 from .solving import SolvedPath
 
@@ -24,16 +24,23 @@ class Explanation:
 
 def explanation_of(solved: SolvedPath, finding: Finding | None, display: Display) -> Explanation:
     routes = routes_of(solved, finding, display)
-    return Explanation(routes, _table(routes.window), _float_scores(solved, routes.ties), margin_of(solved))
+    return Explanation(routes, viterbi_table(routes.window), _float_scores(solved, routes.ties), margin_of(solved))
 
 
-def _table(window: Window) -> ForwardTable:
+def viterbi_table(window: Window) -> ForwardTable:
     """Each run of steps costs a sweep, and its exact values lengthen with each step. So a long window has several."""
     length = max(32, math.isqrt(len(window.steps)))
     table: ForwardTable = {}
     for first in range(0, len(window.steps), length):
-        table |= forward_table(window.problem.trellis, window.steps[first : first + length], window.states)
+        steps = window.steps[first : first + length]
+        with_pointers = range(max(steps.start - 1, 0), steps.stop)  # a run's first step has none
+        run = forward_table(window.problem.trellis, with_pointers, window.states)
+        table |= {cell: reach for cell, reach in run.items() if cell[0] in steps}
     return table
+
+
+def back_pointers(table: ForwardTable) -> dict[Cell, list[int]]:
+    return {cell: sorted(reach.sources) for cell, reach in table.items()}
 
 
 def _float_scores(solved: SolvedPath, ties: list[Tie]) -> list[tuple[float, float]]:

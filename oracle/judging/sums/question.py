@@ -1,8 +1,9 @@
 """What is the total weight of all paths, and how probable is each state at each step?"""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -78,34 +79,50 @@ class LogTotalQuestion(TotalQuestion):
     is_log = True
 
 
-class PosteriorsQuestion(SumQuestion[TableAnswer]):
-    smoothed = True  # given all the steps, and not only those so far
+class HasShape(Protocol):
+    def shape(self, base: int = 0) -> Shape: ...
 
-    def judge(self, solved: SolvedSums, answer: TableAnswer) -> TableFinding:
-        return judge_table(solved, answer, self.smoothed)
 
-    def read_value(self, value: Any, solved: SolvedSums, claimed_score: Any = None) -> TableAnswer:
+Tabled = TypeVar("Tabled", bound=HasShape)
+
+
+class TableQuestion(Question[Tabled, TableAnswer]):
+    """The answer is a table with a row for each step."""
+
+    @abstractmethod
+    def has_table(self, solved: Tabled) -> bool:
+        """If not, nothing is printed for the case."""
+
+    def read_value(self, value: Any, solved: Tabled, claimed_score: Any = None) -> TableAnswer:
         _refuse_a_score(claimed_score)
         if isinstance(value, str):
             return printed.read_tables(value, [solved.shape()], [True])[0]
         return answers.table_from_value(value, solved.shape())
 
-    def read_output(
-        self, output: bytes, cases: list[SolvedSums], format: Format, base: int | None
-    ) -> list[TableAnswer]:
+    def read_output(self, output: bytes, cases: list[Tabled], format: Format, base: int | None) -> list[TableAnswer]:
         shapes = [solved.shape(format.base if base is None else base) for solved in cases]
-        return printed.read_tables(output, shapes, [solved.possible for solved in cases])
+        return printed.read_tables(output, shapes, [self.has_table(solved) for solved in cases])
 
-    def read_contest_output(self, output: bytes, cases: list[SolvedSums], format: Format) -> list[TableAnswer]:
-        shapes = [solved.shape(format.base) if solved.possible else Shape(0, ["0"]) for solved in cases]
+    def read_contest_output(self, output: bytes, cases: list[Tabled], format: Format) -> list[TableAnswer]:
+        shapes = [solved.shape(format.base) if self.has_table(solved) else Shape(0, ["0"]) for solved in cases]
         return strict.contest_tables(output, shapes)
+
+    def most_bytes(self, problem: CheckedProblem) -> int:
+        return _BYTES_FOR_A_NUMBER * problem.n_steps * max(problem.n_states, problem.trellis.n_columns)
+
+
+class PosteriorsQuestion(TableQuestion[SolvedSums], SumQuestion[TableAnswer]):
+    smoothed = True  # given all the steps, and not only those so far
+
+    def judge(self, solved: SolvedSums, answer: TableAnswer) -> TableFinding:
+        return judge_table(solved, answer, self.smoothed)
+
+    def has_table(self, solved: SolvedSums) -> bool:
+        return solved.possible
 
     def float_answer(self, solved: SolvedSums, format: Format) -> TableAnswer:
         rough = solved.sums.rough_shares(self.smoothed)
         return TableAnswer(rough.table) if rough else TableAnswer()
-
-    def most_bytes(self, problem: CheckedProblem) -> int:
-        return _BYTES_FOR_A_NUMBER * problem.n_steps * max(problem.n_states, problem.trellis.n_columns)
 
 
 class FilteringQuestion(PosteriorsQuestion):

@@ -9,21 +9,24 @@ from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.trellis import Moves
 
-from ...base.number_text import decimal_text
+from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted
 from ...judging.path.explanation import Explanation, explanation_of
 from ...judging.path.routes import Routes, Tie
+from ...judging.path.solving import SolvedPath
 from ...model.checked import short_labels
 from ..explainer import Explainer
 from ..grid import scope_lines
 from ..json_output import finite
-from ..numbers import weight_text
+from ..notation import Notation
+from ..numbers import short_weight
 from ..ranking.margin import margin_lines
 from .summary import probability_line, tie_line
 from .svg import draw
 from .table import table_lines, table_members
 
 _MOST_FACTORS = 12
+_MOST_BITS = 400
 
 
 def explanation_text(explanation: Explanation) -> str:
@@ -70,9 +73,17 @@ def _summary_lines(routes: Routes) -> list[str]:
         return [problem.no_path_text]
     return [
         f"best {problem.path_noun}: {_states(routes, routes.chosen, routes.window.steps, range(problem.n_steps))}",
-        probability_line(solved),
+        _probability_line(solved),
         tie_line(solved) if solved.possible else problem.no_path_text,
     ]
+
+
+def _probability_line(solved: SolvedPath) -> str:
+    """A fraction would be no help to one who multiplies decimals."""
+    notation, weight = Notation.of(solved.problem), short_weight(solved.factors, _MOST_BITS)
+    if notation.in_fractions or not weight or weight.exponent:
+        return probability_line(solved)
+    return f"probability {notation.text(weight)} (log {rounded_text(solved.factors.log, 12)})"
 
 
 def _states(routes: Routes, path: Ints, shown: range, whole: range) -> str:
@@ -120,15 +131,16 @@ def _product(routes: Routes, path: Ints, tie: Tie) -> str:
             factors.append(move)
         if layer < tie.steps.stop:
             factors.append(likelihood)
-    texts = [_log_text(factor) if as_logs else weight_text(factor) for factor in factors[:_MOST_FACTORS]]
+    notation = Notation.of(problem)
+    texts = [_log_text(factor, notation) if as_logs else notation.text(factor) for factor in factors[:_MOST_FACTORS]]
     if len(factors) > _MOST_FACTORS:
         texts.append(f"... (over {counted(len(tie.steps), problem.step_noun)})")
     return (" + " if as_logs else " · ").join(texts)
 
 
-def _log_text(entry: Weight) -> str:
+def _log_text(entry: Weight, notation: Notation) -> str:
     """An entry of a table is plain or a power of e."""
-    return decimal_text(entry.exponent) if entry.ratio == 1 else f"ln({weight_text(entry)})"
+    return decimal_text(entry.exponent) if entry.ratio == 1 else f"ln({notation.text(entry)})"
 
 
 EXPLAINER = Explainer(

@@ -13,6 +13,7 @@ from ...base.number_text import SHORT_BITS, fraction_bits, rounded_text
 from ...judging.path.routes import Move, Routes
 from ...judging.window import Cell
 from ..layout import width
+from ..notation import Notation
 from ..numbers import approximation, count_text, short_weight
 from ..picture import ROW, SMALL_CHARACTER, Kind, Picture, Point
 from ..report import headline
@@ -210,7 +211,7 @@ def _best_line(routes: Routes) -> str:
     if routes.window.display.logs:
         value = f"log probability {rounded_text(solved.factors.log, 12)}"
     elif weight and not weight.exponent:
-        value = f"probability {weight.ratio}"
+        value = f"probability {Notation.of(solved.problem).text(weight)}"
     else:
         value = f"probability ≈ {approximation(solved.factors)}"
     noun = solved.problem.path_noun

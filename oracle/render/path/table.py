@@ -10,16 +10,16 @@ from hmm_verify.exact.lattice.factors import Factors
 
 from ...base.number_text import as_float, fraction_bits, rounded_text
 from ...base.wording import shortened
-from ...judging.path.explanation import Explanation
+from ...judging.path.explanation import Explanation, back_pointers
 from ...judging.path.routes import Routes
-from ...judging.window import Cell
+from ...judging.window import WHOLE, Cell
 from ...model.checked import label_texts
-from ..grid import grid_lines
+from ..grid import grid_lines, pointer_lines
 from ..json_output import finite
-from ..numbers import approximation_from_log, short_weight, weight_text
+from ..notation import Notation
+from ..numbers import approximation_from_log, short_weight
 
 _MOST_BITS = 3000  # of an exact value in JSON
-_MOST_CHARACTERS = 30  # of one in text
 
 
 class Value(NamedTuple):
@@ -32,7 +32,7 @@ class Value(NamedTuple):
 def cell_values(explanation: Explanation) -> dict[Cell, Value]:
     """The best probability of reaching each cell of the window that can be reached."""
     value_of_origin = functools.cache(_factors_value)
-    return {cell: _times(value_of_origin(origin), since) for cell, (origin, since) in explanation.table.items()}
+    return {cell: _times(value_of_origin(reach.origin), reach.since) for cell, reach in explanation.table.items()}
 
 
 def table_lines(explanation: Explanation) -> list[str]:
@@ -48,15 +48,17 @@ def table_lines(explanation: Explanation) -> list[str]:
         legend.append("! the answer")
     if legend:
         caption += f" ({', '.join(legend)})"
-    return [f"{caption}:", *grid_lines(routes.window, headers_of(routes), cells)]
+    pointers = pointer_lines(routes.window, back_pointers(explanation.table))
+    return [f"{caption}:", *grid_lines(routes.window, headers_of(routes), cells), *pointers]
 
 
 def table_members(explanation: Explanation) -> dict[str, Any]:
     window, values = explanation.routes.window, cell_values(explanation)
-    rows = [[values.get((step, state)) for state in window.states] for step in window.steps]
+    rows = window.rows_of(values, None)
     return {
         "log_table": [[finite(as_float(value.log)) if value else None for value in row] for row in rows],
         "exact_table": [[_exact_members(value) for value in row] for row in rows],
+        "back_pointers": window.rows_of(back_pointers(explanation.table), []),
     }
 
 
@@ -103,32 +105,18 @@ def _captioned_texts(explanation: Explanation) -> tuple[str, dict[Cell, str]]:
         logs = {cell: rounded_text(values[cell].log, 12) if cell in values else "-inf" for cell in window.cells}
         return f"The natural log of the best probability of reaching each {row}", logs
     caption = f"The best probability of reaching each {row}"
-    if solved.possible and not all(map(_exact_text, values.values())):
+    notation = Notation.of(window.problem)
+    is_short = all(value.exact and notation.exact_text(value.exact) for value in values.values())
+    if solved.possible and window.problem.n_steps > WHOLE and not is_short:
         caption += f", over that of the chosen one at the same {window.problem.step_noun}; --log gives each by itself"
         values = _over_chosen(explanation)
-    return caption, {cell: _text(values.get(cell)) for cell in window.cells}
+    return caption, {cell: _text(values.get(cell), notation) for cell in window.cells}
 
 
-def _text(value: Value | None) -> str:
+def _text(value: Value | None, notation: Notation) -> str:
     if value is None:
         return "0"
-    return _exact_text(value) or "≈" + approximation_from_log(value.log)
-
-
-def _exact_text(value: Value) -> str | None:
-    """None if it would be too long."""
-    if value.exact is None:
-        return None
-    ratio, exponent = value.exact.ratio, value.exact.exponent
-    if fraction_bits(ratio) + fraction_bits(exponent) > 4 * _MOST_CHARACTERS:
-        return None
-    text = str(ratio)
-    if exponent:
-        if Fraction(rounded_text(exponent, 12)) != exponent:
-            return None
-        power = weight_text(Weight(Fraction(1), exponent))
-        text = power if ratio == 1 else f"{ratio}·{power}"
-    return text if len(text) <= _MOST_CHARACTERS else None
+    return notation.text(value.exact) if value.exact else "≈" + approximation_from_log(value.log)
 
 
 def _exact_members(value: Value | None) -> dict[str, str] | None:

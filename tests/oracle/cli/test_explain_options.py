@@ -69,7 +69,8 @@ def test_a_late_window_has_logs_where_exact_values_are_too_long(cli, write):
     assert result["exact_table"] == [[None] * 3] * 8
     assert result["log_table"] == [pytest.approx([math.log(value) for value in row], rel=1e-12) for row in table[-8:]]
 
-    last_cells = [row for row in rows_of(cli("explain", write(model), "--step", 399).out) if row[:1] == ["0"]][-1]
+    values = cli("explain", write(model), "--step", 399).out.partition("Back-pointers")[0]
+    last_cells = [row for row in rows_of(values) if row[:1] == ["0"]][-1]
     shown = [cell for cell in last_cells if cell != "*"][-1]
     assert float(Fraction(shown.lstrip("≈"))) == pytest.approx(table[-1][0] / max(table[-1]), rel=1e-5)
 

@@ -22,10 +22,10 @@ pytestmark = pytest.mark.filterwarnings("ignore:no path is possible")
 
 def test_the_trellis_the_tie_and_the_floats(cli):
     lines = [line.split() for line in cli("explain", EXAMPLES / "weather.in").out.split("\n")]
-    assert ["0", "3/50", "*", "14/625"] in lines
-    assert ["1", "2/25", "=", "27/625", "*"] in lines
+    assert ["0", "0.06", "*", "0.0224"] in lines
+    assert ["1", "0.08", "=", "0.0432", "*"] in lines
     text = "\n".join(map(" ".join, lines))
-    assert "1/5 · 3/10 · 4/5 = 4/5 · 1/10 · 3/5\nlex-min takes 0 at step 0; floats split it" in text
+    assert "0.2 · 0.3 · 0.8 = 0.8 · 0.1 · 0.6\nlex-min takes 0 at step 0; floats split it" in text
 
 
 def test_values_and_ties_match_brute_force():
@@ -51,7 +51,7 @@ def test_values_and_ties_match_brute_force():
 @pytest.mark.parametrize("tie", reference.ORDERS)
 def test_printed_equalities_are_true(cli, write, tie):
     problem = write(cli("generate", "--format", "json", "--family", "split-ties", "--steps", 5).out)
-    equalities = re.findall(r"^  ([\d/ ·]+) = ([\d/ ·]+)$", cli("explain", problem, "--tie", tie).out, re.M)
+    equalities = re.findall(r"^  ([\d. ·]+) = ([\d. ·]+)$", cli("explain", problem, "--tie", tie).out, re.M)
     assert equalities
     assert all(len({math.prod(map(Fraction, side.split(" · "))) for side in sides}) == 1 for sides in equalities)
 

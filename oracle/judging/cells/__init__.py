@@ -1,0 +1,1 @@
+"""The cells of the Viterbi, forward and backward tables, as students fill them in."""

@@ -1,0 +1,253 @@
+"""The verdict on a Viterbi, forward or backward table, and how its wrong cells hang together."""
+
+import decimal
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from hmm_verify.exact.arithmetic.digits import context, decimal_of
+from hmm_verify.exact.arithmetic.terms import Terms
+from hmm_verify.exact.arithmetic.weight import ZERO, Weight
+from hmm_verify.exact.base.arrays import Array, Flags, quiet_floats
+from hmm_verify.exact.sums.path_sums import PathSums
+
+from ...formats.sums.answers import TableAnswer
+from ...formats.sums.digits_shown import FEWEST_SHOWN, MATLAB_DIGITS
+from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from ..finding import Finding, Verdict
+from ..sums.allowance import FLOAT64_CAP, NARROW_FLOOR, stored_error, working_type
+from ..sums.rounding.chains import ChainProfile
+from ..window import Cell
+from .solving import DIGITS, SolvedCells, cell_by_cell
+
+_CONTEXT = context(2 * DIGITS)
+_DOUBT = Decimal(10) ** (1 - DIGITS)  # in proportion to a cell, or to 1 if that is more and the cells are logs
+_FINEST_CUT = 1e-299  # the reader's cuts are floats, and stop just below this
+_MOST_IN_PROPORTION = 0.5
+_FURTHEST_FOLLOWED = 10**15  # nats
+
+
+@dataclass(frozen=True, eq=False)
+class CellCheck:
+    """An answer of the right shape, held to one tolerance. Its tables are of Decimals, which do not underflow."""
+
+    solved: SolvedCells
+    answer: TableAnswer
+    tolerance: Tolerance
+
+    @cached_property
+    def given(self) -> Array:
+        given = np.empty(self.answer.values.shape, object)
+        for cell in np.ndindex(*given.shape):
+            value = self.answer.entry(*cell)
+            given[cell] = decimal_of(value, _CONTEXT) if isinstance(value, Fraction) else Decimal(value)
+        return given
+
+    @cached_property
+    def cut(self) -> Array:
+        """What printing may have changed each cell by: to the table's last place, or to its own if it shows enough."""
+        cut = np.full(self.given.shape, Decimal(0))
+        if isinstance(self.answer.cut, np.ndarray) and self.answer.items is not None:
+            for cell, word in np.ndenumerate(self.answer.items):
+                of_table = float(self.answer.cut[cell])
+                cut[cell] = max(Decimal(of_table if of_table > _FINEST_CUT else 0), _own_cut(word, self.solved.is_log))
+        return cut
+
+    @cached_property
+    @quiet_floats
+    def rounding(self) -> Array:
+        """What a correct solver's rounding can change each cell by, in nats.
+
+        A cell is the total of a shorter problem, so the worst case for a total holds, with the cell's own log.
+        """
+        problem, logs = self.solved.problem, self.solved.logs.astype(np.float64)
+        is_auto = self.tolerance == "auto"
+        float_type = working_type(problem.precision, self.answer.float_types) if is_auto else str(self.tolerance)
+        unit = float(UNIT_ROUNDOFF[float_type])
+        n_roundings, growth, n_states = ChainProfile(PathSums(problem.trellis)).worst_case()
+        nats = unit * n_roundings * (growth + np.log(n_states) + 4 - np.minimum(logs, 0))
+        if is_auto:
+            least = FLOAT64_CAP if float_type == "float64" else NARROW_FLOOR
+            nats = np.minimum(nats, np.maximum(least, (problem.n_steps + 4) * unit * abs(logs)))
+        nats += float(stored_error(self.tolerance, self.answer.float_types)) * (abs(logs) if self.solved.is_log else 1)
+        if not self.solved.is_log:  # or else 0 would pass for any cell
+            nats = np.minimum(nats, _MOST_IN_PROPORTION)
+        return cell_by_cell(Decimal, np.where(np.isfinite(nats), nats, 0))
+
+    @cached_property
+    def allowed(self) -> Array:
+        if not isinstance(self.tolerance, str):
+            return np.full(self.given.shape, decimal_of(self.tolerance, _CONTEXT))
+        with decimal.localcontext(_CONTEXT):
+            allowed: Array = self.cut + self.rounding * (1 if self.solved.is_log else self.solved.values)
+        return allowed
+
+    @cached_property
+    def errors(self) -> Array:
+        return _distances(self.given, self.solved.values)
+
+    @cached_property
+    def wrong(self) -> Flags:
+        """Cells that are proved to be off by more than is allowed. If there are none, every cell is proved right."""
+        with decimal.localcontext(_CONTEXT):
+            sizes = np.abs(self.solved.values) + (1 if self.solved.is_log else 0)
+            doubt = np.where(sizes < np.inf, sizes, 0) * _DOUBT
+            wrong: Flags = self.errors > self.allowed + doubt
+            doubtful = np.argwhere(~wrong & (self.errors + doubt > self.allowed)).tolist()
+        if not wrong.any() or self.solved.is_small:
+            for step, state in doubtful:
+                wrong[step, state] = self._is_exactly_wrong(step, state)
+        return wrong
+
+    def _is_exactly_wrong(self, step: int, state: int) -> bool:
+        """A sum of logs with too many terms gets the benefit of the doubt."""
+        if self.solved.exact is None:
+            return False
+        value = self.answer.exact(step, state)
+        reach = Fraction(self.allowed[step, state]) if isinstance(self.tolerance, str) else self.tolerance
+        low, high = (Terms.of(self._as_weight(bound)) for bound in (value - reach, value + reach))
+        is_negative = not self.solved.is_log and value + reach < 0
+        return is_negative or not low <= self.solved.exact[step, state] <= high
+
+    def _as_weight(self, value: Fraction) -> Weight:
+        return Weight(Fraction(1), value) if self.solved.is_log else Weight(max(value, Fraction(0)))
+
+    @cached_property
+    def wrong_cells(self) -> list[Cell]:
+        """In the order in which a table is filled."""
+        steps = self.solved.recurrence.steps
+        return [(step, state) for step in steps for state in np.flatnonzero(self.wrong[step]).tolist()]
+
+    def follows(self, cell: Cell) -> bool:
+        """Whether it is what the answer's own cells at the step before would give. Only hints rest on this."""
+        step, state = cell
+        if step not in self._from_own_cells:
+            self._from_own_cells[step] = self._bounds_from_own_cells(step)
+        if not (bounds := self._from_own_cells[step]) or self.given[cell].is_nan():
+            return False
+        with decimal.localcontext(_CONTEXT):
+            return bool(
+                bounds[0][state] - self._reach(cell) <= self.given[cell] <= bounds[1][state] + self._reach(cell)
+            )
+
+    @cached_property
+    def _from_own_cells(self) -> dict[int, list[Array]]:
+        return {}
+
+    def _bounds_from_own_cells(self, step: int) -> list[Array]:
+        """A cell grows with those that it comes from, so the least that they may stand for gives the least."""
+        solved = self.solved
+        before = step - solved.recurrence.steps.step
+        if before not in solved.recurrence.steps:
+            return []
+        bounds = []
+        with decimal.localcontext(solved.numbers.context):
+            if not all(value == -np.inf or abs(value) < _FURTHEST_FOLLOWED for value in self.given[before]):
+                return []
+            for own in zip(
+                *(self._stands_for((before, state)) for state in range(solved.problem.n_states)), strict=True
+            ):
+                weights = [self._as_weight(Fraction(value)) if value.is_finite() else ZERO for value in own]
+                numbers = np.fromiter(map(solved.numbers.of, weights), object)
+                bounds.append(solved.as_asked(solved.recurrence.cells(step, numbers)))
+        return bounds
+
+    def _stands_for(self, cell: Cell) -> list[Decimal]:
+        """The least and the most that its writer may have gone on with: as it is written, or before it was rounded."""
+        given = self.given[cell]
+        if self.wrong[cell]:
+            return [given - self._reach(cell), given + self._reach(cell)]
+        return sorted([given, self.solved.values[cell]])
+
+    def _reach(self, cell: Cell) -> Decimal:
+        given: Decimal = self.given[cell]
+        in_proportion = Decimal("1e-9") if self.solved.problem.score_type == "float64" else Decimal("1e-5")
+        reach: Decimal = self.cut[cell] + (abs(given) * in_proportion if given.is_finite() else 0)
+        return reach
+
+    def is_like(self, table: Array) -> bool:
+        """Whether the answer could be this other table of Decimals."""
+        with decimal.localcontext(_CONTEXT):
+            distances = _distances(self.given, table)
+            return all(distances[cell] <= self._reach(cell) for cell in np.ndindex(*table.shape))
+
+
+def _own_cut(word: str, is_log: bool) -> Decimal:
+    """Half a unit in a number's last place, if it shows two significant digits, or for a log two places.
+
+    People round each cell as they please. But 0.5 or 1.0 is more likely to be meant as exact.
+    """
+    _, digits, exponent = _CONTEXT.create_decimal(word.strip()).as_tuple()
+    if not isinstance(exponent, int):  # it is no decimal
+        return Decimal(0)
+    if is_log:
+        shows_enough = exponent <= -FEWEST_SHOWN or len(digits) >= MATLAB_DIGITS
+    else:
+        shows_enough = len(digits) >= FEWEST_SHOWN and not re.fullmatch(r"\W?[0-9]\.0(e.*)?", word, re.I)
+    return Decimal((0, (5,), exponent - 1)) if shows_enough and any(digits) and "." in word else Decimal(0)
+
+
+def _distances(one: Array, other: Array) -> Array:
+    """Infinite where either is NaN, and 0 between equal infinities."""
+
+    def distance(first: Decimal, second: Decimal) -> Decimal:
+        if first.is_finite() and second.is_finite():
+            return _CONTEXT.subtract(first, second).copy_abs()
+        return Decimal(0 if first.compare_total(second) == 0 and not first.is_nan() else "Infinity")
+
+    return cell_by_cell(distance, one, other)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CellsFinding(Finding):
+    solved: SolvedCells
+    answer: TableAnswer
+    check: CellCheck | None = None  # None if there is nothing to compare
+
+    @property
+    def gap(self) -> Fraction | None:
+        largest = self.check.errors.max() if self.check else None
+        return Fraction(largest) if largest is not None and largest.is_finite() else None
+
+    @property
+    def first_difference(self) -> int | None:
+        return self.check.wrong_cells[0][0] if self.check and not self.accepted else None
+
+    @cached_property
+    def slips(self) -> list[Cell]:
+        """The first wrong cell, and the others that do not follow from the answer's own earlier cells."""
+        if not self.check or self.accepted:
+            return []
+        first, *others = self.check.wrong_cells
+        return [first, *(cell for cell in others if not self.check.follows(cell))]
+
+    @cached_property
+    def passing_type(self) -> str | None:
+        """A float type that, as the tolerance, would let a wrong table pass."""
+        if not self.check or self.accepted:
+            return None
+        return next(
+            (name for name in ("float64", "float32") if not replace(self.check, tolerance=name).wrong.any()), None
+        )
+
+    @cached_property
+    def causes(self) -> list[str]:
+        from .causes import cell_causes
+
+        return [] if self.accepted else cell_causes(self)
+
+
+def judge_cells(solved: SolvedCells, answer: TableAnswer) -> CellsFinding:
+    """A table is defined even if no path is possible."""
+
+    def found(verdict: Verdict, check: CellCheck | None = None) -> CellsFinding:
+        return CellsFinding(verdict=verdict, problem=solved.problem, solved=solved, answer=answer, check=check)
+
+    if not answer.has(solved.shape()):
+        return found("malformed")
+    check = CellCheck(solved, answer, solved.problem.policy.tolerance)
+    return found("wrong-value" if check.wrong.any() else "correct", check)

@@ -1,0 +1,1 @@
+"""The Viterbi, forward and backward tables, and findings about them."""

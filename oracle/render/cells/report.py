@@ -1,0 +1,89 @@
+"""The wording of a finding about a Viterbi, forward or backward table, for a student who has not read the manual."""
+
+from fractions import Fraction
+
+from ...base.number_text import rounded_text
+from ...base.wording import counted
+from ...judging.cells.verdict import CellCheck, CellsFinding
+from ...judging.window import Cell, observed_texts, row_titles
+from ..notation import Notation
+from .printout import cell_text
+
+_MOST_WAYS = 12  # that are written out
+
+
+def reason(finding: CellsFinding) -> str:
+    check, problem = finding.check, finding.problem
+    if check is None:
+        n_rows, width = finding.answer.values.shape
+        found = f"{counted(n_rows, 'row')} of {width:,}" if n_rows else "none"
+        expected = f"{counted(problem.n_steps, 'row')} of {counted(problem.n_states, 'number')}"
+        return (
+            finding.answer.unreadable or f"expected {expected}, or a row for each state after its name; found {found}"
+        )
+    if finding.accepted:
+        return ""
+    n_wrong = len(check.wrong_cells)
+    return f"{n_wrong:,} of {counted(check.wrong.size, 'cell')} {'is' if n_wrong == 1 else 'are'} wrong"
+
+
+def details(finding: CellsFinding) -> list[str]:
+    check = finding.check
+    if check is None or finding.accepted:
+        return []
+    first, *other_slips = finding.slips
+    n_later = len(check.wrong_cells) - 1
+    lines = _cell_lines("the first wrong cell", check, first)
+    if isinstance(check.tolerance, Fraction):
+        lines.append(f"  a cell may be off by {rounded_text(check.tolerance)}")
+    elif check.follows(first):
+        lines.append("  it does follow from the rounded numbers before it, so keep more digits as you go")
+    if not n_later:
+        lines.append("every other cell is right")
+    elif not other_slips:
+        cells = "other wrong cell follows" if n_later == 1 else f"other {n_later:,} wrong cells follow"
+        lines.append(f"the {cells} from that one slip: the working after it is right")
+    else:
+        n_following = n_later - len(other_slips)
+        verb = "does" if len(other_slips) == 1 else "do"
+        lines.append(f"{counted(len(other_slips), 'more wrong cell')} {verb} not follow from it")
+        if n_following:
+            lines[-1] += (
+                f", and {n_following:,} {'is' if n_following == 1 else 'are'} only carried on from earlier ones"
+            )
+        lines += _cell_lines("the next slip", check, other_slips[0])[:1]
+    if finding.passing_type:
+        lines.append(f"it would pass with tolerance {finding.passing_type}")
+    return lines
+
+
+def _cell_lines(name: str, check: CellCheck, cell: Cell) -> list[str]:
+    from .arithmetic import Arithmetic  # sympy is slow to import
+
+    (step, state), solved, base = cell, check.solved, check.answer.base
+    problem = solved.problem
+    title = row_titles(problem, base)[state]
+    place = f"{title if problem.states else f'state {title}'} at {problem.step_noun} {step:,}"
+    observed = [f", observing {text}" for text in observed_texts(problem, base, range(step, step + 1))]
+    place += f" (the {_ordinal(step + 1)}{''.join(observed)})"  # students may count from 1
+    given, true = _told_apart(check, cell)
+    lines = [f"{name} is {place}: it has {given}, and should have {true}"]
+    working = solved.working(step, state)
+    if sum(1 for way in working.ways if way.weight) <= _MOST_WAYS:
+        equation = Arithmetic(Notation.of(problem, solved.is_log)).equation(working, solved.algorithm == "viterbi")
+        lines.append(f"  {equation}")
+    return lines
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"
+
+
+def _told_apart(check: CellCheck, cell: Cell) -> tuple[str, str]:
+    """The answer's cell and the true one, with enough digits to differ."""
+    for digits in 6, 12, 20, 36:
+        given, true = (cell_text(table[cell], digits) for table in (check.given, check.solved.values))
+        if given != true:
+            break
+    return given, true

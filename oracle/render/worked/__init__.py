@@ -1,0 +1,1 @@
+"""A worked solution, as a teacher would write it out."""
