@@ -50,6 +50,13 @@ def read_bytes(path: Location) -> bytes:
             raise InputError(f"cannot be read: {error.strerror or error}") from None
 
 
+def read_unpacked(path: Location) -> bytes:
+    """The same, but a gzip file's content is what it unpacks to."""
+    content = read_bytes(path)
+    with located(display_name(path)):
+        return unpacked(content)
+
+
 def read_counted(path: Location, limit: limits.Limit, counter_for: Callable[[bytes], Counter | None]) -> bytes:
     """A file's content, unpacked, unless it has too many of something. `counter_for` is shown how the file begins.
 
@@ -64,10 +71,9 @@ def read_counted(path: Location, limit: limits.Limit, counter_for: Callable[[byt
             if is_packed or size > limit.most:
                 _count(gzip.GzipFile(fileobj=file) if is_packed else file, limit, counter_for)
             was_counted = True
-    content = read_bytes(path)
-    with located(name):
-        content = unpacked(content)
-        if not was_counted:
+    content = read_unpacked(path)
+    if not was_counted:
+        with located(name):
             _count(io.BytesIO(content), limit, counter_for)
     return content
 

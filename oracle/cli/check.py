@@ -3,7 +3,7 @@ import click
 from hmm_verify.exact import checker
 
 from ..base.errors import CertificateError
-from ..base.files import display_name, read_bytes
+from ..base.files import display_name, read_unpacked
 from ..base.wording import counted, printable
 from ..formats.loading import read_file
 from ..judging.path.certificates import check_certificate
@@ -27,7 +27,7 @@ def check(certificate: str, problem: str | None, observations: str | None, forma
     """
     if certificate == problem == "-":
         raise click.UsageError("only one of CERTIFICATE and PROBLEM can be standard input")
-    content = read_bytes(certificate)
+    content = read_unpacked(certificate)
     problems = None if problem is None else read_file(problem, format_name, observations).problems
     try:
         value = checker.parse(content)

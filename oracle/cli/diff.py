@@ -8,7 +8,7 @@ import click
 from hmm_verify.exact.base.progress import advance
 
 from ..base.errors import InputError
-from ..base.files import display_name, read_bytes, write_whole
+from ..base.files import display_name, read_unpacked, write_whole
 from ..base.wording import counted
 from ..formats.loading import open_file
 from ..judging.finding import FailedRun
@@ -103,7 +103,7 @@ def diff(
             if command is not None:
                 findings = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)
             elif answer is not None:
-                findings = jury.judge_output(read_bytes(answer), base)
+                findings = jury.judge_output(read_unpacked(answer), base)
             else:
                 findings = jury.judge_floats()
             seconds = (time.perf_counter() - started) / len(findings)

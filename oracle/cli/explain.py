@@ -3,7 +3,7 @@ from dataclasses import replace
 import click
 
 from ..base.errors import InputError
-from ..base.files import display_name, read_bytes, write_whole
+from ..base.files import display_name, read_unpacked, write_whole
 from ..base.wording import counted
 from ..formats.loading import open_file
 from ..judging.finding import Finding
@@ -101,7 +101,7 @@ def explain(
         if command is not None:
             finding = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)[0]
         elif answer is not None:
-            finding = jury.judge_output(read_bytes(answer), base)[0]
+            finding = jury.judge_output(read_unpacked(answer), base)[0]
         explanation = explainer.explain(question, jury.solved[0], finding, display)
         if latex or markdown:
             text = _worked_text(jury.problems[0], task, display, latex)

@@ -60,8 +60,8 @@ class Fst(Format):
 
 
 def looks_like_fst(text: str) -> bool:
-    """For a text that is in no other format, such as one that was typed with spaces."""
-    return bool(_ONLY_LINES.fullmatch(text) and _SIGN_OF_FST.search(text))
+    """For a text that is in no other format, such as one typed with spaces. One line is rather a sequence."""
+    return bool("\n" in text.strip() and _ONLY_LINES.fullmatch(text) and _SIGN_OF_FST.search(text))
 
 
 def _count_labels(lines: list[_Line]) -> tuple[int, tuple[str, ...]]:

@@ -134,6 +134,8 @@ def test_a_solver_is_given_what_gzip_holds(cli, write):
     problem = write(gzip.compress(b'{"start": [1], "transition": [[1]], "likelihoods": [[1]]}'))
     solver = f"{sys.executable} -c \"import json; print(json.load(open(0))['start'][0] - 1)\""
     assert cli("diff", problem, "--run", solver).status == 0
+    assert cli("diff", problem, write(gzip.compress(b"0"), "answer")).status == 0
+    assert cli("check", write(gzip.compress(cli("certify", problem, "-o-").out.encode()), "proof")).status == 0
 
 
 def test_a_guessed_format_is_named_if_its_rows_do_not_sum(cli, write):
