@@ -63,7 +63,7 @@ def observations():
     def read(data):
         for alphabet in alphabets:
             with contextlib.suppress(oracle.InputError):
-                found = read_sequences(Source(data), alphabet).indices
+                found = read_sequences(Source(data), alphabet).value.indices
                 assert found and all(len(each) and -1 <= each.min() <= each.max() < alphabet.size for each in found)
 
     seeds = [b'"","x"\n"1",2\n"2",1', b"wind\nheads\non edge", b'[[0, null], ["A"]]', b"ACG\n# c\nacg", npy([1, 2])]
