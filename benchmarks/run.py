@@ -19,6 +19,7 @@ import workloads
 from causes import causes
 from explaining import explaining
 from files import files
+from graphs import graphs
 from hmmlearn import _hmmc
 from hmmlearn.hmm import CategoricalHMM
 from loading import loading
@@ -220,6 +221,7 @@ SECTIONS = [
     explaining,
     ranking,
     sums,
+    graphs,
     certificates,
     hunt,
 ]

@@ -22,9 +22,14 @@ from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
 from hmm_verify.oracle.model.keywords import KEYS
 
 PAGES = {page.relative_to(ROOT).as_posix(): page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
-OPTIONAL = {"dynamax", "jax", "librosa", "nltk", "torch", "torchaudio", "torchcrf"}
+OPTIONAL = {"dynamax", "jax", "librosa", "nltk", "sentencepiece", "torch", "torchaudio", "torchcrf"}
 # Programs that a page may run, each with a command that succeeds if it is installed.
-OPTIONAL_PROGRAMS = {"g++": "g++ --version", "octave-cli": "octave-cli -v", "Rscript": "Rscript -e 'library(jsonlite)'"}
+OPTIONAL_PROGRAMS = {
+    "fstprint": "command -v fstprint",
+    "g++": "g++ --version",
+    "octave-cli": "octave-cli -v",
+    "Rscript": "Rscript -e 'library(jsonlite)'",
+}
 
 
 def blocks(name, language):

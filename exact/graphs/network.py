@@ -131,7 +131,9 @@ class Network:
         reached, kept = np.zeros(self.n_nodes, np.bool_), np.zeros(self.n_edges, np.bool_)
         reached[self.source] = True
         loops().walk(self, logs, error, self.bounds(logs, error), reached, kept)
-        return self.part(kept) if reached[self.sink] else None
+        if not reached[self.sink]:
+            return None
+        return self if reached.all() and kept.all() else self.part(kept)
 
     def trimmed(self, kept: Flags) -> Network | None:
         """The paths that use only these edges, or None if there is none."""

@@ -18,7 +18,6 @@ _AS_TABLE = "make a model of it with `hmm-verify convert --transition FILE --emi
 _AS_PROBLEM = "pass it as PROBLEM"
 _UNPACK = "unpack it first"
 _EXPORT = "save its tables as CSV, and join them with `hmm-verify convert`"
-_SILENT_STATES = "it has silent states, which are not supported"
 
 
 class Kind(NamedTuple):
@@ -46,7 +45,8 @@ _KINDS = [
     Kind(rb"PAR1|ARROW1", "a Parquet or Arrow file", _EXPORT),
     Kind(rb"%PDF-|\x89PNG|\xff\xd8\xff|\{\\rtf", "a document or a picture", "save the numbers as plain text"),
     Kind(rb"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"),
-    Kind(rb"HMMER[23]", "a HMMER profile", _SILENT_STATES),
+    Kind(rb"HMMER[23]", "a HMMER profile", "give its tables as JSON, with the delete states in `silent`"),
+    Kind(rb"\xd6\xfd\xb2\x7e", "a binary FST", "pass the text that `fstprint` makes of it"),
     Kind(rb"\s*~[oh]\s", "an HTK model", "give its transitions and each step's likelihoods to `hmm-verify convert`"),
     Kind(rb"(?i)\s*<(?:!doctype html|html)", "a web page", "download the raw file in its place"),
     Kind(rb"\s*<\?xml", "XML", _EXPORT),

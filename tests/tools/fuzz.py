@@ -18,6 +18,7 @@ with atheris.instrument_imports(include=["hmm_verify"]):
     from fuzz_files import TARGETS
 
     from hmm_verify import oracle
+    from hmm_verify.oracle.api.problem import unwrap_all, wrap
     from hmm_verify.oracle.formats.loading import read_data
     from hmm_verify.oracle.formats.registry import format_named
     from hmm_verify.oracle.judging.path.question import BEST_PATH
@@ -44,6 +45,11 @@ LAYOUTS = [  # each with a file after its first line
     b"cases T observations K M transition emission; base=1 percent tie=lex-min K<=5 cases<=2\n1 2 1 2 1 2 100 40 60",
     b"K T transition likelihoods end -1; start=first-row tolerance=1e-6 precision=float32 T<=9\n1 2 1 .5 .5 1 -1",
     b"K start transition emission observation-line; until=0,0 normalized\n1 1 1 1\n0 0\n0 0",
+]
+GRAPHS = [
+    b'{"edges":[["a","b","1/2","x"],["b",3,0.5,[0,1]],["a",3,0.25,null]],"source":"a","sink":3}',
+    b'{"cost_edges":[[0,1,"inf"],[0,1,-2],[1,2,1e-3]],"tie":"lex-max"}',
+    b'{"states":["M","D"],"silent":["D"],"start":[1,0],"arcs":[[0,1,1],[1,0,1]],"log_likelihoods":[[-1,0],[-2,0]]}',
 ]
 WORDS = ["-inf", "NaN", "null", "true", "1e400", "0x1p-9", "1/3", "0,5", "%", "--------", "[]", "{}", "np.int64(", "->"]
 WORDS += ["Sample Input", "log_", "likelihoods", "end", "precision", "states", "symbols", "...", "\\u00a0", "\xa0", "−"]
@@ -99,12 +105,33 @@ def npz_seeds(folder):
             )
 
 
+def read_graph(data):
+    """A graph that is read can be solved, certified and saved, and is then the same graph."""
+    try:
+        problems = [wrap(problem) for problem in read_data(data, None).problems]
+        certificate = oracle.certify(problems)
+        saved = read_data(format_named("json").save(unwrap_all(problems)), "json")
+    except oracle.InputError:
+        return
+    oracle.check(certificate, [wrap(problem) for problem in saved.problems])
+
+
+def read_fst(data):
+    for name in "fst-acceptor", "fst-transducer":
+        read(data, name)
+    read_graph(data)
+
+
 def target(kind, folder):
     """The function to fuzz, and the inputs to begin from."""
     if kind in FILES:
         return lambda data: read(data, kind), [(EXAMPLES / name).read_bytes() for name in FILES[kind]] + [KEYED]
     if kind in TARGETS:
         return TARGETS[kind]()
+    if kind == "fst":
+        return read_fst, [(EXAMPLES / "lattice.txt").read_bytes(), b"0 1 7 .5\n0 2 0\n1 2 3 Infinity\n1 -2\n2\n"]
+    if kind == "graphs":
+        return read_graph, GRAPHS
     if kind == "layout":
         return read_laid_out, LAYOUTS
     if kind == "npz":
@@ -118,13 +145,14 @@ def target(kind, folder):
         with contextlib.suppress(oracle.CertificateError):
             oracle.check(data)
 
-    certificates = [oracle.certify(each, tie) for each in example_problems() for tie in ("lex-min", "hmmlearn")]
+    problems = [*example_problems(), *oracle.load(EXAMPLES / "lattice.txt"), *oracle.load(EXAMPLES / "alignment.json")]
+    certificates = [oracle.certify(each, tie) for each in problems for tie in ("lex-min", "hmmlearn")]
     return check, [json.dumps(certificate, separators=(",", ":")).encode() for certificate in certificates]
 
 
 if __name__ == "__main__":
     kind, seconds = sys.argv[1:]
-    assert kind in [*FILES, *TARGETS, "layout", "npz", "answers", "certificate"]
+    assert kind in [*FILES, *TARGETS, "fst", "graphs", "layout", "npz", "answers", "certificate"]
     folder = Path(tempfile.mkdtemp(prefix=f"fuzz-{kind}-"))
     function, seeds = target(kind, folder)
     (folder / "corpus").mkdir()
