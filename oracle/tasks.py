@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from .base.errors import InputError
 from .judging.question import AnyQuestion
+from .model.checked import CheckedProblem
 from .model.policy import read_choice
 from .render.explainer import Explainer
 from .render.printout import Printout
@@ -63,8 +64,9 @@ def printout_for(task: str, top: int | None) -> type[Printout[Any]]:
     return printout
 
 
-def explainer_for(task: str) -> Explainer:
-    explainer: Explainer = _part("render", TASKS[task].explainer)
+def explainer_for(task: str, problem: CheckedProblem) -> Explainer:
+    on_graph = "graph.explanation.EXPLAINER" if task == "path" else "graph.explanation.SUMS_EXPLAINER"
+    explainer: Explainer = _part("render", TASKS[task].explainer if problem.has_steps else on_graph)
     return explainer
 
 

@@ -141,7 +141,7 @@ def test_no_text_or_list_is_multiplied_by_a_condition():
 def questions_about_kind(source):
     """Tests of which view a problem is. An `assert` only narrows a type, and a table may be keyed by `kind`."""
     tree = ast.parse(source)
-    asserted = {node.test for node in ast.walk(tree) if isinstance(node, ast.Assert)}
+    asserted = {part for node in ast.walk(tree) if isinstance(node, ast.Assert) for part in ast.walk(node)}
     tests = [ast.unparse(node) for node in ast.walk(tree) if is_condition(node) and node not in asserted]
     asks = r"isinstance\(.*\b(Chain|Alignment|GraphProblem)\b|problem\.kind (==|!=|in|not in) |\.transcript\b"
     return [test for test in tests if re.search(asks, test)]

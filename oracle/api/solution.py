@@ -113,10 +113,14 @@ class Solution(ScoredPath):
         return f"<Solution: {self._brief()}, tie rule {self.tie}>"
 
     def _repr_svg_(self) -> str:
+        from ..judging.graph.explanation import GraphExplanation
         from ..judging.path.routes import routes_of
         from ..judging.window import Display
+        from ..render.graph import svg as graph_svg
         from ..render.path.svg import draw
 
+        if not self._solved.problem.has_steps:
+            return graph_svg.draw(GraphExplanation(self._solved, None, Display()))
         return draw(routes_of(self._solved, None, Display()))
 
     @property

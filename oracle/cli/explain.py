@@ -86,7 +86,7 @@ def explain(
         raise click.UsageError(f"there is no worked solution for the task {task}")
     if svg:
         console.refuse_to_overwrite(svg, observations, problem, answer, command=command)
-    question, explainer = question_for(task, tie), explainer_for(task)
+    question = question_for(task, tie)
     loaded = open_file(problem, format_name, observations)
     document = loaded.document
     n_cases, own_base = len(document.problems), document.format.base
@@ -94,6 +94,7 @@ def explain(
         raise InputError(f"there is no case {number}: {display_name(problem)} has {counted(n_cases, 'case')}")
     display = Display(step, everything, logs, own_base if base is None else base, own_base)
     display.check(document.problems[number - 1])
+    explainer = explainer_for(task, document.problems[number - 1])
 
     with console.progress_shown(quiet):
         jury = OneCaseJury.of_case(question, document, number - 1, tie, tolerance)
@@ -121,6 +122,7 @@ def explain(
 
 
 def _worked_text(problem: CheckedProblem, task: str, display: Display, as_latex: bool) -> str:
+    problem.require_steps("a worked solution")
     from ..render.worked import markup, solution  # sympy is slow to import
 
     display = replace(display, logs=display.logs or task.startswith("log-"))

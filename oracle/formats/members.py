@@ -11,7 +11,6 @@ from hmm_verify.exact.graphs.spelling import SILENT
 
 from ..base import limits
 from ..base.errors import InputError
-from ..model.building.graphs.silent import as_given
 from ..model.building.graphs.weights import scaled
 from ..model.checked import CheckedProblem
 from ..model.views.graph import GraphProblem
@@ -53,12 +52,12 @@ def entry_text(entry: Entry) -> str:
 
 
 def members_of(problem: CheckedProblem) -> dict[str, Any]:
-    problem = as_given(problem)
+    problem = problem.before_unrolling()
     tolerance = problem.policy.tolerance if problem.policy.tie == "any" else None
     members = {
         "states": list(problem.states) if problem.states else None,
         "symbols": None if problem.symbols is None else list(problem.symbols),
-        **(_edges_and_ends(problem) if isinstance(problem, GraphProblem) else _tables_and_indices(problem)),
+        **(_tables_and_indices(problem) if problem.has_steps else _edges_and_ends(problem)),
         "base": problem.base,
         "missing": list(problem.missing) or None,
         "tie": problem.policy.tie,
@@ -85,8 +84,9 @@ def _tables_and_indices(problem: CheckedProblem) -> dict[str, Any]:
     return {**tables, "observations": observations, **problem.given_indices()}
 
 
-def _edges_and_ends(problem: GraphProblem) -> dict[str, Any]:
+def _edges_and_ends(problem: CheckedProblem) -> dict[str, Any]:
     """A builder's nodes are written as numbers."""
+    assert isinstance(problem, GraphProblem)
     graph, spelling = problem.lattice, problem.spelling
     names = range(graph.n_nodes) if problem.origins else list(problem.node_names)
     key = "cost_edges" if problem.in_costs else "log_edges" if graph.tables[0].is_log else "edges"
@@ -103,7 +103,7 @@ def _edges_and_ends(problem: GraphProblem) -> dict[str, Any]:
 
 def observation_labels(problem: CheckedProblem) -> list[str | int | None]:
     """Each step's symbol, by name or else by number, and None where there is none."""
-    problem = as_given(problem)
+    problem = problem.before_unrolling()
     assert problem.trellis.observations is not None
     base = problem.base or 0
     labels = [*(problem.symbols or range(base, base + len(problem.by_symbol.keys))), None]

@@ -8,10 +8,7 @@ import numpy as np
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
 
-from ..model.building.graphs.silent import as_given
 from ..model.checked import CheckedProblem
-from ..model.views.chain import Chain
-from ..model.views.graph import GraphProblem
 
 _ONE_PERCENT = 0.01 + 1e-9  # 0.33 × 3 is off by 1%, not by more
 _PLAIN_TABLES = ("transition", "start", "emission")
@@ -44,10 +41,10 @@ def exact_sums(table: Table) -> list[Fraction]:
 @quiet_floats
 def row_sum_warning(problem: CheckedProblem) -> str | None:
     """About the first row that is off by more than 1%."""
-    problem = as_given(problem)
-    if isinstance(problem, GraphProblem):
+    problem = problem.before_unrolling()
+    if not problem.has_steps:
         return None
-    silent = list(problem.silent) if isinstance(problem, Chain) and problem.trellis.columns is None else []
+    silent = list(problem.silent) if problem.trellis.columns is None else []
     if warning := _silent_state_warning(problem, silent):
         return warning
     trellis = problem.trellis

@@ -33,7 +33,7 @@ class Display:
         n_steps, noun = problem.n_steps, problem.step_noun
         if self.step is not None and not 0 <= self.step < n_steps:
             raise InputError(f"there is no {noun} {self.step}: {noun}s count from 0, and the last is {n_steps - 1}")
-        if self.everything:
+        if self.everything and problem.has_steps:
             ALL_CELLS.check(n_steps * problem.n_states)
 
 

@@ -42,6 +42,7 @@ class CheckedProblem(ABC):
     float_types: frozenset[str]  # those that the tables came in
     base: int | None = None  # what the commands count symbols and states from, if the problem says
     missing: tuple[str, ...] = ()  # the symbols that mean "not observed"
+    silent: tuple[int, ...] = ()  # states that emit nothing. Such a chain is only ever solved as a graph
     has_unobserved: bool = False  # if so, the trellis has one more symbol for such steps, after the real ones
     in_costs: bool = False  # whether the user gave costs, which are negated logs
     name: str | None = None  # of its sequence, such as a FASTA record's
@@ -85,6 +86,11 @@ class CheckedProblem(ABC):
     def lengths(self) -> set[int]:
         """What a loss may be averaged over."""
         return {self.n_steps}
+
+    @property
+    def label_width(self) -> int | None:
+        """How many parts a label has, if all are tuples of one length."""
+        return None
 
     @property
     def longest_name(self) -> int:
@@ -157,6 +163,10 @@ class CheckedProblem(ABC):
     def row_title(self, state: int, label: str) -> str:
         """How it is shown in a list of all the states."""
         return label
+
+    def before_unrolling(self) -> "CheckedProblem":
+        """As the user gave it: an HMM with silent states is a chain, though it is solved as a graph."""
+        return self
 
     def held_to(self, policy: Policy) -> "CheckedProblem":
         return replace(self, policy=policy)

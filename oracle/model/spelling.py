@@ -52,7 +52,7 @@ class Labels:
         key = label_key(label)
         if self.guess_code is None:
             return self._codes.get(key)
-        with contextlib.suppress(TypeError, ValueError):
+        with contextlib.suppress(TypeError, ValueError, IndexError):
             code = self.guess_code(key)
             if 0 <= code < self.size and label_key(self[code]) == key:
                 return code

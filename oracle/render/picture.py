@@ -17,6 +17,7 @@ Kind = Literal["chosen", "tied", "answer", "plain"]
 CHARACTER = 8  # the width of a narrow one, in pixels
 SMALL_CHARACTER = 6.7
 ROW = 52
+ANSWER_DROP = 10  # an answer is drawn lower, so that it shows beside the chosen path where they agree
 _MARGIN, _LINE = 16, 20
 _LEGEND_SAMPLE = 44
 
@@ -53,16 +54,17 @@ class Picture:
         legend: Mapping[Kind, str],
         note: str,
         least_column: float,
+        side_room: float = 0,
     ) -> None:
         self._window = window
         self._rows = {state: row for row, state in enumerate(window.states)}
         row_titles = [window.titles[state] for state in window.states]
-        widest_header = max(width(text) for header in headers.values() for text in header)
+        widest_header = max((width(text) for header in headers.values() for text in header), default=0)
         self.column = max(least_column, CHARACTER * (2 + widest_header))
         self._left = _MARGIN + CHARACTER * max(map(width, [*headers, *row_titles]))
 
         # A quarter of a column at each side leaves room for the moves into and out of the window.
-        grid_right = self._left + self.column * (len(window.steps) + 0.5)
+        grid_right = self._left + self.column * (len(window.steps) + 0.5) + side_room
         inner_width = max(grid_right - _MARGIN, sum(map(_legend_width, legend.values())), 60 * CHARACTER)
         heading_lines = [line for text in heading for line in _wrapped(text, inner_width)]
         note_lines = _wrapped(note, inner_width)

@@ -11,11 +11,11 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...base.errors import InputError
 from ...base.numerals import whole_number
-from ...base.wording import described, printable
+from ...base.wording import described
 from ...model.checked import CheckedProblem
 from ...model.spelling import UNKNOWN, Label, shifted
 from ...model.tables import plain_array
-from ...model.views.graph import GraphProblem
+from ...model.views.graph import GraphProblem, shown
 from ..printed.cases import noted
 from ..printed.lexer import lex
 from ..readings import Reading, fitting_readings, only_reading
@@ -70,7 +70,7 @@ class GraphReader(PathReader):
 
     def literally(self, text: str) -> GraphAnswer | None:
         """Labels with spaces between them, unless a label that has spaces in it could be meant."""
-        if not text.split() or self._width or any(name in text for name in self._spaced_names):
+        if not text.split() or self.problem.label_width or any(name in text for name in self._spaced_names):
             return None
         answer = self.from_labels(list(text.split()))
         return answer if answer.is_known else None
@@ -95,7 +95,7 @@ class GraphReader(PathReader):
 
     def list_items(self, text: str) -> list[str]:
         """One array of cells is one path, and so is [] where a path may have no labels."""
-        is_one_array = self._width and len(lex(text).arrays) == 1
+        is_one_array = self.problem.label_width and len(lex(text).arrays) == 1
         if is_one_array or (text.strip() == "[]" and self.problem.path_of(np.zeros(0, np.int64)) is not None):
             return [text]
         return super().list_items(text)
@@ -131,8 +131,8 @@ class GraphReader(PathReader):
             if (items := _json_list(text)) is not None:
                 return noted(self._from_items(items))
             titles, text = self.split_titles(text)
-            forms = [partial(self._lexed, text), partial(self._at_spaces, text)]
-            readings: list[Reading[GraphAnswer]] = fitting_readings(forms, GraphAnswer.same_as)
+            forms = [partial(form, text) for form in (self._lexed, self._at_spaces)]
+            readings = fitting_readings(forms, GraphAnswer.same_as)
             return noted(only_reading([each for each in readings if each.value.is_known] or readings[:1]), titles)
         except InputError as error:
             return PathAnswer(unreadable=str(error))
@@ -141,15 +141,18 @@ class GraphReader(PathReader):
         answer = self.from_labels(list(text.split()))
         return Reading(answer, "a label for each word", _ADVICE) if answer.is_known else None
 
-    def _lexed(self, text: str) -> Reading[GraphAnswer]:
+    def _lexed(self, text: str) -> Reading[GraphAnswer] | None:
         printed = lex(text, self.names)
         rows = [[self._word(word) for word in row] for row in printed.rows]
         words = [word for row in rows for word in row]
         if any(word in ("...", "…", "⋮") and word not in self.names for word in words):
             raise InputError(CUT_SHORT)
-        if self._width and len(rows) == 1 and not len(words) % self._width:  # as in 0,0 1,1
-            rows = [words[first : first + self._width] for first in range(0, len(words), self._width)]
-        if self._width:
+        if self.problem.label_width and len(rows) == 1 and not len(words) % self.problem.label_width:  # as in 0,0 1,1
+            rows = [
+                words[first : first + self.problem.label_width]
+                for first in range(0, len(words), self.problem.label_width)
+            ]
+        if self.problem.label_width:
             return self._from_items(rows)
         is_wrapped = len(rows) > 1 and any(len(row) != 1 for row in rows)
         if is_wrapped and printed.arrays:
@@ -163,7 +166,7 @@ class GraphReader(PathReader):
         return word if number is None else number
 
     def _from_items(self, items: list[Any]) -> Reading[GraphAnswer]:
-        width, noun, assumed = self._width, self.problem.label_noun, []
+        width, noun, assumed = self.problem.label_width, self.problem.label_noun, []
         if len(items) == 1 and isinstance(items[0], list) and self._is_a_path(items[0]):  # a batch of one
             items = items[0]
         lengths = {len(item) if isinstance(item, list) else None for item in items}
@@ -173,26 +176,18 @@ class GraphReader(PathReader):
         labels = [_label(item, step, noun) for step, item in enumerate(items)]
         for step, label in enumerate(labels):
             if width and not (isinstance(label, tuple) and len(label) == width):
-                raise InputError(f"step {step} has {_brief(label)}, but a {noun} has {width} parts")
+                raise InputError(f"step {step} has {shown(label)}, but a {noun} has {width} parts")
         return Reading(self.from_labels(labels), f"a list of {noun}s", _ADVICE, assumed=tuple(assumed))
 
     def _is_a_path(self, item: list[Any]) -> bool:
         """And not one label."""
         if self.problem.spelling.values.code_of(item) is not None:
             return False
-        return not self._width or all(isinstance(part, list) for part in item)
+        return not self.problem.label_width or all(isinstance(part, list) for part in item)
 
     def _code(self, label: Label) -> int:
         code = self.problem.spelling.values.code_of(shifted(label, -self.base))
         return UNKNOWN if code is None else code
-
-    @cached_property
-    def _width(self) -> int | None:
-        """How many parts a label has, if all are tuples of one length. A builder's labels are all alike."""
-        values = self.problem.spelling.values
-        labels = [values[0]] if values.guess_code and len(values) else values
-        widths = {len(label) if isinstance(label, tuple) else None for label in labels}
-        return widths.pop() if len(widths) == 1 else None
 
     @cached_property
     def _spaced_names(self) -> list[str]:
@@ -225,7 +220,3 @@ def _label(item: Any, step: int, noun: str, depth: int = 0) -> Label:
     if isinstance(item, bool) or not isinstance(item, int | float) or not abs(item) < 10**40 or item % 1:
         raise InputError(f"step {step} has {described(item)}, which is no {noun}")
     return int(item)
-
-
-def _brief(label: Label) -> str:
-    return printable(str(label))[:40]

@@ -44,7 +44,7 @@ def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
     if isinstance(value, str):
         return _from_output(value, [reader_for(problem)], [len(re.findall(r"\S.*", value))])[0]
     try:
-        paths = [] if value is None else _items(value, depth=2)
+        paths = [] if value is None else _items(value, depth=3 if problem.label_width else 2)
         if paths is None:
             return ListAnswer(unreadable=f"expected a list of paths, found {described(value)}")
         if paths and _is_number(paths[0]):

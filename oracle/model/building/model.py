@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ..checked import CheckedProblem
 from ..unobserved import with_row_for_unobserved
 from .given import Given
-from .graphs.silent import as_given, unrolled
+from .graphs.silent import unrolled
 from .problem import checked_problem
 
 
@@ -21,7 +21,7 @@ class Model:
 
     @classmethod
     def of(cls, problem: CheckedProblem) -> "Model":
-        problem = as_given(problem)
+        problem = problem.before_unrolling()
         if problem.trellis.observations is None:
             raise InputError("it has likelihoods in place of an emission table, and so takes no observations")
         return cls(problem)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,6 +66,14 @@ class GraphProblem(CheckedProblem):
     def n_labels(self) -> int:
         return len(self.spelling.values)
 
+    @cached_property
+    def label_width(self) -> int | None:
+        """A builder's labels are all alike."""
+        values = self.spelling.values
+        labels = [values[0]] if values.guess_code and len(values) else values
+        widths = {len(label) if isinstance(label, tuple) else None for label in labels}
+        return widths.pop() if len(widths) == 1 else None
+
     @property
     def longest_name(self) -> int:
         if self.spelling.values.guess_code:  # a builder's labels are a few numbers
@@ -78,6 +87,10 @@ class GraphProblem(CheckedProblem):
         if self.grid:
             return f"{self.grid[0]:,} × {self.grid[1]:,} cells"
         return f"{counted(self.lattice.n_nodes, 'node')}, {counted(self.lattice.n_edges, 'edge')}"
+
+    @property
+    def no_path_text(self) -> str:
+        return "no path is possible: nothing leads from the source to the sink with a probability above 0"
 
     def labels_of(self, path: Ints) -> Ints:
         codes, first = self.spelling.codes[path], self.spelling.first
@@ -108,7 +121,7 @@ class GraphProblem(CheckedProblem):
 
     def label_text(self, code: int, base: int) -> str:
         """For a message."""
-        return _shown(self.states[code] if self.states else shifted(self.spelling.values[code], base))
+        return shown(self.states[code] if self.states else shifted(self.spelling.values[code], base))
 
     def edges_of(self, path: Ints) -> list[int]:
         return list(path.tolist())
@@ -122,15 +135,15 @@ class GraphProblem(CheckedProblem):
     def misspelling(self, labels: Ints, base: int, given: Sequence[Label] = ()) -> str:
         """`given` are the labels as they were written, which matters for those that the graph lacks."""
         path, step, _ = self.spelt(labels)
-        after = f"after {self.label_text(labels[step - 1], base)}" if step else "at the start"
         allowed = [self.label_text(code, base) for code in self._codes_after(path, step)]
-        if len(allowed) > _MOST_SUGGESTED:
+        if len(allowed) > _MOST_SUGGESTED + 1:
             allowed[_MOST_SUGGESTED:] = [counted(len(allowed) - _MOST_SUGGESTED, "other")]
-        choices = f"{after} could come {either(allowed)}" if allowed else f"nothing can come {after}"
+        where = f"follow {self.label_text(labels[step - 1], base)} there" if step else "come first"
+        choices = f"{either(allowed)} could {where}" if allowed else f"nothing can {where}"
         if step == len(labels):
-            return f"it ends after {counted(step, 'step')}, where no path does; {choices}"
+            return f"it ends after {counted(step, 'step')}, where no path does; {choices}" if step else "it is empty"
         if labels[step] == UNKNOWN:
-            return f"step {step} has {_shown(given[step])}, which is no {self.label_noun} of this problem; {choices}"
+            return f"step {step} has {shown(given[step])}, which is no {self.label_noun} of this problem; {choices}"
         return f"no edge allows {self.label_text(labels[step], base)} at step {step}; {choices}"
 
     def _codes_after(self, way: Ints, n_labels: int) -> list[int]:
@@ -149,6 +162,9 @@ class GraphProblem(CheckedProblem):
             seen |= onward
         return sorted(codes - {SILENT})
 
+    def before_unrolling(self) -> CheckedProblem:
+        return self.chain.held_to(self.policy) if self.chain else self
+
     def given_tables(self) -> dict[str, Table]:
         return self.chain.given_tables() if self.chain else {}
 
@@ -156,9 +172,9 @@ class GraphProblem(CheckedProblem):
         return self.chain.given_indices() if self.chain else {}
 
 
-def _shown(label: Label) -> str:
+def shown(label: Label) -> str:
     """Text is quoted only where it would not stand out as one word."""
     if isinstance(label, tuple):
-        return shortened(f"({', '.join(map(_shown, label))})")
+        return shortened(f"({', '.join(map(shown, label))})")
     is_plain = isinstance(label, int) or label.replace("_", "").replace("▁", "").isalnum()
     return shortened(str(label), 32) if is_plain else quoted(str(label))

@@ -1,6 +1,7 @@
 """Two paths through a graph, side by side."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,12 @@ from ..numbers import ratio_text
 from .words import Words
 
 _MOST_ROWS = 12
+
+
+class Branch(NamedTuple):
+    title: str
+    path: Ints
+    places: Ints  # where along it it is apart from the other path
 
 
 def zero_text(finding: PathFinding) -> str:
@@ -35,14 +42,13 @@ def comparison(finding: PathFinding, title: str) -> list[str]:
     stretch = finding.worst_stretch
     if finding.verdict == "impossible":
         stretch = int(theirs.moves[theirs.starts].searchsorted(_first_zero(words, path), "right")) - 1
-    branches = [(best, ours.moves_in(stretch)), (path, theirs.moves_in(stretch))]
     parting, meeting = words.ends(path[theirs.moves_in(stretch)])
     which = f" (stretch {stretch + 1:,} of {len(ours.starts):,})" if len(ours.starts) > 1 else ""
     lines = [f"the paths part at {parting} and meet again at {meeting}{which}; steps count from 0"]
 
-    titles = finding.policy.tie if finding.verdict == "wrong-tie" else title, "answer"
-    sides = [branch_rows(words, *branch, own) for branch, own in zip(branches, titles, strict=True)]
-    lines += side_by_side(sides)
+    title = finding.policy.tie if finding.verdict == "wrong-tie" else title
+    branches = Branch(title, best, ours.moves_in(stretch)), Branch("answer", path, theirs.moves_in(stretch))
+    lines += side_by_side(words, *branches)
     if finding.loss and not words.are_added:
         lines.append(f"{title} / answer {ratio_text(finding.loss.stretch_ratio(stretch))}")
     return lines
@@ -54,21 +60,31 @@ def where_they_part(problem: CheckedProblem, loss: Loss, base: int) -> str:
     words = Words(problem, base)
     ours, theirs = (path[own.moves] for path, own in zip((loss.best, loss.answer), loss.stretches, strict=True))
     parting, meeting = words.ends(ours)
-    return f"at {parting} ([{words.labels(theirs, 6)}] for [{words.labels(ours, 6)}]) and rejoins it at {meeting}"
+    taken, left = (words.labels(problem.spelling.codes[edges], most=6) for edges in (theirs, ours))
+    return f"at {parting} ([{taken}] for [{left}]) and rejoins it at {meeting}"
 
 
-def branch_rows(words: Words, path: Ints, places: Ints, title: str) -> list[list[str]]:
-    """A heading, a row for each move at these places along the path, and their weight together.
+def side_by_side(words: Words, one: Branch, other: Branch) -> list[str]:
+    """With their last rows level."""
+    sides = _rows(words, one, other.path), _rows(words, other, one.path)
+    height = max(map(len, sides))
+    left, right = ([*rows[:-1], *[["", "", ""]] * (height - len(rows)), rows[-1]] for rows in sides)
+    return columns([[*ours, "|", *theirs] for ours, theirs in zip(left, right, strict=True)])
+
+
+def _rows(words: Words, branch: Branch, other: Ints) -> list[list[str]]:
+    """A heading, a row for each move, and their weight together.
 
     A builder's edge with no label is shown with the label that it leads to, as a transition is with its emission.
     """
-    problem, codes = words.problem, words.problem.spelling.codes[path]
+    title, path, places = branch
+    problem, codes, is_shared = words.problem, words.problem.spelling.codes[path], np.isin(path, other)
     first, stop = int(places[0]), int(places[-1]) + 1
     bounds = list(range(first, stop + 1))
     if problem.origins:
-        while first and codes[first - 1] == SILENT:
+        while first and codes[first - 1] == SILENT and is_shared[first - 1]:
             first -= 1
-        while stop < len(path) and codes[stop - 1] == SILENT:
+        while stop < len(path) and codes[stop - 1] == SILENT and is_shared[stop]:
             stop += 1
         bounds = sorted({first, stop, *(first + 1 + np.flatnonzero(codes[first:stop] != SILENT)).tolist()})
     moves = list(itertools.pairwise(bounds))
@@ -77,7 +93,9 @@ def branch_rows(words: Words, path: Ints, places: Ints, title: str) -> list[list
         edges = path[move[0] : move[1]]
         label = words.label(edges[-1])
         step = str(len(problem.labels_of(path[: move[0]]))) if label else ""
-        text = (label or "(end)") if problem.origins else f"{label} (edge {edges[0]})".lstrip()
+        text = label or ("(end)" if move[1] == len(path) else "(move)")
+        if not problem.origins:
+            text = f"{label} (edge {edges[0]})".lstrip()
         return [step, text, words.weight(edges)]
 
     if len(moves) > _MOST_ROWS:
@@ -85,13 +103,6 @@ def branch_rows(words: Words, path: Ints, places: Ints, title: str) -> list[list
     else:
         rows = list(map(row, moves))
     return [["step", title, words.weight_noun], *rows, ["", "in all", words.weight(path[first:stop])]]
-
-
-def side_by_side(sides: list[list[list[str]]]) -> list[str]:
-    """Of two sets of `branch_rows`, with their last rows level."""
-    height = max(map(len, sides))
-    left, right = ([*rows[:-1], *[["", "", ""]] * (height - len(rows)), rows[-1]] for rows in sides)
-    return columns([[*one, "|", *other] for one, other in zip(left, right, strict=True)])
 
 
 def _words(finding: PathFinding) -> Words:

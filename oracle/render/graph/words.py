@@ -20,18 +20,17 @@ class Words:
         self.are_added = in_logs or all(table.is_log for table in self.graph.tables)
         self.weight_noun = "cost" if problem.in_costs else "log weight" if self.are_added else "weight"
 
-    def weight(self, edges: Ints, most_characters: int = 24) -> str:
+    def weight(self, edges: Ints, most_characters: int = 12) -> str:
         """Of these edges together: exact if that is short, and otherwise marked with ≈."""
         factors = self.graph.factors(edges)
         if factors.is_zero:
             return self.rough_weight(-np.inf)
-        weight = short_weight(factors)
+        weight, digits = short_weight(factors), most_characters - 4
         if not self.are_added:
             exact = weight_text(weight) if weight else ""
-            return exact if 0 < len(exact) <= most_characters else "≈" + approximation(factors, 4)
+            return exact if 0 < len(exact) <= most_characters else "≈" + approximation(factors, digits)
         sign = -1 if self.problem.in_costs else 1
         exact = decimal_text(sign * weight.exponent) if weight and weight.ratio == 1 else ""
-        digits = 4 if most_characters < 12 else 12
         return exact if 0 < len(exact) <= most_characters else "≈" + rounded_text(sign * factors.log, digits)
 
     def rough_weight(self, log: float, digits: int = 6) -> str:
@@ -62,6 +61,6 @@ class Words:
         ends = "from {} to {}".format(*self.ends(np.array([edge])))
         return f"the move {ends}" if self.problem.origins else f"edge {edge}, {ends},"
 
-    def labels(self, path: Ints, most: int = 12) -> str:
-        texts = [*filter(None, map(self.label, path.tolist()))]
+    def labels(self, codes: Ints, most: int) -> str:
+        texts = [self.problem.label_text(code, self._base) for code in codes.tolist() if code != SILENT]
         return " ".join(texts if len(texts) <= most else [*texts[: most - 3], "...", *texts[-2:]]) or "(no labels)"

@@ -15,14 +15,13 @@ from ...judging.window import Cell
 from ..layout import width
 from ..notation import Notation
 from ..numbers import approximation, count_text, short_weight
-from ..picture import ROW, SMALL_CHARACTER, Kind, Picture, Point
+from ..picture import ANSWER_DROP, ROW, SMALL_CHARACTER, Kind, Picture, Point
 from ..report import headline
 from .table import headers_of
 
 Line = tuple[Point, Point]
 
 _MOST_CHARACTERS = 8  # of an exact weight
-_ANSWER_DROP = 10  # the answer is drawn lower, so that it shows beside the chosen path where they agree
 _LABEL_HEIGHT = 14
 
 
@@ -113,7 +112,7 @@ def _draw_lines(picture: Picture, routes: Routes, node_width: float) -> None:
         picture.line([point for move in chosen for point in _ends(picture, routes, move, node_width)], "chosen")
     shared = set(chosen) | routes.tied_moves
     for move in _moves_along(routes, routes.answer):
-        drop = _ANSWER_DROP if move in shared else 0
+        drop = ANSWER_DROP if move in shared else 0
         picture.line([(x, y + drop) for x, y in _ends(picture, routes, move, node_width)], "answer")
 
 

@@ -153,7 +153,7 @@ def _end(key: str, given: Any, names: Labels, near: Ints, far: Ints) -> tuple[in
         if len(near) and len(ends) < 2:  # with none there is a cycle, which is the better error
             return int(ends[0]) if len(ends) else 0, names
         way = "in" if key == "source" else "out"
-        shown = ", ".join(_shown(names[node]) for node in ends[:3]) + ", …" * (len(ends) > 3)
+        shown = ", ".join(_shown(names[node]) for node in ends[:3]) + (", …" if len(ends) > 3 else "")
         reason = f"{len(ends):,} nodes have no edge {way} ({shown})" if len(ends) else "there are no edges"
         raise EntryError((key,), f"this is missing, and {reason}; say where paths {'begin' if way == 'in' else 'end'}")
     name = _read_label(given, "node", (key,))

@@ -16,7 +16,6 @@ from ....base.wording import quoted
 from ...checked import CheckedProblem
 from ...spelling import Labels, Spelling
 from ...views.chain import Chain
-from ...views.graph import GraphProblem
 from ..given import Given
 from ..indices import Axis, read_indices
 from .assembly import Block, cycle_in, cycle_text, graph_problem, of_blocks
@@ -52,8 +51,9 @@ def read_silent(given: Given, trellis: Trellis, has_unobserved: bool) -> tuple[i
 
 def unrolled(chain: CheckedProblem) -> CheckedProblem:
     """The graph of its paths, if it has silent states."""
-    if not (isinstance(chain, Chain) and chain.silent):
+    if not chain.silent:
         return chain
+    assert isinstance(chain, Chain)
     trellis, n_states, n_steps = chain.trellis, chain.n_states, chain.n_steps
     moves = _possible_moves(trellis)
     limits.check_graph(2 * (n_steps + 1) * n_states + 2, (n_steps + 1) * (len(moves) + n_states) + 2 * n_states)
@@ -93,11 +93,6 @@ def unrolled(chain: CheckedProblem) -> CheckedProblem:
     )
     shared = ("states", "symbols", "policy", "precision", "base", "missing", "name")
     return replace(problem, **{field: getattr(chain, field) for field in shared})
-
-
-def as_given(problem: CheckedProblem) -> CheckedProblem:
-    """The reverse of `unrolled`."""
-    return problem.chain.held_to(problem.policy) if isinstance(problem, GraphProblem) and problem.chain else problem
 
 
 def _moves(trellis: Trellis) -> tuple[Ints, Ints]:
