@@ -11,6 +11,7 @@ import numpy as np
 from ..arithmetic.table import Table
 from ..base.arrays import Floats, Ints, quiet_floats
 from ..best.rounding import ROUNDINGS
+from ..ranking.usual import usual_shift
 from . import best
 from .graph import Graph
 
@@ -51,8 +52,7 @@ def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forw
     u, nats = float(unit), 0.0
     if not forwards:
         listed, rival = listed[::-1], rival[::-1]
-    shorter = min(len(listed), len(rival))
-    n_shared = int(np.append(listed[:shorter] != rival[:shorter], True).argmax())
+    n_shared = _n_shared(listed, rival)
     # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
     gained = np.maximum(graph.logs[listed], 0).sum()
     largest = _size_of_sums(np.abs(graph.logs[rival]).sum() + 2 * gained, np.float64(len(listed) + len(rival)), u)
@@ -61,6 +61,24 @@ def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forw
         sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u), 2 * largest)
         nats += float(_allowed(logs, sizes, u)[n_shared:].sum())
     return Fraction(nats if math.isfinite(nats) else 0)
+
+
+@quiet_floats
+def usual_list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forwards: bool) -> Fraction:
+    """An estimate of the same, from the sums that the two paths really have."""
+    if not forwards:
+        listed, rival = listed[::-1], rival[::-1]
+    n_shared, logs = _n_shared(listed, rival), [graph.logs[listed], graph.logs[rival]]
+    terms = np.concatenate([np.abs(own)[n_shared:] for own in logs])
+    sums = np.concatenate([np.abs(own.cumsum())[n_shared:] for own in logs]) + terms
+    is_apart = np.append(~np.isin(listed, rival)[n_shared:], ~np.isin(rival, listed)[n_shared:])
+    return usual_shift(float(unit), sums[is_apart], terms[is_apart], sums.max(), terms)
+
+
+def _n_shared(path: Ints, other: Ints) -> int:
+    """How many edges they begin with in common."""
+    shorter = min(len(path), len(other))
+    return int(np.append(path[:shorter] != other[:shorter], True).argmax())
 
 
 def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float) -> Floats:

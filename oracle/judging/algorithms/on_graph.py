@@ -43,7 +43,8 @@ class _ListRounding:
     def allowance(self, listed: Ints, rival: Ints) -> Fraction:
         return rounding.list_allowance(self.graph, listed, rival, self.unit, self.forwards)
 
-    usual_allowance = allowance
+    def usual_allowance(self, listed: Ints, rival: Ints) -> Fraction:
+        return rounding.usual_list_allowance(self.graph, listed, rival, self.unit, self.forwards)
 
     def could_keep(self, listed: Ints, count: int) -> bool:
         return True

@@ -6,6 +6,7 @@ tests/tools/false_alarms.py runs the first of these at full size, with torch and
 import functools
 import warnings
 
+import narrow_graphs
 import narrow_sums
 import numpy as np
 import pytest
@@ -37,6 +38,26 @@ def test_no_false_alarm(kind, precision, n_states, n_steps):
         for task, answer in narrow_sums.answers(case, way, precision).items():
             report = oracle.diff(case.problem, answer, task=task)
             assert report.accepted, f"{name}: {report}"
+
+
+@pytest.mark.parametrize("kind", narrow_graphs.KINDS)
+@pytest.mark.parametrize(("precision", "size"), [("float32", 20), ("bfloat16", 5)])
+def test_no_false_alarm_on_a_graph(kind, precision, size):
+    problem, *case = narrow_graphs.example(kind, size, precision=precision)
+    for add in narrow_graphs.ADDS.values():
+        for task, answer in narrow_graphs.answers(*case, add, precision).items():
+            oracle.assert_correct(problem, answer, task=task)
+            oracle.assert_correct(problem, answer, task=task, tolerance=precision)
+
+
+def test_auto_is_sharp_on_a_long_graph():
+    problem, *case = narrow_graphs.example("pieces", 150)
+    assert not oracle.diff(problem, oracle.sum_paths(problem).log_total + 0.05, task="log-total")
+    problem, *case = narrow_graphs.example("dtw", 100)
+    ranked = [each.path for each in oracle.solve(problem).ranked(10)]
+    assert oracle.diff(problem, narrow_graphs.best_paths(*case, 5), top=5) and not oracle.diff(
+        problem, ranked[5:], top=5
+    )
 
 
 @pytest.fixture
