@@ -204,13 +204,15 @@ class TableFinding(Finding):
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would let a wrong table pass, if correct solvers lose nearly as much."""
+        """A float type that, as the tolerance, would pass a wrong table, if its solvers really lose as much."""
         if not self.check or self.accepted:
             return None
         for name in "float64", "float32":
             check = replace(self.check, tolerance=name)
             usual = replace(self.check, tolerance="auto", precision=name)
-            if check.rounding and check.rounding.worst_case.row < 1 and check.passes and usual.is_within_times(NEAR):
+            if not (check.rounding and check.rounding.worst_case.row < 1 and check.passes):
+                continue
+            if usual.passes or (name == "float64" and usual.is_within_times(NEAR)):  # its cap is no estimate
                 return name
         return None
 
@@ -218,7 +220,8 @@ class TableFinding(Finding):
     def causes(self) -> list[str]:
         if self.accepted or not self.solved.possible or not self.answer.values.size:
             return []
-        causes = table_causes(self.solved, self.answer, self.smoothed)
+        allowance = self.check.allowance if self.check else None
+        causes = table_causes(self.solved, self.answer, self.smoothed, noise=allowance.row if allowance else 0)
         return [*causes, "rounding"] if self.passing_type else causes
 
     @cached_property

@@ -80,6 +80,12 @@ class TotalCheck:
             return False
         return self._is_within(times * self.rounding.worst_case.total) and self._is_within(times * self.allowance)
 
+    def is_surely_within(self, nats: Fraction) -> bool:
+        """For an answer that passes."""
+        value = self.answer.value
+        in_nats = self.cut if self.is_log or not isinstance(value, Fraction) else self.cut / (value - self.cut)
+        return self.allowance + in_nats <= nats
+
     def _is_right_overflow(self) -> bool:
         """A correct log overflows where its type cannot hold it."""
         if not self.rounding:
@@ -113,12 +119,14 @@ class TotalFinding(Finding):
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would let a wrong value pass, if correct solvers lose nearly as much."""
+        """A float type that, as the tolerance, would pass a wrong value, if its solvers really lose as much."""
         if self.verdict != "wrong-value":
             return None
         for name in "float64", "float32":
             usual = replace(self.check, tolerance="auto", precision=name)
-            if replace(self.check, tolerance=name).passes and (usual.passes or usual.is_within_times(NEAR)):
+            if replace(self.check, tolerance=name).passes and (
+                usual.passes or (name == "float64" and usual.is_within_times(NEAR))  # its cap is no estimate
+            ):
                 return name
         return None
 
@@ -144,6 +152,8 @@ class TotalFinding(Finding):
     def warning(self) -> str | None:
         check, rounding = self.check, self.check.rounding
         if not (self.accepted and rounding and check.solved.possible):
+            return None
+        if check.is_surely_within(FAR_OFF):  # this spares working out the error
             return None
         error = abs(check.error or Fraction(0))
         if error <= FAR_OFF:

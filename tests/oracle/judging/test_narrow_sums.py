@@ -86,7 +86,9 @@ def test_at_1500_frames_a_real_solver_passes_and_half_a_nat_fails(short_replays)
 
 def test_at_1500_frames_half_the_posteriors_fail(short_replays):
     case, truth = speech()
-    assert oracle.diff(case.problem, truth.posteriors / 2, task="posteriors").verdict == "wrong-value"
+    noise = 1 + 1e-3 * np.random.default_rng(0).normal(size=truth.posteriors.shape)
+    report = oracle.diff(case.problem, truth.posteriors * noise / 2, task="posteriors")
+    assert (report.verdict, report.causes) == ("wrong-value", ["unnormalised"])
 
 
 @pytest.mark.parametrize("row_sum", [5.5, -3.5])
@@ -150,7 +152,8 @@ def test_a_report_speaks_of_rounding_only_where_it_comes_near():
     case = narrow_sums.example("dense", 4, 100)
     truth = oracle.sum_paths(case.problem)
     near, far = (str(oracle.diff(case.problem, truth.log_total + off, task="log-total")) for off in (0.0012, 5))
-    assert all(words in near for words in ("allowance  0.001 nats", "float32 solvers lose", "would pass"))
+    assert all(words in near for words in ("allowance  0.001 nats", "float32 solvers lose"))
+    assert "would pass" not in near  # the worst case would excuse it, but no correct solver is that far off
     far += str(oracle.diff(case.problem, truth.posteriors[::-1], task="posteriors"))
     assert not any(words in far for words in ("allowance", "solvers lose", "would pass", "rounding"))
 
