@@ -122,12 +122,13 @@ def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
 
 
 @quiet_floats
-def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> list[str]:
+def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool, noise: float) -> list[str]:
+    """`noise` is how far rounding may put a faulty solver's cells from their prediction."""
     truth, values = solved.sums.shares(smoothed), answer.values
     assert truth is not None
     float_type = _wide_type(solved, answer.float_types)
     miss = _distance(values, truth)
-    reach = min(_CLOSE + float(np.max(answer.cut)) * len(truth.T), miss / _CLOSER)
+    reach = min(max(_CLOSE, noise) + float(np.max(answer.cut)) * len(truth.T), miss / _CLOSER)
 
     def fits(table: Floats) -> bool:
         return _distance(table, truth) <= reach

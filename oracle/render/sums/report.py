@@ -92,7 +92,7 @@ def table_details(finding: TableFinding) -> list[str]:
     if check is None:
         return []
     cells = {"worst": check.worst} if finding.accepted else {"first": check.first, "worst": check.worst}
-    shows_allowance = not check.rounding or finding.accepted or check.is_within_times(NEAR)
+    shows_allowance = not check.rounding or finding.accepted or (check.is_within_times(NEAR) and not _is_stray(check))
     rows = [["", finding.problem.step_noun, finding.problem.label_noun, "answer", "true", "error", "allowance"]]
     rows += [[name, *_cell_row(check, cell)] for name, cell in cells.items()]
     lines = columns([row if shows_allowance else row[:-1] for row in rows])
@@ -117,12 +117,17 @@ def _wrong_row_lines(check: TableCheck) -> list[str]:
     if error > 3 * check.errors[step].max():
         entries = check.answer.values[step].sum()
         lines.append(f"at step {step:,} the errors add up to {_size(error)}, and the entries to {entries:.6g}")
-    if check.strays[check.worst] or check.strays[check.first]:
+    if _is_stray(check):
         lines.append("rounding excuses no negative entry, and no weight where the truth is 0")
     elif rounding.is_estimated and check.is_within_times(_MOST_TIMES):
         lost = max(rounding.losses.row, math.expm1(min(rounding.losses.total, 1)))
         lines += comparison_lines("the worst row's error", error, lost, rounding)
     return lines
+
+
+def _is_stray(check: TableCheck) -> bool:
+    """Whether a cell that is shown is negative, or has weight where the truth is 0."""
+    return bool(check.strays[check.worst] or check.strays[check.first])
 
 
 def comparison_lines(what: str, error: Fraction | float, lost: float, rounding: Rounding) -> list[str]:
