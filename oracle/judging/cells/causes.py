@@ -9,6 +9,7 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Array
 from hmm_verify.exact.lattice.trellis import Trellis
+from hmm_verify.exact.sums.objects import likelihoods_at
 
 from ..faults.catalogue import misread
 from .solving import SolvedCells
@@ -58,6 +59,14 @@ def _faulty_tables(solved: SolvedCells) -> Iterator[tuple[str, Array]]:
         yield "best-path", replace(solved, algorithm="viterbi").values
     for name, trellis in misread(problem, np.maximum if algorithm == "viterbi" else np.logaddexp):
         yield name, of(trellis)
+
+    weights = solved.recurrence.table()
+    if algorithm == "backward":
+        likelihoods = [likelihoods_at(problem.trellis, solved.numbers, step) for step in range(problem.n_steps)]
+        yield "own-likelihood", solved.as_asked(weights * np.array(likelihoods))
+    if all(sums := [np.add.reduce(cells) for cells in weights]):
+        shares = np.array([[cell / whole for cell in cells] for cells, whole in zip(weights, sums, strict=True)])
+        yield "rescaled", solved.as_asked(shares)
 
     yield "plain-for-log" if solved.is_log else "log-for-plain", replace(solved, is_log=not solved.is_log).values
     yield "base-2", solved.logs / Decimal(2).ln()

@@ -89,6 +89,8 @@ FAULTS = {
     "filtering": Fault("it is filtering, which uses only the steps so far; posteriors use the later ones too"),
     "smoothing": Fault("it is the posteriors, which use every step; filtering uses only the steps so far"),
     "unnormalised": Fault("each row is right once it is divided by its sum"),
+    "rescaled": Fault("each step's cells were divided by their sum"),
+    "own-likelihood": Fault("each backward cell includes its own step's likelihood, which only a forward cell does"),
     "viterbi-columns": Fault("it is Viterbi's scores, normalised at each step, which are not probabilities of states"),
     # The arithmetic fails.
     "zero-rows": Fault("whole rows are 0, as when padding or a wrong start sets the backward table to 0"),

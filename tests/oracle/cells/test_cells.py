@@ -147,6 +147,8 @@ def test_a_backward_table_is_marked_from_its_end(marked):
         ("viterbi", FORWARD, "sum-for-max"),
         ("forward", "0.32 0.02\n0.0384 0.064\n0.0128 0.0032", "best-path"),
         ("forward", "0.32 0.02\n0.04 0.085\n0.0232 0.00625", "transposed"),
+        ("forward", "0.9412 0.0588\n0.3693 0.6307\n0.8226 0.1774", "rescaled"),
+        ("backward", "0.03344 0.00905\n0.056 0.125\n0.4 0.1", "own-likelihood"),
         ("log-forward", FORWARD, "plain-for-log"),
         ("log-viterbi", "-0.495 -1.699\n-1.416 -1.194\n-1.893 -2.495", "base-10"),
     ],

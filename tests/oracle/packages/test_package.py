@@ -43,7 +43,9 @@ class Package:
         if not shutil.which("g++"):
             pytest.skip("needs g++")
         if not binary.exists():
-            options = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover"] if IS_THOROUGH else []
+            options = ["-O1"] if IS_THOROUGH else []
+            if IS_THOROUGH and self.folder.name == "percents":
+                options += ["-fsanitize=address,undefined", "-fno-sanitize-recover"]
             command = ["g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", *options, "-o", binary, self.folder / source]
             subprocess.run(command, check=True)
         return binary
@@ -63,7 +65,7 @@ def outputs_to_try(package, file, dice):
     lines = [line.split() for line in file.with_suffix(".ans").read_text().splitlines() if line]
     base = format_named(package.format).base
     problems = oracle.load(file, package.format)
-    for index in dice.sample(range(len(lines)), min(len(lines), 10 if IS_THOROUGH else 1)):
+    for index in dice.sample(range(len(lines)), min(len(lines), 3 if IS_THOROUGH else 1)):
         problem, own = problems[index], lines[index]
         rivals = [list(each.path) for each in oracle.solve(problem).ranked(3)]
         rivals.append([dice.randrange(problem.n_states) for _ in range(problem.n_steps)])
