@@ -158,7 +158,8 @@ def lines_of(text: str, names: Collection[str], is_row: Callable[[str], bool] = 
             printed = lex(rest, names) if "[" in rest or "(" in rest else printed
         n_rows = sum(map(len, printed.arrays)) or int(is_row(rest.strip()))
         if len(joined) == 1 and n_rows > 1 and not (title or printed.lines):
-            items = printed.arrays if len(printed.arrays) > 1 else [[row] for row in printed.arrays[0]]
-            return [Line(json.dumps(rows, ensure_ascii=False), False, False, len(rows)) for rows in items]
+            are_apart = len(printed.arrays) > 1
+            items = printed.arrays if are_apart else [[row] for row in printed.arrays[0]]
+            return [Line(json.dumps(rows, ensure_ascii=False), are_apart, False, len(rows)) for rows in items]
         lines.append(Line(line, is_after_blank, bool(title), n_rows))
     return lines

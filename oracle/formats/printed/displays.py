@@ -14,7 +14,7 @@ R_MARK = "[,1]"  # stays before a matrix from R, which rounds each column by its
 
 _BLANKS = r"[^\S\n]*+"
 _R_ROWS = rf"(?>\n{_BLANKS}\[[0-9]+,\] .*)++"
-_R_VECTOR_LINE = r" +[^\s\[\],][^\[\]\n]*+$"
+_R_VECTOR_LINE = r"[ \t]+[^\s\[\],][^\[\]\n]*+$"
 _OCTAVE_HEADING = rf"^{_BLANKS}Columns? (%s)(?: (?:through|and) ([0-9]{{1,9}}))?:?{_BLANKS}\n\s*+"
 _OCTAVE_BLOCK = _OCTAVE_HEADING + rf"((?>(?!{_BLANKS}Column)[^\n=:]++(?:\n|\Z))++)\n*+"
 
@@ -77,9 +77,10 @@ _DISPLAYS = [
     ("(", r"Fraction\((-?[0-9]+), *([0-9]+)\)", r"\1/\2"),
     ("(", r"(?:\bexp|\be\^)\(([^\s(),]+)\)", rf"{POWER_MARK}\1"),
     ("(", r"nan\(ind\)", "nan"),
-    # R: an item of a list, a vector with a factor's levels, and a matrix
+    # R: an item of a list, a vector with a factor's levels, and a matrix, which may have been pasted without its heading
     ("[", r"^\[\[[0-9]+\]\]\n(?= *\[,?1\])", ""),
     ("[", rf"^( *\[1\]{_R_VECTOR_LINE}(?>\n *\[(?!1\])[0-9]+\]{_R_VECTOR_LINE})*+)(?:\n[0-9 ]*Levels: .*)?", _r_vector),
+    ("[", r"\A\s*+(?=\[1,\] )", R_MARK + "\n"),
     ("[", rf"^{_BLANKS}(\S++).*+{_R_ROWS}(?>\n(?!{_BLANKS}\1\s).*+{_R_ROWS})*+", _r_matrix),
     # Octave and MATLAB, Julia, UMDHMM
     ("C", rf"{_OCTAVE_BLOCK % '1'}(?>{_OCTAVE_BLOCK % '(?!1[^0-9])[0-9]{1,9}'})*+", _octave_matrix),

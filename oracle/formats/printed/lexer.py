@@ -27,7 +27,7 @@ _TOKENS = {
     "end": r"[;\n]",
     "word": r"[^\W\d]\w*+\([^\s()\[\]]++\)|(?>[^\s,;\[\]()→=-]++|-(?!-?>)|=(?!>))++",  # P(rain) is one
 }
-_ALL_QUOTED = re.compile(rf"(?>{SEPARATOR}|{CALL}|{QUOTED})*+")
+_ALL_QUOTED = re.compile(rf"(?>(?>{SEPARATOR}|{CALL})*+(?:{QUOTED}))++{SEPARATOR}*+")
 _TITLE = re.compile(r"\s*+[^\W\d][\w '()|,-]{0,60}?[^\S\n]*+[:=](?![=>])")
 
 
