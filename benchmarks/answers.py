@@ -13,7 +13,7 @@ from measure import HMM_VERIFY, Row, best_times, ratio_row
 def printed_table(n_states: int, n_steps: int) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         problem, answer = Path(folder, "problem.npz"), Path(folder, "answer.txt")
-        np.savez(problem, allow_pickle=False, **workloads.categorical(n_states, n_steps))
+        np.savez(problem, **workloads.categorical(n_states, n_steps))
 
         def solve() -> None:
             with answer.open("wb") as file:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import workloads
+from answers import answers
 from causes import causes
 from explaining import explaining
 from files import files
@@ -222,6 +223,7 @@ SECTIONS = [
     ranking,
     sums,
     graphs,
+    answers,
     certificates,
     hunt,
 ]
