@@ -58,6 +58,7 @@ def read_bed(text: str, readers: list[PathReader]) -> Reading[list[PathAnswer]] 
     """None unless every line is a run, a comment or a track's heading."""
     names = sequence_names([reader.problem for reader in readers])
     states = {name for reader in readers for name in reader.names}
+    lengths = {reader.problem.n_steps for reader in readers}
     runs: dict[str, list[Run]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         has_tabs = line.strip().count("\t") >= 3
@@ -69,7 +70,8 @@ def read_bed(text: str, readers: list[PathReader]) -> Reading[list[PathAnswer]] 
         name, start, end, *rest = fields
         if name not in names and _may_begin_a_path(name, rest[0], states):
             return None
-        if name not in names and not has_tabs and len(fields) - 1 == int(end) and "".join(fields[1:]).isdigit():
+        is_whole_path = int(start) == 0 and int(end) in lengths and len(fields) - 1 in lengths
+        if name not in names and not has_tabs and is_whole_path and "".join(rest).isdigit():
             as_bed = Reading(None, f"BED for a sequence {quoted(name)}", "put tabs between its columns")
             only_reading([as_bed, Reading(None, "a path after a label", "begin it with 'Path:'")])
         spaced = (" ".join(rest[:count]) for count in range(min(len(rest), _MOST_WORDS), 1, -1))

@@ -136,9 +136,8 @@ class PathReader:
         fitting = fitting_readings([lambda: reading, *forms], PathAnswer.same_as)
         alike = [each for each in fitting if each.value.named or not reading.value.named]  # names come before numbers
         only_reading([each for each in alike if each is reading or not each.value.flaw(self.problem)])
-        return replace(
-            reading, set_aside=(f"all but {reading.form}" if headings[place] else "the numbers of the steps",)
-        )
+        others = f"all but {reading.form}" if headings[place] else "the numbers of the steps"
+        return replace(reading, set_aside=(others,))
 
     def _one_column(self, heading: str, words: list[str]) -> Reading[PathAnswer]:
         try:
@@ -171,24 +170,23 @@ class PathReader:
 
     def from_words(self, words: list[str], may_split: bool = False) -> PathAnswer:
         """They are names if every one is a name, else numbers. If `may_split`, names may be run together."""
-        distinct = dict.fromkeys(words)
+        states: dict[str, int | None] = dict.fromkeys(words)
         for names, spell, assumed in (self.names, str, ()), (self._folded_names, str.casefold, (_ANY_CASE,)):
-            states = {word: _state_named(spell(word), names) for word in distinct}
+            states |= {word: _state_named(spell(word), names) for word, state in states.items() if state is None}
             path: Sequence[int | None] | None = None
-            if names and None not in states.values():
+            if self.names and None not in states.values():
                 path = [states[word] for word in words]
             elif may_split and names and may_be_joined(words, [*names]):
                 path = _split_joined(spell("".join(words)), names, self.problem.n_steps)
             if path is not None:
                 answer = PathAnswer(np.array(path, np.int64), self.base, named=True)
                 return noted(Reading(answer, assumed=assumed))
-        if "..." in distinct or "…" in distinct or "⋮" in distinct:
+        if states.keys() & {"...", "…", "⋮"}:
             raise InputError(CUT_SHORT)
-        numbers = {word: whole_number(word) for word in distinct}
+        numbers = {word: whole_number(word) for word in states}
         if None not in numbers.values():
             return PathAnswer(np.array([numbers[word] for word in words], np.int64) - self.base, self.base)
-        known = {word for word in distinct if word in self.names or states[word] is not None}
-        junk = next((word for word in distinct if numbers[word] is None and word not in known), None)
+        junk = next((word for word in states if numbers[word] is None and states[word] is None), None)
         if junk is None:
             raise InputError("it mixes the names of states with their numbers")
         raise InputError(f"step {words.index(junk)} has {quoted(junk)}, which is no state; {self._states_text()}")

@@ -16,7 +16,6 @@ USUAL_DIGITS = 6  # of %g, and of C++'s streams
 MATLAB_DIGITS = 5  # and Octave's
 NUMPY_PLACES = 8
 _MOST_PLACES = 300  # so that the last of them is a float
-_BLOCK = 1 << 18  # bytes of text that are looked at together
 
 _DECIMAL = re.compile(r"[+\-−]?([0-9]*)(?:[.,]([0-9]*))?(e[+-]?[0-9]+)?(%?)")
 
@@ -33,37 +32,45 @@ class Digits(NamedTuple):
 
 
 def _digits_of(numbers: Array) -> Digits:
-    """Of text that is known to be numbers."""
+    """Of text that is known to be numbers. It is searched all at once, as one array of bytes."""
     words = numbers.ravel().tolist()
-    longest = max(map(len, words))
-    size = max(1, _BLOCK // longest)
-    blocks = [_block_digits(words[first : first + size], longest) for first in range(0, len(words), size)]
-    return Digits(*(np.concatenate(parts).reshape(numbers.shape) for parts in zip(*blocks, strict=True)))
+    text = "\n".join(words).encode().lower() + b"\n"
+    if text.translate(None, b"0123456789+-.e\nnaif"):
+        text = "\n".join(map(_as_decimal, words)).encode() + b"\n"
+    codes = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero(codes == ord("\n"))
 
+    def find(character: str, default: Ints) -> Ints:
+        found, positions = np.flatnonzero(codes == ord(character)), default.copy()
+        positions[ends.searchsorted(found)] = found
+        return positions
 
-def _block_digits(words: list[str], longest: int) -> Digits:
-    if "".join(words).encode().translate(None, b"0123456789+-.einfa"):
-        words = list(map(_as_decimal, words))
-    text = np.array(words, f"S{longest + 3}")
-    is_decimal = np.char.find(text, b"n") < 0  # as nan and inf are not
-    has_exponent = np.char.find(text, b"e") >= 0
-    power = np.zeros(len(words), np.int64)
-    if has_exponent.any():
-        text[has_exponent], _, exponents = np.char.partition(text[has_exponent], b"e").T
-        power[has_exponent] = list(map(int, exponents.tolist()))
-    text[~is_decimal] = b""
-    is_fixed = is_decimal & ~has_exponent
-    length, point = np.char.str_len(text), np.char.find(text, b".")
-    decimals = np.where(point < 0, 0, length - point - 1)
-    zeros = np.minimum(decimals, length - np.char.str_len(np.char.rstrip(text, b"0")))
-    significant = np.char.str_len(np.char.lstrip(text, b"+-0."))
-    significant -= (point >= 0) & (significant > decimals)
+    is_decimal = find("n", ends) == ends  # as nan and inf are not
+    stops = find("e", ends)  # of the digits before any exponent
+    points = find(".", stops)
+    has_exponent = stops < ends
+    power = np.zeros_like(ends)
+    spans = zip(stops[has_exponent].tolist(), ends[has_exponent].tolist(), strict=True)
+    power[has_exponent] = [int(text[stop + 1 : end]) for stop, end in spans]
+    decimals = np.maximum(stops - points - 1, 0)
+    zeros = np.minimum(decimals, stops - 1 - _past(b"0", codes, stops - 1, step=-1))
+    first = _past(b"+-0.", codes, np.r_[0, ends[:-1] + 1], step=1)
+    significant = (stops - first - ((first < points) & (points < stops))) * is_decimal
     # 0e9 is just 0, and must not stand for anything below a billion.
     places = decimals - np.where(significant, power, np.minimum(power, 0))
     # NumPy prints a table that was rounded to 4 places as 9.999e-01 1.000e-04.
-    rounded_to = np.where(is_fixed, places, np.minimum(places, np.maximum(places - zeros, significant)))
-    counts = (count.astype(np.int32) for count in (places, significant, rounded_to))
-    return Digits(is_decimal, is_fixed, (decimals == zeros) & (decimals < 2), *counts)
+    rounded_to = np.where(has_exponent, np.minimum(places, np.maximum(places - zeros, significant)), places)
+    shown = is_decimal, ~has_exponent, (decimals == zeros) & (decimals < 2), places, significant, rounded_to
+    return Digits(*(each.reshape(numbers.shape) for each in shown))
+
+
+def _past(characters: bytes, codes: Array, positions: Ints, step: int) -> Ints:
+    """Moves each position on until it is at none of these characters."""
+    is_skipped = np.isin(np.arange(256), list(characters))
+    moving = np.arange(len(positions))
+    while len(moving := moving[is_skipped[codes[positions[moving]]]]):
+        positions[moving] += step
+    return positions
 
 
 def _as_decimal(word: str) -> str:

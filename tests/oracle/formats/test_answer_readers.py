@@ -399,7 +399,7 @@ def test_what_printing_cuts_from_a_table(text, places):
     assert answer.cut[0].tolist() == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-def test_a_long_table_is_read_in_blocks():
+def test_a_long_table():
     rows = np.random.default_rng(0).random((5000, 2)).round(3)
     text = "\n".join(f"{a:.3f} {b:.3f}" for a, b in rows) + f"\n1/{10**99} 0.001"
     (answer,) = read_tables(text, [Shape(5001, ["a", "b"])], [True])
