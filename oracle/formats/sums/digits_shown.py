@@ -50,8 +50,7 @@ def _digits_of(numbers: Array) -> Digits:
     points = find(".", stops)
     has_exponent = stops < ends
     power = np.zeros_like(ends)
-    spans = zip(stops[has_exponent].tolist(), ends[has_exponent].tolist(), strict=True)
-    power[has_exponent] = [int(text[stop + 1 : end]) for stop, end in spans]
+    power[has_exponent] = _integers(codes, stops[has_exponent] + 1, ends[has_exponent])
     decimals = np.maximum(stops - points - 1, 0)
     zeros = np.minimum(decimals, stops - 1 - _past(b"0", codes, stops - 1, step=-1))
     first = _past(b"+-0.", codes, np.r_[0, ends[:-1] + 1], step=1)
@@ -62,6 +61,15 @@ def _digits_of(numbers: Array) -> Digits:
     rounded_to = np.where(has_exponent, np.minimum(places, np.maximum(places - zeros, significant)), places)
     shown = is_decimal, ~has_exponent, (decimals == zeros) & (decimals < 2), places, significant, rounded_to
     return Digits(*(each.reshape(numbers.shape) for each in shown))
+
+
+def _integers(codes: Array, starts: Ints, ends: Ints) -> Ints:
+    sizes = np.zeros_like(starts)
+    positions = _past(b"+-0", codes, starts.copy(), step=1)
+    while (has_more := positions < ends).any():
+        sizes = np.where(has_more, 10 * sizes + codes[positions] - ord("0"), sizes)
+        positions += has_more
+    return np.where(codes[starts] == ord("-"), -sizes, sizes)
 
 
 def _past(characters: bytes, codes: Array, positions: Ints, step: int) -> Ints:
