@@ -11,6 +11,7 @@ from ..cells import count_up
 
 POWER_MARK = "e^"
 R_MARK = "[,1]"  # stays before a matrix from R, which rounds each column by itself
+R_HEADER_MARK = "[,0]"  # in its place if the first row names the columns
 
 _BLANKS = r"[^\S\n]*+"
 _R_ROWS = rf"(?>\n{_BLANKS}\[[0-9]+,\] .*)++"
@@ -31,7 +32,7 @@ def _r_matrix(match: re.Match[str]) -> str:
         if not count_up(numbers):
             raise InputError("its rows are not numbered 1, 2, 3 and so on")
         blocks.append([re.sub(r"\[,[0-9]+\]", "", heading), *rows])
-    return R_MARK + _side_by_side(blocks)
+    return (R_HEADER_MARK if blocks[0][0].strip() else R_MARK) + _side_by_side(blocks)
 
 
 def _octave_matrix(match: re.Match[str]) -> str:
@@ -77,7 +78,7 @@ _DISPLAYS = [
     ("(", r"Fraction\((-?[0-9]+), *([0-9]+)\)", r"\1/\2"),
     ("(", r"(?:\bexp|\be\^)\(([^\s(),]+)\)", rf"{POWER_MARK}\1"),
     ("(", r"nan\(ind\)", "nan"),
-    # R: an item of a list, a vector with a factor's levels, and a matrix, which may have been pasted without its heading
+    # R: an item of a list, a vector with a factor's levels, and a matrix, with or without its heading
     ("[", r"^\[\[[0-9]+\]\]\n(?= *\[,?1\])", ""),
     ("[", rf"^( *\[1\]{_R_VECTOR_LINE}(?>\n *\[(?!1\])[0-9]+\]{_R_VECTOR_LINE})*+)(?:\n[0-9 ]*Levels: .*)?", _r_vector),
     ("[", r"\A\s*+(?=\[1,\] )", R_MARK + "\n"),

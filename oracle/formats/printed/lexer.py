@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...base.wording import quoted
-from .displays import R_MARK, undecorated
+from .displays import R_HEADER_MARK, R_MARK, undecorated
 
 SEPARATOR = r"(?>[\s,;\[\]()]|--?>|=>|→)"
 QUOTED = r'"(?>[^"\\\n]|\\.)*+"' + r"|'(?>[^'\\\n]|\\.)*+'"
@@ -19,7 +19,7 @@ CALL = (
 _MARKS = "[]()\"'>→"
 _TOKENS = {
     "quoted": QUOTED,
-    "ignored": rf"{re.escape(R_MARK)}|--?>|=>|→",
+    "ignored": rf"{re.escape(R_MARK)}|{re.escape(R_HEADER_MARK)}|--?>|=>|→",
     "words": rf"""(?<![^\[(;\n"])[^{re.escape(_MARKS)};\n]++(?![\[("'>→])""",  # many at once, for speed
     "call": CALL,
     "open": r"[\[(]",

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.wording import quoted
 from ..printed.cases import Expected, noted, read_cases
-from ..printed.displays import POWER_MARK, R_MARK, undecorated
+from ..printed.displays import POWER_MARK, R_HEADER_MARK, R_MARK, undecorated
 from ..printed.lexer import lex, split_comments, split_title
 from ..readings import Reading, fitting_readings, only_reading
 from . import drawn
@@ -76,7 +76,7 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
         raise InputError("it is cut short by '...'; print all of it, as with print(table.tolist())")
     titles, text = split_comments(undecorated(text), shape.labels)
     if titles and _is_header(titles[-1][1:], shape.labels):
-        text = titles.pop()[1:] + text
+        text = "# " + titles.pop()[1:] + text
     title, rest = _split_title(text, shape.labels)
     if title and re.match(r"[^\S\n]*+(?:\n|[\w.]*+[\[(])", rest):  # or else it may be the label of a row
         titles, text = [*titles, title], rest
@@ -90,9 +90,11 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
 
 
 def _is_header(comment: str, labels: list[str]) -> bool:
-    """Whether it has a word for each column, or names a state."""
-    words = comment.casefold().replace(",", " ").split()
-    return len(words) == len(labels) or any(label.casefold() in words for label in labels if not is_number(label))
+    """Whether it has a word for each column, names a state, or has the numbers of them all."""
+    words = comment.replace(",", " ").split()
+    names = (rf"(?<![^\W_]){re.escape(label)}(?![^\W_])" for label in labels if not is_number(label))
+    names_one = any(re.search(name, comment, re.I) for name in names)
+    return len(words) == len(labels) or names_one or set(labels) <= set(words)
 
 
 def _table(text: str, shape: Shape, form: str) -> Reading[TableAnswer]:
@@ -112,6 +114,8 @@ def _reading(text: str, shape: Shape) -> Reading[TableAnswer]:
 
 
 def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list[str]]]:
+    is_headed = bool(split_comments(text, labels)[0])  # then the first line is a header, even if it has only numbers
+    text = text.lstrip()[1:] if is_headed else text
     first_line, _, rest = text.lstrip().partition("\n")
     if not all(map(is_number, labels)):  # a name may have spaces or brackets in it
         for separator in "\t,":
@@ -123,7 +127,8 @@ def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list
     rows = lex(text).rows
     if '""' in text:
         rows = [[*filter(None, row)] for row in rows]
-    return (rows[0], rows[1:]) if len(rows) > 1 and not any(map(is_number, rows[0])) else ([], rows)
+    is_headed = is_headed or R_HEADER_MARK in text or (len(rows) > 1 and not any(map(is_number, rows[0])))
+    return (rows[0], rows[1:]) if is_headed and rows else ([], rows)
 
 
 def table_of_words(rows: list[list[str]], shape: Shape, by_column: bool = False) -> TableAnswer:

@@ -318,6 +318,8 @@ BARE, SWAPPED = "0.25 0.75\n0.5 0.5", "0.75 0.25\n0.5 0.5"
         ("a b", f"# x y\n{BARE}", "its header has 'x', no state", ""),
         ("a b", f"# of b only\n{BARE}", "neither a row nor a label for each column", ""),
         ("a b", "# t b a\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
+        ("a b", "# t p_b p_a\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
+        ("a b", f"Title:\n# 0.5 0.5\n{BARE}", "its header has '0.5'", ""),
         ("0 1", "# t 1 0\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
         ("0 1", f"# 1,0\n{SWAPPED}", ROWS, ""),
         ("0 1", f"# after 1 round\n{BARE}", ROWS, "the title"),
