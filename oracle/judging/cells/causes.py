@@ -26,17 +26,12 @@ def cell_causes(finding: CellsFinding) -> list[str]:
         causes.append("table-transposed")
     if check is None:
         return causes
-    if solved.is_small:
-        with decimal.localcontext(solved.numbers.context):
-            causes += [name for name, table in _faulty_tables(solved) if _is_nearer(check, table)]
-    if _underflows(check):
-        causes.append("underflow")
+    with decimal.localcontext(solved.numbers.context):
+        if solved.is_small and not check.is_like(solved.values):  # or else any fault that changes nothing would fit
+            causes += [name for name, table in _faulty_tables(solved) if check.is_like(table)]
+        if _underflows(check):
+            causes.append("underflow")
     return list(dict.fromkeys([*causes, "rounding"] if finding.passing_type else causes))
-
-
-def _is_nearer(check: CellCheck, table: Array) -> bool:
-    """It must explain the wrong cells, and not merely be as near to the answer as the truth is."""
-    return check.is_like(table) and not check.is_like(check.solved.values)
 
 
 def _underflows(check: CellCheck) -> bool:

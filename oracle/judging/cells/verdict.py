@@ -1,6 +1,7 @@
 """The verdict on a Viterbi, forward or backward table, and how its wrong cells hang together."""
 
 import decimal
+import itertools
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -219,11 +220,15 @@ class CellsFinding(Finding):
 
     @cached_property
     def slips(self) -> list[Cell]:
-        """The first wrong cell, and the others that do not follow from the answer's own earlier cells."""
+        """The first wrong cell, and the others that do not follow from the answer's own earlier cells.
+
+        Of a large table, only the first of the others is sought.
+        """
         if not self.check or self.accepted:
             return []
         first, *others = self.check.wrong_cells
-        return [first, *(cell for cell in others if not self.check.follows(cell))]
+        slips = itertools.filterfalse(self.check.follows, others)
+        return [first, *itertools.islice(slips, None if self.solved.is_small else 1)]
 
     @cached_property
     def passing_type(self) -> str | None:

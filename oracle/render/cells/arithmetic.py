@@ -66,7 +66,8 @@ class Arithmetic:
         return sympy.Symbol(self.notation.text(weight))
 
     def product(self, factors: Sequence[Any]) -> Any:
-        return (sympy.Add if self.notation.in_logs else sympy.Mul)(*factors, evaluate=False)
+        times = sympy.Add if self.notation.in_logs else sympy.Mul
+        return times(*(each for factor in factors for each in times.make_args(factor)), evaluate=False)
 
     def joined(self, terms: Sequence[Any], is_maximum: bool) -> Any:
         if len(terms) == 1:

@@ -44,17 +44,19 @@ def details(finding: CellsFinding) -> list[str]:
         cells = "other wrong cell follows" if n_later == 1 else f"other {n_later:,} wrong cells follow"
         lines.append(f"the {cells} from that one slip: the working after it is right")
     else:
-        n_following = n_later - len(other_slips)
-        verb = "does" if len(other_slips) == 1 else "do"
-        lines.append(f"{counted(len(other_slips), 'more wrong cell')} {verb} not follow from it")
-        if n_following:
-            lines[-1] += (
-                f", and {n_following:,} {'is' if n_following == 1 else 'are'} only carried on from earlier ones"
-            )
+        lines.append(_slips_text(len(other_slips), n_later) if finding.solved.is_small else "it is not the only slip")
         lines += _cell_lines("the next slip", check, other_slips[0])[:1]
     if finding.passing_type:
         lines.append(f"it would pass with tolerance {finding.passing_type}")
     return lines
+
+
+def _slips_text(n_slips: int, n_wrong: int) -> str:
+    """Of the wrong cells after the first."""
+    text = f"{counted(n_slips, 'more wrong cell')} {'does' if n_slips == 1 else 'do'} not follow from it"
+    if n_following := n_wrong - n_slips:
+        text += f", and {n_following:,} {'is' if n_following == 1 else 'are'} only carried on from earlier ones"
+    return text
 
 
 def _cell_lines(name: str, check: CellCheck, cell: Cell) -> list[str]:
