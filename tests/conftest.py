@@ -1,5 +1,6 @@
 import io
 import json
+import math
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hmm_verify.exact.base import scan
+from hmm_verify.exact.base import extensions, scan
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import numpy_kernel
 from hmm_verify.oracle.cli.main import run
@@ -16,6 +17,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+extensions.seconds_until_notice = math.inf  # or it would come in whichever test was running
 
 
 @pytest.fixture(params=["C", "NumPy"])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints, ranges
+from ..base.extensions import slow_stand_in
 from ..kernels.costs import CAP
 from ..sums.numpy_sums import normalised, scaled
 
@@ -50,6 +51,7 @@ def through(logs: Floats, onward: Floats, error: float, side: int) -> Floats:
     return bounds
 
 
+@slow_stand_in
 def sweep(network: Network, logs: Floats, error: float, bounds: Floats) -> None:
     """Raise each node's two `bounds` to a lower and an upper bound on the log of its best way on to the sink."""
     for level in reversed(network.levels):
@@ -66,6 +68,7 @@ def walk(network: Network, logs: Floats, error: float, bounds: Floats, reached: 
         kept[taken] = reached[network.targets[taken]] = True
 
 
+@slow_stand_in
 def add_up(network: Network, weights: Floats, onward: Floats) -> None:
     """Add each edge's weight, times its target's sum, to its source's sum. Both arrays are wide (see numpy_sums.py)."""
     for level in reversed(network.levels):

@@ -21,4 +21,4 @@ def name() -> str:
 def block_length(costs: Costs) -> int:
     """How many steps make a small fraction of a second's work, so that progress and Ctrl-C get through."""
     n_moves = len(costs.moves.arc_costs) if len(costs.moves.arc_starts) else costs.n_states**2
-    return max(1, min(1 << 14, (1 << 26) // (n_moves + costs.n_states)))
+    return max(1, min(1 << 16, (1 << 26) // (n_moves + costs.n_states)))

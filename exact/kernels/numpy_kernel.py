@@ -9,6 +9,7 @@ from bisect import bisect_left
 import numpy as np
 
 from ..base.arrays import Array, Flags, Floats, Ints
+from ..base.extensions import slow_stand_in
 from .costs import FLOOR_EVERY, SHRINK, Costs, Detours, MoveCosts, below_best
 from .numpy_margins import Exits, exits_of
 from .numpy_margins import beam as beam
@@ -60,6 +61,7 @@ def _cheapest_arcs(moves: MoveCosts, onward: Floats) -> Floats:
     return best
 
 
+@slow_stand_in
 def sweep(costs: Costs, table: Floats, first: int, stop: int, bounding: bool) -> float:
     """Fill `table` from step stop-1 down to first. Unless `stop` is T, it has one more row, which is already filled.
 
@@ -85,6 +87,7 @@ def sweep(costs: Costs, table: Floats, first: int, stop: int, bounding: bool) ->
     return float(floors)
 
 
+@slow_stand_in
 def follow(costs: Costs, table: Floats, first: int, stop: int, path: Ints, greatest: bool) -> float:
     """Extend `path` over these steps by the cheapest move: to the least target if several are, or to the greatest.
 
@@ -205,6 +208,7 @@ def carry_ties(costs: Costs, table: Floats, first: int, stop: int, ways: Array, 
     return float(least_shortfall)
 
 
+@slow_stand_in
 def detours(work: Detours, first: int, stop: int, gained: float) -> float:
     """The test of docs/rounding.md for a decoder that sweeps from the last step, over steps stop-1 down to first.
 

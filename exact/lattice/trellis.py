@@ -18,7 +18,7 @@ from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Array, Floats, Ints
 from .arcs import Arcs
 
-_BLOCK = 1 << 14
+_BLOCK = 1 << 16
 _LARGE_TABLE = 10_000
 
 

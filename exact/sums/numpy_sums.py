@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints, row_max
+from ..base.extensions import slow_stand_in
 from ..kernels.costs import Costs
 
 NOTHING = -(2.0**60)
@@ -50,6 +51,7 @@ def normalised(values: Floats, exponents: Floats) -> Floats:
     return np.array([mantissas, np.where(values == 0, NOTHING, exponents + more)])
 
 
+@slow_stand_in
 def sweep(
     costs: Costs, moves: MoveWeights, first: int, stop: int, carried: Floats, peaks: Floats, kept: Floats, entered: bool
 ) -> None:

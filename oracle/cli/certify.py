@@ -28,9 +28,8 @@ def certify(
     """
     console.refuse_to_overwrite(output, observations, problem)
     document = read_file(problem, format_name, observations)
-    with console.progress_shown(quiet):
-        cases = [solve_as_judged(each, tie) for each in document.problems]
-        text = json.dumps(certificate_for(cases), separators=(",", ":")) + "\n"
+    cases = [solve_as_judged(each, tie) for each in document.problems]
+    text = json.dumps(certificate_for(cases), separators=(",", ":")) + "\n"
     if output == "-":
         console.result(text)
     else:

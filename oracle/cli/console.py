@@ -3,17 +3,17 @@
 import contextlib
 import os
 import sys
-import time
 from collections.abc import Iterable, Iterator
 
 import click
 
-from hmm_verify.exact.base import progress
+from hmm_verify.exact.base import extensions
 
 from ..base.errors import InputError
 from ..base.files import Location, display_name
 from ..formats.format import Document
 from ..running.command_line import split_command
+from . import progress
 
 
 def result(text: str | Iterable[str]) -> None:
@@ -23,19 +23,24 @@ def result(text: str | Iterable[str]) -> None:
 
 
 def result_bytes(pieces: Iterable[bytes]) -> None:
-    _bar.clear()
     if sys.stdout is None:
         raise OSError("standard output is closed")
-    for piece in pieces:
-        unwritten = memoryview(piece)
-        while unwritten:  # an unbuffered stream may take only a part
-            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
-    sys.stdout.buffer.flush()
+    is_terminal = sys.stdout.isatty()
+    for number, piece in enumerate(pieces):
+        # A pipe may lead to the terminal too, or to a pager that takes its time.
+        with progress.hidden() if is_terminal or number == 0 else progress.paused():
+            unwritten = memoryview(piece)
+            while unwritten:  # an unbuffered stream may take only a part
+                unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+            if is_terminal:
+                sys.stdout.buffer.flush()
+    with progress.paused():
+        sys.stdout.buffer.flush()
 
 
 def remark(text: str) -> None:
-    _bar.clear()
-    click.echo(text, err=True)
+    with progress.hidden():
+        click.echo(text, err=True)
 
 
 def warn_about(path: Location, document: Document) -> None:
@@ -63,35 +68,13 @@ def refuse_to_overwrite(output: str, *inputs: Location | None, command: str | No
                 raise InputError(f"{display_name(output)} is also an input, and would be overwritten")
 
 
-class _Bar:
-    """One line on a terminal, once the work has taken a second."""
-
-    def __init__(self) -> None:
-        self.due = 0.0
-        self.visible = False
-        self.only: tuple[str, ...] = ()
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() >= self.due and (not self.only or stage in self.only):
-            self.due, self.visible = time.monotonic() + 0.1, True
-            click.echo(f"\r{stage:<28} [{'#' * (30 * done // total):<30}] {100 * done // total:3}%", err=True, nl=False)
-
-    def clear(self) -> None:
-        if self.visible:
-            self.visible = False
-            click.echo("\r" + " " * 66 + "\r", err=True, nl=False)
-
-
-_bar = _Bar()
-
-
 @contextlib.contextmanager
-def progress_shown(quiet: bool, only: tuple[str, ...] = ()) -> Iterator[None]:
-    """`only` names the stages to show, where others would flicker in between."""
-    _bar.due, _bar.only = time.monotonic() + 1, only
-    token = progress.listener.set(_bar if not quiet and sys.stderr and sys.stderr.isatty() else None)
+def reporting(quiet: bool, reads_standard_input: bool) -> Iterator[None]:
+    """For the whole of a command: its progress, and the notice about a slow kernel."""
+    token = extensions.notify.set(lambda notice: None if quiet else remark(f"note: {notice}"))
+    is_typed = reads_standard_input and sys.stdin is not None and sys.stdin.isatty()
     try:
-        yield
+        with contextlib.nullcontext() if quiet else progress.shown(ticking=not is_typed):
+            yield
     finally:
-        progress.listener.reset(token)
-        _bar.clear()
+        extensions.notify.reset(token)

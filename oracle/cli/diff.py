@@ -20,7 +20,7 @@ from ..running.command_line import shell_warning
 from ..running.jury import Jury
 from ..running.runner import Solver
 from ..tasks import question_for
-from . import console, options, status
+from . import console, options, progress, status
 
 _PROBLEM_SUFFIXES = ("", ".in", ".txt", ".dat", ".json", ".jsonl", ".npz", ".mat")
 
@@ -95,7 +95,7 @@ def diff(
             console.warn_about(file, opened[-1].document)
     cases: list[JudgedCase] = []
     stages = ("judging files",) if len(files) > 1 else ()
-    with console.progress_shown(quiet, only=stages):
+    with progress.only(*stages):
         for done, (file, loaded) in enumerate(zip(files, opened, strict=True)):
             advance("judging files", done, len(files))
             started = time.perf_counter()

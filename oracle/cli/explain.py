@@ -96,21 +96,20 @@ def explain(
     display.check(document.problems[number - 1])
     explainer = explainer_for(task, document.problems[number - 1])
 
-    with console.progress_shown(quiet):
-        jury = OneCaseJury.of_case(question, document, number - 1, tie, tolerance)
-        finding = None
-        if command is not None:
-            finding = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)[0]
-        elif answer is not None:
-            finding = jury.judge_output(read_unpacked(answer), base)[0]
-        explanation = explainer.explain(question, jury.solved[0], finding, display)
-        if latex or markdown:
-            text = _worked_text(jury.problems[0], task, display, latex)
-        elif as_json:
-            verdict = finding_members(finding) if finding else None
-            text = json_text({"case": number, **explainer.members(explanation), "answer": verdict})
-        else:
-            text = _whole_text(explainer.text(explanation), finding, number, n_cases)
+    jury = OneCaseJury.of_case(question, document, number - 1, tie, tolerance)
+    finding = None
+    if command is not None:
+        finding = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)[0]
+    elif answer is not None:
+        finding = jury.judge_output(read_unpacked(answer), base)[0]
+    explanation = explainer.explain(question, jury.solved[0], finding, display)
+    if latex or markdown:
+        text = _worked_text(jury.problems[0], task, display, latex)
+    elif as_json:
+        verdict = finding_members(finding) if finding else None
+        text = json_text({"case": number, **explainer.members(explanation), "answer": verdict})
+    else:
+        text = _whole_text(explainer.text(explanation), finding, number, n_cases)
     if svg:
         write_whole(svg, explainer.picture(explanation).encode())
     console.result(text)

@@ -7,7 +7,7 @@ from ..hunting import generator
 from ..hunting.families import FAMILIES
 from ..hunting.families.hmm import NEAR_PRODUCTS
 from ..hunting.families.products import gap_of
-from . import console, options, status
+from . import console, options, progress, status
 
 _EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<14} {family.aim}" for name, family in FAMILIES.items())
 
@@ -34,7 +34,7 @@ def generate(
     """
     format = format_named(format_name)
     refusal = f"the family {family} cannot be generated in the format {format.short_name}"
-    with located(refusal), console.progress_shown(quiet, only=("generating",)):
+    with located(refusal), progress.only("generating"):
         models = generator.generate(family, format.rules.for_generating(), seed, cases, states, steps)
         text = format.write(models)
     console.result(text)

@@ -17,7 +17,7 @@ from ..render.json_output import json_text
 from ..render.report import report_text
 from ..running.runner import Solver
 from ..tasks import question_for
-from . import console, options, status
+from . import console, options, progress, status
 
 _FAMILIES = CATALOGUE["hmm"]
 _EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<16} {family.aim}" for name, family in _FAMILIES.items())
@@ -88,7 +88,7 @@ def hunt(
         if not quiet:
             console.remark(f"the solver reads only one case from a file, so the family {SEVERAL_CASES} is left out")
 
-    with console.progress_shown(quiet, only=("hunting", "shrinking")):
+    with progress.only("hunting", "shrinking"):
         outcome = search(target, families, seed, cases, seconds)
     failures = [_saved(catch, target, Path(out), _asking(task, top)) for catch in outcome.catches]
     console.result(_json(outcome, failures) if as_json else _text(outcome, failures, target))

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -12,6 +14,7 @@ from ..formats.layout import is_layout, parse_layout
 from ..formats.registry import FORMATS
 from ..model.policy import DEMANDED_TIES
 from ..tasks import TASKS
+from . import console
 
 DEFAULT_TIMEOUT = 60
 
@@ -95,4 +98,15 @@ testset = click.option("--testset", multiple=True, expose_value=False, help="Ign
 test_group = click.option("--group", multiple=True, expose_value=False, help="Ignored likewise.")
 seed = click.option("--seed", type=int, default=0, show_default=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-quiet = click.option("-q", "--quiet", is_flag=True, help="No summaries, warnings or progress.")
+
+
+def quiet(command: Callable[..., int]) -> Callable[..., int]:
+    """A command with this option reports its progress, unless the option is given."""
+
+    @functools.wraps(command)
+    def reported(**given: Any) -> int:
+        reads_standard_input = any(value == "-" for name, value in given.items() if name != "output")
+        with console.reporting(given["quiet"], reads_standard_input):
+            return command(**given)
+
+    return click.option("-q", "--quiet", is_flag=True, help="No summaries, warnings or progress.")(reported)

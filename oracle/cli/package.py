@@ -11,7 +11,7 @@ from ..packages.folder import check_unused, write_package
 from ..packages.statement import demand_text
 from ..packages.suite import Suite
 from ..packages.wrong_solutions import rejections
-from . import console, options, status
+from . import console, options, progress, status
 
 
 @click.command()
@@ -35,7 +35,7 @@ def package(format_name: str, tie: str | None, tolerance: str | None, seed: int,
     contest = Contest.of(format_named(format_name), tie, tolerance)
     require_path(output)
     check_unused(Path(output))
-    with console.progress_shown(quiet, only=("writing tests", "trying wrong solutions")):
+    with progress.only("writing tests", "trying wrong solutions"):
         suite = Suite.of(contest, seed)
         rejected = rejections(suite)
     write_package(suite, Path(output))

@@ -69,11 +69,10 @@ def solve(
     for number, each in enumerate(document.problems, 1):
         with located(f"case {number}"):
             question.check(each)
-    with console.progress_shown(quiet):
-        cases = [question.solve(each, tie, engine) for each in document.problems]
-        printout = printout_class(question, document.format, cases, limit, bed)
-        remarks = [] if quiet else list(map(printout.case_remarks, cases))
-        text = printout.json() if as_json else printout.text()
+    cases = [question.solve(each, tie, engine) for each in document.problems]
+    printout = printout_class(question, document.format, cases, limit, bed)
+    remarks = [] if quiet else list(map(printout.case_remarks, cases))
+    text = printout.json() if as_json else printout.text()
     console.result(text)
     for number, (each, lines) in enumerate(zip(document.problems, remarks, strict=False), 1):
         console.remark("\n  ".join([f"case {number}: {each.size_text}", *lines]))
