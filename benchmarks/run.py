@@ -20,6 +20,7 @@ from answers import answers
 from causes import causes
 from explaining import explaining
 from files import files
+from floods import floods
 from graphs import graphs
 from hmmlearn import _hmmc
 from hmmlearn.hmm import CategoricalHMM
@@ -68,10 +69,10 @@ def library() -> Iterator[Row]:
     problem = oracle.Problem(**tenths)
     tied = np.mean(np.not_equal(oracle.solve(problem).path, oracle.solve(problem, "lex-max").path))
     assert tied >= 0.1
-    yield against_hmmlearn(f"3 × 1,000,000, tenths, ties at {tied:.0%} of steps", tenths, 20)
+    yield against_hmmlearn(f"3 × 1,000,000, tenths, ties at {tied:.0%} of steps", tenths, 1.5)
     chains = workloads.two_chains(10**5)
     assert solved(chains).count == 2
-    yield against_hmmlearn("2 × 100,000, tied chains that never meet", chains, 100)
+    yield against_hmmlearn("2 × 100,000, tied chains that never meet", chains, 5)
 
     tiny = workloads.categorical(3, 10)
     decode = hmmlearn_decoder(tiny)
@@ -215,6 +216,7 @@ SECTIONS = [
     causes,
     sparse,
     alignment,
+    floods,
     command,
     loading,
     files,
