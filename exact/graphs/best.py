@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Ints, quiet_floats
 from ..base.progress import tracked
+from ..lattice.counting import roughly
 from ..lattice.ties import TIE_RULES, TieRule
+from .float_sums import log_of_count
 from .graph import Graph
 from .listing import Listing
 from .losses import exact_losses
@@ -58,8 +61,9 @@ class GraphOptima:
         return ways[network.source]
 
     @property
-    def rough_count(self) -> int:
-        return self.count
+    def rough_count(self) -> int | Decimal:
+        """The count if it is short, and otherwise its leading digits."""
+        return roughly(log_of_count(self.network), lambda: self.count) if self.is_tied else 1
 
     def __contains__(self, path: Ints) -> bool:
         """For a path of the graph."""

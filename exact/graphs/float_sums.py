@@ -61,6 +61,14 @@ class FloatSums:
         return Estimate(table, error if error <= LARGEST_ERROR else math.inf)
 
 
+@quiet_floats
+def log_of_count(network: Network) -> float:
+    """Of the paths, of which there must be some. For display."""
+    ones = np.repeat([[1.0], [0.0]], network.n_edges, axis=1)
+    mantissa, exponent = _added_up(network, ones)[:, network.source].tolist()
+    return math.log(mantissa) + float(exponent) * math.log(2)
+
+
 def _added_up(network: Network, weights: Floats) -> Floats:
     """The sum over the ways on from each node, as a wide array."""
     onward = np.array([np.zeros(network.n_nodes), np.full(network.n_nodes, NOTHING)])

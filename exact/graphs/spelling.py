@@ -1,6 +1,6 @@
 """The best path whose edges' labels spell a given answer."""
 
-import functools
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -24,22 +24,29 @@ class Spelt(NamedTuple):
     is_whole: bool  # whether that is all, and it ends at the sink
 
 
+class _Spellings(NamedTuple):
+    """A graph with a node for each (node, labels spelt) that can be reached."""
+
+    steps: Ints  # rows of (the edge taken, from, to)
+    n_nodes: int
+    n_labels: int  # the most that are spelt
+    last_nodes: dict[int, int]  # those with that many, by the node that they stand for
+
+
 @quiet_floats
 def best_spelling(graph: Graph, labels: Ints, answer: Ints, rule: TieRule, rank: int = 0) -> Spelt:
     """`labels` has one for each edge. If all that spell the answer weigh 0, one with the fewest zeros is taken.
 
     With a `rank`, it is the possible path that has so many before it, or the last if there are fewer.
     """
-    nodes, steps = _search(graph, labels, answer.tolist())
-    end = nodes.get((graph.sink, len(answer)))
-    is_whole, n_labels = end is not None, next(reversed(nodes))[1]
-    if end is None:
-        end = next(number for (_, position), number in nodes.items() if position == n_labels)
+    steps, n_nodes, n_labels, last_nodes = _search(graph, labels, answer.tolist())
+    is_whole = n_labels == len(answer) and graph.sink in last_nodes
+    end = last_nodes[graph.sink] if is_whole else min(last_nodes.values())
 
     # By number, so that the tie rule sees the order of the graph's own edges.
-    edges, sources, targets = np.array(sorted(steps), np.int32).reshape(-1, 3).T.copy()
+    edges, sources, targets = steps[steps[:, 0].argsort(kind="stable")].T.copy()
     tables = tuple(table.rearranged(table.keys[indices]) for table, _, indices in graph.entries(edges))
-    spelling = Graph(len(nodes), sources, targets, tables, 0, end)
+    spelling = Graph(n_nodes, sources, targets, tables, 0, end)
     if rank and (paths := ranked.best_paths(spelling, rank + 1, rule)):
         return Spelt(edges[paths[-1]], n_labels, is_whole)
     optima = best.solve(spelling)
@@ -50,38 +57,28 @@ def best_spelling(graph: Graph, labels: Ints, answer: Ints, rule: TieRule, rank:
     return Spelt(edges[optima.path(rule)], n_labels, is_whole)
 
 
-def _search(
-    graph: Graph, labels: Ints, answer: list[int]
-) -> tuple[dict[tuple[int, int], int], list[tuple[int, int, int]]]:
-    """A number for each (node, labels spelt) that can be reached, and the steps between them as (edge, from, to)."""
-
-    @functools.cache
-    def exits(node: int) -> dict[int, list[tuple[int, int]]]:
-        by_label: dict[int, list[tuple[int, int]]] = {}
-        edges = graph.edges_from(node)
-        for edge, label, target in zip(
-            edges.tolist(), labels[edges].tolist(), graph.targets[edges].tolist(), strict=True
-        ):
-            by_label.setdefault(label, []).append((edge, target))
-        return by_label
-
-    nodes, steps = {(graph.source, 0): 0}, []
-
-    def take(node: int, position: int, label: int, found: list[int]) -> None:
-        for edge, target in exits(node).get(label, ()):
-            arrival = target, position + (label != SILENT)
-            if arrival not in nodes:
-                nodes[arrival] = len(nodes)
-                found.append(target)
-            steps.append((edge, nodes[node, position], nodes[arrival]))
-
-    here = [graph.source]
-    for position in range(len(answer) + 1):
+def _search(graph: Graph, labels: Ints, answer: list[int]) -> _Spellings:
+    network = graph.network
+    # Python reads single items from these far sooner than from arrays.
+    starts, places, codes, entered, numbers = (
+        np.ascontiguousarray(each).data
+        for each in (*network.exits, network.by_place(labels), network.targets, network.numbers)
+    )
+    steps, n_nodes, here = array("i"), 1, {graph.source: 0}
+    for position, wanted in enumerate([*answer, None]):
         advance("spelling the answer", position, len(answer))
-        for node in here:  # which grows on the way
-            take(node, position, SILENT, here)
-        before, here = here, []
-        if position < len(answer) and answer[position] != SILENT:
-            for node in before:
-                take(node, position, answer[position], here)
-    return nodes, steps
+        waiting, onward = list(here), dict[int, int]()
+        for node in waiting:  # which grows on the way
+            for place in places[starts[node] : starts[node + 1]]:
+                if codes[place] not in (SILENT, wanted):
+                    continue
+                reached, target = here if codes[place] == SILENT else onward, entered[place]
+                if target not in reached:
+                    reached[target], n_nodes = n_nodes, n_nodes + 1
+                    if reached is here:
+                        waiting.append(target)
+                steps.extend((numbers[place], here[node], reached[target]))
+        if not onward:
+            break
+        here = onward
+    return _Spellings(np.array(steps, np.int32).reshape(-1, 3), n_nodes, position, here)

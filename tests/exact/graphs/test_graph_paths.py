@@ -164,6 +164,11 @@ def test_a_flood_of_ties_is_counted(kernel, log):
     assert optima.count == (math.comb(80, 40) if log else delannoy(40))
 
 
+def test_a_long_count_is_shown_by_its_leading_digits(kernel):
+    rough = best.solve(grid(np.zeros((71, 71)))).rough_count
+    assert rough != delannoy(70) and float(rough) == pytest.approx(delannoy(70), rel=1e-12)
+
+
 @pytest.mark.parametrize("masked_rows", [[0], [9], [19], [3, 4, 15]])
 def test_masks_that_no_path_avoids_hide_nothing(kernel, masked_rows):
     logs = -np.random.default_rng(0).random((20, 20))
