@@ -26,6 +26,7 @@ class Graph:
     source: int
     sink: int
     in_pairs: bool = False  # whether two edges in a row may be one move to a decoder, as a transition and an emission
+    has_costs: bool = False  # whether a decoder only ever adds its logs, negated, and so takes no log or exponential
     is_ordered: bool = False  # whether it is known that the edges into each node come before those out of it
 
     @property

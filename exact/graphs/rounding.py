@@ -15,6 +15,8 @@ from ..ranking.usual import usual_shift
 from . import best
 from .graph import Graph
 
+_LEAST_NORMAL = {Fraction(1, 2**53): 2.0**-900, Fraction(1, 2**11): 2.0**-14}  # the first stays normal times u
+
 _OWN_ROUNDING = 1 + 2.0**-18
 """Covers the float64 sums, of at most 2^29 numbers of one sign, that make up an allowance."""
 
@@ -35,31 +37,33 @@ def must_return(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> boo
 def allowances(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> Floats:
     """What the test of this path allows each of the graph's edges, in nats."""
     network, u = graph.network.mirrored if forwards else graph.network, float(unit)
-    logs = network.by_place(graph.logs)
+    logs, floor = network.by_place(graph.logs), size_floor(graph, unit)
     if_possible = np.where(logs > -np.inf, 0, -np.inf)
     negative, positive = -network.longest(np.minimum(logs, 0)), network.longest(np.maximum(logs, 0) + if_possible)
     n_edges = network.longest(1 + if_possible)
-    sizes = _size_of_sums(negative + positive, n_edges, u)
+    sizes = _size_of_sums(negative + positive, n_edges, u, floor)
     if graph.in_pairs:
         nodes = graph.nodes_of(path)[:: 1 if forwards else -1]
         sizes[nodes[:-1]] = np.maximum(sizes[nodes[:-1]], sizes[nodes[1:]])
-    return _allowed(graph.logs, sizes[graph.targets if forwards else graph.sources], u)
+    return _allowed(graph.logs, sizes[graph.targets if forwards else graph.sources], u, floor)
 
 
 @quiet_floats
 def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forwards: bool) -> Fraction:
     """The most nats by which `rival` can be better, if a k-best decoder put `listed` first. They must be possible."""
-    u, nats = float(unit), 0.0
+    u, floor, nats = float(unit), size_floor(graph, unit), 0.0
     if not forwards:
         listed, rival = listed[::-1], rival[::-1]
     n_shared = _n_shared(listed, rival)
     # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
     gained = np.maximum(graph.logs[listed], 0).sum()
-    largest = _size_of_sums(np.abs(graph.logs[rival]).sum() + 2 * gained, np.float64(len(listed) + len(rival)), u)
+    largest = _size_of_sums(
+        np.abs(graph.logs[rival]).sum() + 2 * gained, np.float64(len(listed) + len(rival)), u, floor
+    )
     for path in listed, rival:
         logs = graph.logs[path]
-        sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u), 2 * largest)
-        nats += float(_allowed(logs, sizes, u)[n_shared:].sum())
+        sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u, floor), 2 * largest)
+        nats += float(_allowed(logs, sizes, u, floor)[n_shared:].sum())
     return Fraction(nats if math.isfinite(nats) else 0)
 
 
@@ -75,20 +79,25 @@ def usual_list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction
     return usual_shift(float(unit), sums[is_apart], terms[is_apart], sums.max(), terms)
 
 
+def size_floor(graph: Graph, unit: Fraction) -> float:
+    """Rounding treats a smaller number as one of this size: 1 if it may pass through a log, else the least normal."""
+    return _LEAST_NORMAL.get(unit, 2.0**-126) if graph.has_costs else 1.0
+
+
 def _n_shared(path: Ints, other: Ints) -> int:
     """How many edges they begin with in common."""
     shorter = min(len(path), len(other))
     return int(np.append(path[:shorter] != other[:shorter], True).argmax())
 
 
-def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float) -> Floats:
+def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float, floor: float) -> Floats:
     """S."""
-    sizes: Floats = np.minimum(2, 1 + 5 * u * n_edges) * (sizes_of_terms + 8 * u * n_edges)
+    sizes: Floats = np.minimum(2, 1 + 5 * u * n_edges) * (sizes_of_terms + 8 * u * n_edges * floor)
     return sizes
 
 
-def _allowed(logs: Floats, sizes: Floats, u: float) -> Floats:
-    allowed = (2 * u * (np.abs(logs) + 1) + float(ROUNDINGS) * u * (sizes + 1)) * _OWN_ROUNDING
+def _allowed(logs: Floats, sizes: Floats, u: float, floor: float) -> Floats:
+    allowed = (2 * u * (np.abs(logs) + floor) + float(ROUNDINGS) * u * (sizes + floor)) * _OWN_ROUNDING
     return np.where(np.isfinite(allowed), allowed, 0)  # sums that overflow explain nothing
 
 

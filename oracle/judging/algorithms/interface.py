@@ -112,6 +112,14 @@ class Algorithms(ABC):
         """Of a possible path, for display."""
         return self.factors(path).log
 
+    def typical_size(self, best: Ints) -> Fraction:
+        """What the caps and the warnings count as one nat. Only costs have a unit of their own."""
+        return Fraction(1)
+
+    def size_floor(self, unit: Fraction) -> Fraction:
+        """Rounding treats a smaller log as one of this size."""
+        return Fraction(1)
+
     @abstractmethod
     def terms(self, path: Ints, moves: Ints | None = None) -> list[Terms]: ...
 

@@ -82,6 +82,15 @@ class OnGraph(Algorithms):
             return ZERO_FACTORS
         return self.graph.factors(path if moves is None else path[moves])
 
+    def typical_size(self, best: Ints) -> Fraction:
+        """The lower median, which a few huge costs do not move."""
+        if not (self.graph.has_costs and len(best)):
+            return Fraction(1)
+        return Fraction(max(1.0, float(np.sort(np.abs(self.graph.logs[best]))[(len(best) - 1) // 2])))
+
+    def size_floor(self, unit: Fraction) -> Fraction:
+        return Fraction(rounding.size_floor(self.graph, unit))
+
     def terms(self, path: Ints, moves: Ints | None = None) -> list[Terms]:
         return [Terms(slice(None), self.graph.logs[path if moves is None else path[moves]])]
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from ...base.number_text import rounded_text
 from ...model.policy import Tolerance
-from .loss import AUTO_CAP, Loss
+from .loss import Loss
 from .score import Score
 
 RESOLVED = Fraction(1)
@@ -15,9 +15,9 @@ def blur_warning(
     loss: Loss | None, score: Score | None, tolerance: Tolerance, float_type: str, resolved: Fraction = RESOLVED
 ) -> str | None:
     """For an answer that passes only because its type cannot resolve the problem."""
-    if loss and isinstance(tolerance, str) and loss.is_over(resolved):
+    if loss and isinstance(tolerance, str) and loss.is_over(resolved * loss.typical_size):
         effect = f"explains a path that is {rounded_text(loss.ratio.log)} nats worse than the best"
-    elif score and score.allowance(float_type) > RESOLVED:
+    elif score and score.allowance(float_type) > RESOLVED * score.typical_size:
         effect = f"could put a claimed score {rounded_text(score.allowance(float_type))} nats off"
     else:
         return None
@@ -28,11 +28,11 @@ def blur_warning(
 
 
 def cap_warning(loss: Loss | None, tolerance: Tolerance) -> str | None:
-    if not loss or tolerance != "auto" or loss.allowed("auto").nats <= AUTO_CAP:
+    if not loss or tolerance != "auto" or loss.allowed("auto").nats <= loss.cap:
         return None
     if not loss.passes(loss.precision):  # it fails with or without the cap
         return None
     return (
-        f"the sums are so large that {loss.precision} rounding could lose over {float(AUTO_CAP)} nats in a stretch, "
-        f"so the cap of auto is what binds; tolerance {loss.precision} has no cap"
+        f"the sums are so large that {loss.precision} rounding could lose over {rounded_text(loss.cap)} nats in a "
+        f"stretch, so the cap of auto is what binds; tolerance {loss.precision} has no cap"
     )

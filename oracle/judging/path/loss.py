@@ -64,6 +64,15 @@ class Loss:
             over = self.ratio.weight > ONE
         return 1 if over else -1
 
+    @cached_property
+    def typical_size(self) -> Fraction:
+        return self._algorithms.typical_size(self.best)
+
+    @property
+    def cap(self) -> Fraction:
+        """The most that `auto` allows one stretch."""
+        return AUTO_CAP * self.typical_size
+
     def stretch_ratio(self, stretch: int) -> Factors:
         return self._ratio(*(own.moves_in(stretch) for own in self.stretches))
 
@@ -116,11 +125,11 @@ class Loss:
     @cached_property
     @quiet_floats
     def _stretch_over_cap(self) -> int | None:
-        over = _clearly_over(*self._estimates, float(AUTO_CAP))
+        over = _clearly_over(*self._estimates, nearest_float(self.cap))
         if (over == 1).any():
             return int((over == 1).argmax())
         for stretch in np.flatnonzero(np.isnan(over)).tolist():
-            if _is_over(self.stretch_ratio(stretch), AUTO_CAP):
+            if _is_over(self.stretch_ratio(stretch), self.cap):
                 return int(stretch)
         return None
 
@@ -157,7 +166,8 @@ def size_of_terms(lattice: Lattice, path: Ints) -> Fraction:
 
 def score_allowance(lattice: Lattice, path: Ints, float_type: str) -> Fraction:
     """How far off a correct solver's score can be. See "Claimed scores" in docs/reference/verdicts.md."""
-    return (2 * len(path) + 2) * UNIT_ROUNDOFF[float_type] * (size_of_terms(lattice, path) + 4)
+    unit = UNIT_ROUNDOFF[float_type]
+    return (2 * len(path) + 2) * unit * (size_of_terms(lattice, path) + 4 * algorithms_on(lattice).size_floor(unit))
 
 
 @quiet_floats

@@ -30,6 +30,10 @@ class Score:
         # The allowance for a claim grows with T. Past 10,000 steps it dwarfs the few roundings in the quick log.
         return factors.precise_log if len(self.path) <= 10_000 else factors.log
 
+    @property
+    def typical_size(self) -> Fraction:
+        return Fraction(1) if self.path is None else algorithms_on(self.lattice).typical_size(self.path)
+
     def allowance(self, float_type: str) -> Fraction:
         return Fraction(0) if self.path is None else score_allowance(self.lattice, self.path, float_type)
 

@@ -15,7 +15,7 @@ from ...formats.path.answer import PathAnswer
 from ...model.policy import Policy
 from ..finding import Finding, Verdict
 from .doubts import blur_warning, cap_warning
-from .loss import AUTO_CAP, Allowed, Loss
+from .loss import Allowed, Loss
 from .score import Score
 from .solving import SolvedPath
 
@@ -103,7 +103,7 @@ class PathFinding(Finding):
         if not self.loss or not isinstance(tolerance, str):
             return None
         stretch, nats = self.loss.allowed(tolerance)
-        return Allowed(stretch, min(nats, AUTO_CAP) if tolerance == "auto" else nats)
+        return Allowed(stretch, min(nats, self.loss.cap) if tolerance == "auto" else nats)
 
     @property
     def worst_stretch(self) -> int:

@@ -11,7 +11,7 @@ from hmm_verify.exact.base.arrays import Ints
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
 from ..algorithms.choice import algorithms_on
 from ..algorithms.interface import RoundingInLists
-from ..path.loss import AUTO_CAP, Loss
+from ..path.loss import Loss
 from .solving import RankedPaths
 
 
@@ -32,15 +32,11 @@ def key_of(path: Ints) -> bytes:
     return path.astype(np.int32, copy=False).tobytes()
 
 
-def _capped(nats: Fraction, tolerance: str) -> Fraction:
-    return min(nats, AUTO_CAP) if tolerance == "auto" else nats
-
-
 def _allowed(rounding: RoundingInLists, loss: Loss, tolerance: str) -> Fraction:
     proved = rounding.allowance(loss.answer, loss.best)
     if tolerance != "auto":
         return proved
-    return min(proved, rounding.usual_allowance(loss.answer, loss.best), AUTO_CAP)
+    return min(proved, rounding.usual_allowance(loss.answer, loss.best), loss.cap)
 
 
 class Order:
@@ -70,11 +66,10 @@ class Order:
             return self._fault_in_nats(tolerance)
         if self._top == 1:  # a decoder that keeps one way to each state is held to the test for one path
             loss = self.errors[0]
-            return (
-                None
-                if loss.passes(tolerance)
-                else Overtaking(0, loss, _capped(loss.allowed(tolerance).nats, tolerance))
-            )
+            if loss.passes(tolerance):
+                return None
+            nats = loss.allowed(tolerance).nats
+            return Overtaking(0, loss, min(nats, loss.cap) if tolerance == "auto" else nats)
         faults = []
         for forwards in True, False:
             fault = self._fault_in_floats(tolerance, forwards)
@@ -117,7 +112,7 @@ class Order:
             if loss.is_over(allowed[-1].allowed):
                 return allowed[-1]
         worst = max(allowed, key=lambda overtaking: overtaking.loss.ratio.log)
-        if worst.loss.is_over(AUTO_CAP) and not rounding.could_keep(worst.loss.answer, self._top):
+        if worst.loss.is_over(worst.loss.cap) and not rounding.could_keep(worst.loss.answer, self._top):
             return worst
         return None
 

@@ -14,7 +14,7 @@ from hmm_verify import oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(no path is possible|no edge touches|cannot resolve)")
 
-SEEDS = int(os.environ.get("HMM_VERIFY_GRAPH_SEEDS", 40))
+SEEDS = int(os.environ.get("GRAPH_SEEDS", 40))
 
 
 def labelled(seed):
@@ -159,3 +159,18 @@ def test_causes():
     close = oracle.Problem(cost_edges=[[0, 1, 3000, "w"], [1, 2, "1.2", "x"], [1, 2, "1.20005", "y"]])
     assert oracle.diff(close, ["w", "y"]).causes == ["rounding"]
     assert oracle.diff(problem, -2.0, task="log-total").causes == ["best-path"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("power", [-100, -24, 0, 30])
+def test_the_unit_of_costs_changes_no_verdict(power):
+    for dice in map(np.random.default_rng, itertools.count()):  # until rounding costs the decoder the best path
+        costs = np.ldexp(dice.integers(1, 3, (12, 15)) + 1e-6 * dice.random((12, 15)), power).astype(np.float32)
+        problem, (path, cost) = oracle.from_dtw(costs), warp(costs)
+        if path != warp(costs.astype(np.float64))[0] and path not in oracle.solve(problem):
+            break
+    assert oracle.diff(problem, path, log_probability=-cost).verdict == "near"
+    assert oracle.diff(problem, path, log_probability=-1.01 * cost).verdict == "wrong-score"
+    round_the_edge = [*((0, j) for j in range(15)), *((i, 14) for i in range(1, 12))]
+    assert oracle.diff(problem, round_the_edge).verdict == "suboptimal"
+    assert not oracle.diff(problem, [path, round_the_edge], top=2)

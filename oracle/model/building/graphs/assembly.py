@@ -25,7 +25,7 @@ def graph_problem(
 ) -> GraphProblem:
     """With the default policy. An edge with no label is taken to be one half of a move."""
     return GraphProblem(
-        lattice=replace(graph, in_pairs=smallest(spelling.codes) == SILENT),
+        lattice=replace(graph, in_pairs=smallest(spelling.codes) == SILENT, has_costs=more.get("in_costs", False)),
         spelling=spelling,
         node_names=node_names,
         states=None,
