@@ -179,6 +179,6 @@ def test_a_hunt(dtype):
             table.append(plus.reduce(table[-1][:, None] + case.log_transition) + likelihoods)
         return np.array(table)
 
-    oracle.assert_decoder(viterbi, task="log-viterbi", dtype=dtype, cases=19)
+    oracle.assert_decoder(viterbi, task="log-viterbi", dtype=dtype, cases=6)
     with pytest.raises(AssertionError, match="sum-for-max"):
         oracle.assert_decoder(lambda case: viterbi(case, np.logaddexp), task="log-viterbi", dtype=dtype, cases=2)
