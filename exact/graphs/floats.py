@@ -7,7 +7,7 @@ from ..lattice.ties import TieRule
 from .best import GraphOptima
 from .graph import Graph
 from .listing import Listing
-from .losses import Losses
+from .losses import EdgeLosses
 
 
 @quiet_floats
@@ -22,9 +22,9 @@ def solve(graph: Graph, rule: TieRule) -> Ints | None:
 def best_paths(graph: Graph, count: int, rule: TieRule) -> list[Ints]:
     network = graph.network.mirrored if rule.from_end else graph.network
     logs = network.by_place(graph.logs)
-    possible = network.trimmed(np.isfinite(Losses.of_logs(network, logs, network.longest(logs)).values))
+    possible = network.trimmed(np.isfinite(EdgeLosses.of_logs(network, logs, network.longest(logs)).values))
     if possible is None:
         return []
     logs = possible.by_place(graph.logs)
-    paths = Listing(Losses.of_logs(possible, logs, possible.longest(logs)), rule).paths(count)
+    paths = Listing(EdgeLosses.of_logs(possible, logs, possible.longest(logs)), rule).paths(count)
     return [path[::-1] if rule.from_end else path for path in paths]

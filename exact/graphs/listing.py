@@ -18,7 +18,7 @@ import numpy as np
 from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Ints, ranges
 from ..lattice.ties import TieRule
-from .losses import Losses
+from .losses import EdgeLosses
 from .network import Network
 
 
@@ -42,7 +42,7 @@ class _Child(NamedTuple):
 class Listing:
     """Paths are compared from the network's source. For a rule that begins at the end, mirror the network first."""
 
-    def __init__(self, losses: Losses, rule: TieRule) -> None:
+    def __init__(self, losses: EdgeLosses, rule: TieRule) -> None:
         self._losses, self._rule = losses, rule
         self._network = network = losses.network
         is_reversed = np.where(network.sources == network.source, rule.greatest_first, rule.greatest_later)
@@ -57,7 +57,7 @@ class Listing:
     @classmethod
     def of_equals(cls, network: Network, rule: TieRule) -> Listing:
         none = np.zeros(network.n_edges, np.bool_)
-        return cls(Losses(network, none, ~none, lambda _: ONE), rule)
+        return cls(EdgeLosses(network, none, ~none, lambda _: ONE), rule)
 
     def paths(self, count: int | None = None) -> Iterator[Ints]:
         """The first `count` paths, or all of them, as the numbers of their edges."""

@@ -25,7 +25,7 @@ _EXACT_SUMS = 2**52
 _FEW_CHOICES = 1 / 30  # with fewer edges to spare, ratios are quicker than long integers; this affects only speed
 
 
-class Losses(NamedTuple):
+class EdgeLosses(NamedTuple):
     """For a network in which every edge is on a possible path."""
 
     network: Network
@@ -34,18 +34,18 @@ class Losses(NamedTuple):
     weight: Callable[[Any], Weight]  # of one of `values`
 
     @classmethod
-    def of_logs(cls, network: Network, logs: Array, onward: Array, unit: Fraction = Fraction(1)) -> Losses:
+    def of_logs(cls, network: Network, logs: Array, onward: Array, unit: Fraction = Fraction(1)) -> EdgeLosses:
         """From the edges' logs and each node's best way on, both in multiples of `unit`."""
         values = onward[network.sources] - (logs + onward[network.targets])
         return cls(network, values, values == 0, lambda value: Weight(Fraction(1), Fraction(value) * unit))
 
 
-def exact_losses(graph: Graph, network: Network) -> Losses:
+def exact_losses(graph: Graph, network: Network) -> EdgeLosses:
     """Logs go to floats if their sums there are exact, or else to integers. Anything else goes to Fractions."""
     if all(table.is_log for table in graph.tables):
         logs = network.by_place(graph.logs)
         if all(table.palette is None for table in graph.tables) and _add_exactly(logs, network.n_nodes):
-            return Losses.of_logs(network, logs, network.longest(logs))
+            return EdgeLosses.of_logs(network, logs, network.longest(logs))
         if network.n_edges - network.n_nodes > _FEW_CHOICES * network.n_edges:
             return _in_integers(graph, network)
     return _Ratios(graph, network).losses()
@@ -60,7 +60,7 @@ def _add_exactly(logs: Floats, most_terms: int) -> bool:
     return bool((multiples == np.floor(multiples)).all())
 
 
-def _in_integers(graph: Graph, network: Network) -> Losses:
+def _in_integers(graph: Graph, network: Network) -> EdgeLosses:
     exponents: list[Fraction] = []
     kinds = np.empty(network.n_edges, np.int64)  # where each edge's is among them
     for table, own, indices in graph.entries(network.numbers):
@@ -72,7 +72,7 @@ def _in_integers(graph: Graph, network: Network) -> Losses:
     integers = [exponent.numerator * (denominator // exponent.denominator) for exponent in exponents]
     if max(map(abs, integers)) * network.n_nodes <= _EXACT_SUMS:
         floats = np.array(integers, np.float64)[kinds]
-        return Losses.of_logs(network, floats, network.longest(floats), Fraction(1, denominator))
+        return EdgeLosses.of_logs(network, floats, network.longest(floats), Fraction(1, denominator))
 
     logs = np.array(integers, object)[kinds]
     onward: list[Any] = [-math.inf] * network.n_nodes
@@ -80,7 +80,7 @@ def _in_integers(graph: Graph, network: Network) -> Losses:
     sources, targets = network.sources.tolist(), network.targets.tolist()
     for place in tracked("adding integers", range(network.n_edges - 1, -1, -1)):
         onward[sources[place]] = max(onward[sources[place]], logs[place] + onward[targets[place]])
-    return Losses.of_logs(network, logs, np.array(onward, object), Fraction(1, denominator))
+    return EdgeLosses.of_logs(network, logs, np.array(onward, object), Fraction(1, denominator))
 
 
 class _Ratios:
@@ -96,7 +96,7 @@ class _Ratios:
         choices[network.sources] = np.arange(network.n_edges)
         self._choices: list[int] = choices.tolist()  # each node's best edge, once the node has been visited
 
-    def losses(self) -> Losses:
+    def losses(self) -> EdgeLosses:
         network, (starts, places) = self._network, self._network.exits
         values, is_optimal = np.full(network.n_edges, ONE, object), np.ones(network.n_edges, np.bool_)
         forks = np.flatnonzero(np.diff(starts) > 1)
@@ -110,7 +110,7 @@ class _Ratios:
             for place, way in zip(own, ways, strict=True):
                 if way != best:
                     values[place], is_optimal[place] = best / way, False
-        return Losses(network, values, is_optimal, lambda value: value)
+        return EdgeLosses(network, values, is_optimal, lambda value: value)
 
     def _ratio(self, above: int, below: int) -> Weight:
         """Of the best ways on from two nodes. The node whose edge comes first cannot lie ahead, so it moves on."""

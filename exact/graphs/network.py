@@ -28,7 +28,7 @@ class Cycle(ValueError):
         self.edges = edges
 
 
-class Exits(NamedTuple):
+class EdgesBySource(NamedTuple):
     """The edges out of node v are at `places[starts[v]:starts[v + 1]]`, ascending."""
 
     starts: Ints
@@ -61,9 +61,9 @@ class Network:
         return by_number if self.renumbering is None else by_number.take(self.renumbering)
 
     @cached_property
-    def exits(self) -> Exits:
+    def exits(self) -> EdgesBySource:
         counts = np.bincount(self.sources, minlength=self.n_nodes)
-        return Exits(np.append(0, counts.cumsum()), self.sources.argsort(kind="stable"))
+        return EdgesBySource(np.append(0, counts.cumsum()), self.sources.argsort(kind="stable"))
 
     @cached_property
     def levels(self) -> list[Ints]:

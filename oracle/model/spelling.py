@@ -23,7 +23,7 @@ def label_key(label: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class CodedLabels:
     """Labels, or the names of nodes, by code. A builder's are worked out only when they are asked for."""
 
     size: int
@@ -31,11 +31,11 @@ class Labels:
     guess_code: Callable[[Any], int] | None = None  # from a `label_key`, where that is quicker than listing them all
 
     @classmethod
-    def listed(cls, labels: Sequence[Label]) -> Labels:
+    def listed(cls, labels: Sequence[Label]) -> CodedLabels:
         return cls(len(labels), labels.__getitem__)
 
     @classmethod
-    def numbers(cls, size: int) -> Labels:
+    def numbers(cls, size: int) -> CodedLabels:
         return cls(size, int, int)
 
     def __len__(self) -> int:
@@ -66,7 +66,7 @@ class Labels:
 class Spelling(NamedTuple):
     noun: str  # what one label is: label, node, cell, piece, segment or state
     codes: Ints  # for each edge, or SILENT
-    values: Labels
+    values: CodedLabels
     first: int | None = None  # the code that every answer begins with: the source's, where answers are nodes
 
 

@@ -15,7 +15,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ...base.wording import counted, either, quoted, shortened
 from ..checked import CheckedProblem
-from ..spelling import UNKNOWN, Label, Labels, Spelling, shifted
+from ..spelling import UNKNOWN, CodedLabels, Label, Spelling, shifted
 from .chain import Chain
 
 _MOST_SUGGESTED = 5
@@ -36,7 +36,7 @@ class Origin(NamedTuple):
 class GraphProblem(CheckedProblem):
     lattice: Graph
     spelling: Spelling
-    node_names: Labels
+    node_names: CodedLabels
     grid: tuple[int, int] | None = None  # the shape of time warping's costs
     origins: tuple[Origin, ...] = ()  # none if the user gave the edges themselves
     chain: Chain | None = None  # the HMM with silent states that it stands for

@@ -14,14 +14,14 @@ from hmm_verify.exact.graphs.spelling import SILENT
 
 from ....base.wording import counted
 from ...policy import Policy, read_precision
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...views.graph import GraphProblem, Origin
 
 _MOST_SHOWN = 12
 
 
 def graph_problem(
-    graph: Graph, spelling: Spelling, node_names: Labels, float_types: Collection[str], **more: Any
+    graph: Graph, spelling: Spelling, node_names: CodedLabels, float_types: Collection[str], **more: Any
 ) -> GraphProblem:
     """With the default policy. An edge with no label is taken to be one half of a move."""
     return GraphProblem(
@@ -53,7 +53,7 @@ def cycle_text(nodes: Ints, name: Callable[[int], str]) -> str:
     return " → ".join([*names, names[0]])
 
 
-class Block(NamedTuple):
+class EdgeGroup(NamedTuple):
     """Edges that take their weights from one table. The four arrays are broadcast together."""
 
     key: str | None  # the table's keyword, unless it is not the user's
@@ -64,16 +64,16 @@ class Block(NamedTuple):
     codes: Array | int = SILENT
 
 
-def of_blocks(blocks: list[Block], n_nodes: int) -> tuple[Graph, Ints, tuple[Origin, ...]]:
+def of_groups(groups: list[EdgeGroup], n_nodes: int) -> tuple[Graph, Ints, tuple[Origin, ...]]:
     """The graph from the first node to the last, its edges' codes, and their origins."""
     columns: list[list[Array]] = []
     tables, origins, n_edges = [], [], 0
-    for block in blocks:
-        cells, *others = np.broadcast_arrays(block.cells, block.sources, block.targets, block.codes)
+    for group in groups:
+        cells, *others = np.broadcast_arrays(group.cells, group.sources, group.targets, group.codes)
         columns.append(others)
-        tables.append(block.table.rearranged(block.table.keys.take(cells).ravel()))
-        if block.key:
-            origins.append(Origin(block.key, block.table.keys.shape, n_edges, cells.ravel()))
+        tables.append(group.table.rearranged(group.table.keys.take(cells).ravel()))
+        if group.key:
+            origins.append(Origin(group.key, group.table.keys.shape, n_edges, cells.ravel()))
         n_edges += cells.size
     sources, targets, codes = (np.concatenate(parts, axis=None, dtype=np.int32) for parts in zip(*columns, strict=True))
     return Graph(n_nodes, sources, targets, tuple(tables), 0, n_nodes - 1), codes, tuple(origins)

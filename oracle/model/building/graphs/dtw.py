@@ -11,7 +11,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ...batches import array_of
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...tables import read_table, shape_of
 from ...views.graph import GraphProblem, Origin
 from ..given import check_shape
@@ -48,11 +48,11 @@ def dtw_problem(costs: Any, steps: Any, weights: Any) -> GraphProblem:
             slopes[block].reshape(shape)[:] = -np.array(factors, np.float64)[taken]
         done = block.stop
 
-    cells = Labels(start, lambda cell: divmod(cell, n_columns), lambda key: int(key[0]) * n_columns + int(key[1]))
+    cells = CodedLabels(start, lambda cell: divmod(cell, n_columns), lambda key: int(key[0]) * n_columns + int(key[1]))
     return graph_problem(
         Graph(start + 1, sources, targets, (paid.rearranged(keys),), start, start - 1, is_ordered=True),
         Spelling("cell", targets, cells),
-        Labels(start + 1, lambda node: "the start" if node == start else cells[node]),
+        CodedLabels(start + 1, lambda node: "the start" if node == start else cells[node]),
         float_types,
         in_costs=True,
         grid=(n_rows, n_columns),

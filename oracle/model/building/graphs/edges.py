@@ -17,7 +17,7 @@ from ....base.numerals import JsonNumber, whole_number
 from ....base.wording import counted, described, quoted, suggestion
 from ...frames import axis_labels, is_frame
 from ...keywords import EDGE_TABLES, GRAPH_KEYS
-from ...spelling import Label, Labels, Spelling, label_key
+from ...spelling import CodedLabels, Label, Spelling, label_key
 from ...tables import is_sparse, plain_array, shape_of
 from ...views.graph import GraphProblem
 from ..arcs import check_headings
@@ -30,7 +30,7 @@ _LARGEST_SAFE_NUMBER = {"bfloat16": 2**8, "float16": 2**11, "float32": 2**24, "f
 
 class _Coded(NamedTuple):
     codes: Ints
-    values: Labels
+    values: CodedLabels
 
 
 def read_graph(keywords: Mapping[str, Any]) -> GraphProblem:
@@ -100,9 +100,9 @@ def _coded(items: Any, noun: str, place: Callable[[int], Where]) -> _Coded:
     """Each item's code, and the distinct items. 1 and "1" are one."""
     if isinstance(items, np.ndarray) and items.size and _are_whole(items):
         if noun == "node" and smallest(items) >= 0 and largest(items) < len(items):  # they serve as their own codes
-            return _Coded(items.astype(np.int32), Labels.numbers(int(largest(items)) + 1))
+            return _Coded(items.astype(np.int32), CodedLabels.numbers(int(largest(items)) + 1))
         values, places = np.unique(items, return_inverse=True)
-        return _Coded(places.astype(np.int32), Labels.listed(list(map(int, values.tolist()))))
+        return _Coded(places.astype(np.int32), CodedLabels.listed(list(map(int, values.tolist()))))
 
     by_key: dict[Any, tuple[int, Label]] = {}
     seen: dict[tuple[type, Any], int] = {}  # most items repeat
@@ -116,7 +116,7 @@ def _coded(items: Any, noun: str, place: Callable[[int], Where]) -> _Coded:
                 label = _read_label(item, noun, place(number))
                 seen[identity] = by_key.setdefault(label_key(label), (len(by_key), label))[0]
         codes.append(seen[identity])
-    return _Coded(np.array(codes, np.int32), Labels.listed([label for _, label in by_key.values()]))
+    return _Coded(np.array(codes, np.int32), CodedLabels.listed([label for _, label in by_key.values()]))
 
 
 def _are_whole(array: Array) -> bool:
@@ -143,7 +143,7 @@ def _read_label(item: Any, noun: str, where: Where) -> Label:
     raise EntryError(where, f"expected a {noun}, which is {kinds}; found {described(item)}")
 
 
-def _end(key: str, given: Any, names: Labels, near: Ints, far: Ints) -> tuple[int, Labels]:
+def _end(key: str, given: Any, names: CodedLabels, near: Ints, far: Ints) -> tuple[int, CodedLabels]:
     """The source or the sink, and the names, which may gain one. `near` has the edges' ends on its side."""
     if given is None:
         is_end = np.zeros(len(names), np.bool_)
@@ -160,7 +160,7 @@ def _end(key: str, given: Any, names: Labels, near: Ints, far: Ints) -> tuple[in
     node = names.code_of(name)
     if node is None:
         caution(f"no edge touches the {key}, {_shown(name)}{suggestion(str(name), list(map(str, names))[:1000])}")
-        return len(names), Labels.listed([*names, name])
+        return len(names), CodedLabels.listed([*names, name])
     return node, names
 
 

@@ -10,7 +10,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ....base.wording import described
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...tables import read_table
 from ...views.graph import GraphProblem, Origin
 from .assembly import graph_problem
@@ -43,8 +43,8 @@ def pieces_problem(text: Any, log_scores: Any) -> GraphProblem:
     sources, targets, codes = np.fromiter(edges, (np.int32, 3)).T.copy()
     return graph_problem(
         Graph(len(text) + 1, sources, targets, (scores.rearranged(scores.keys[codes]),), 0, len(text)),
-        Spelling("piece", codes, Labels.listed(list(map(str, pieces)))),
-        Labels(len(text) + 1, lambda position: f"character {position}"),
+        Spelling("piece", codes, CodedLabels.listed(list(map(str, pieces)))),
+        CodedLabels(len(text) + 1, lambda position: f"character {position}"),
         float_types,
         origins=(Origin("log_scores", (len(pieces),), 0, codes),),
     )

@@ -11,7 +11,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ....base.wording import counted
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...tables import plain_array, read_table, shape_of
 from ...views.graph import GraphProblem, Origin
 from ..given import check_shape
@@ -51,8 +51,10 @@ def rnnt_problem(logits: Any, targets: Any, blank: int, fused_log_softmax: bool)
         table = table.rearranged(table.keys.take(cells))
     return graph_problem(
         Graph(sink + 1, sources, entered, (table,), 0, sink),
-        Spelling("label", codes, Labels.numbers(n_labels)),
-        Labels(sink + 1, lambda node: "the end" if node == sink else "frame {}, token {}".format(*divmod(node, width))),
+        Spelling("label", codes, CodedLabels.numbers(n_labels)),
+        CodedLabels(
+            sink + 1, lambda node: "the end" if node == sink else "frame {}, token {}".format(*divmod(node, width))
+        ),
         float_types,
         origins=(Origin("logits", shape, 0, cells, logits=scores),),
     )

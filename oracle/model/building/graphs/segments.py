@@ -8,11 +8,11 @@ from hmm_verify.exact.arithmetic.table import Table
 
 from ....base import limits
 from ....base.errors import EntryError
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...tables import plain_array, read_table, shape_of
 from ...views.graph import GraphProblem
 from ..given import check_shape
-from .assembly import Block, graph_problem, of_blocks
+from .assembly import EdgeGroup, graph_problem, of_groups
 
 
 def segments_problem(log_segments: Any, log_transition: Any, log_start: Any, log_end: Any) -> GraphProblem:
@@ -23,10 +23,10 @@ def segments_problem(log_segments: Any, log_transition: Any, log_start: Any, log
     limits.check_graph(2 * n_steps * n_states + 2, n_steps * n_states * (min(n_lengths, n_steps) + n_states + 1))
     fits = np.arange(n_steps)[:, None] + np.arange(n_lengths) < n_steps
 
-    def block(key: str, value: Any, shape: tuple[int, ...], *edges: Any) -> Block:
+    def group(key: str, value: Any, shape: tuple[int, ...], *edges: Any) -> EdgeGroup:
         table = Table(np.zeros(shape), is_log=True) if value is None else read_table(key, value, float_types)
         check_shape(key, table, shape)
-        return Block(None if value is None else key, table, *edges)
+        return EdgeGroup(None if value is None else key, table, *edges)
 
     states, sink = np.arange(n_states), 2 * n_steps * n_states + 1
     nodes = np.arange(1, sink, dtype=np.int32).reshape(n_steps, 2, n_states)
@@ -35,13 +35,13 @@ def segments_problem(log_segments: Any, log_transition: Any, log_start: Any, log
     cells = (firsts * n_lengths + more)[:, None] * n_states + states
     moves = np.arange(n_states * n_states).reshape(n_states, n_states)
     used = _unused_as_zeros(log_segments, fits, n_states, float_types)
-    blocks = [
-        block("log_start", log_start, (n_states,), states, 0, begins[0]),
-        block("log_transition", log_transition, moves.shape, moves, ends[:-1, :, None], begins[1:, None, :]),
-        block("log_segments", used, shape, cells, begins[firsts], ends[firsts + more], cells),
-        block("log_end", log_end, (n_states,), states, ends[-1], sink),
+    groups = [
+        group("log_start", log_start, (n_states,), states, 0, begins[0]),
+        group("log_transition", log_transition, moves.shape, moves, ends[:-1, :, None], begins[1:, None, :]),
+        group("log_segments", used, shape, cells, begins[firsts], ends[firsts + more], cells),
+        group("log_end", log_end, (n_states,), states, ends[-1], sink),
     ]
-    graph, codes, origins = of_blocks(blocks, sink + 1)
+    graph, codes, origins = of_groups(groups, sink + 1)
 
     def segment(cell: int) -> tuple[int, int, int]:
         first, extra, state = map(int, np.unravel_index(cell, shape))
@@ -57,8 +57,8 @@ def segments_problem(log_segments: Any, log_transition: Any, log_start: Any, log
         step, is_end, state = map(int, np.unravel_index(node - 1, nodes.shape))
         return f"state {state} {'stopping' if is_end else 'beginning'} at {step + is_end}"
 
-    spelling = Spelling("segment", codes, Labels(n_steps * n_lengths * n_states, segment, cell_of))
-    return graph_problem(graph, spelling, Labels(sink + 1, node_name), float_types, origins=origins)
+    spelling = Spelling("segment", codes, CodedLabels(n_steps * n_lengths * n_states, segment, cell_of))
+    return graph_problem(graph, spelling, CodedLabels(sink + 1, node_name), float_types, origins=origins)
 
 
 def _unused_as_zeros(scores: Any, fits: Any, n_states: int, float_types: set[str]) -> Any:

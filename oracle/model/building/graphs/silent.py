@@ -14,11 +14,11 @@ from ....base.cautions import caution
 from ....base.errors import EntryError
 from ....base.wording import quoted
 from ...checked import CheckedProblem
-from ...spelling import Labels, Spelling
+from ...spelling import CodedLabels, Spelling
 from ...views.chain import Chain
 from ..given import Given
 from ..indices import Axis, read_indices
-from .assembly import Block, cycle_in, cycle_text, graph_problem, of_blocks
+from .assembly import EdgeGroup, cycle_in, cycle_text, graph_problem, of_groups
 
 _ONE = Table(np.zeros(1), is_log=True)
 
@@ -71,14 +71,14 @@ def unrolled(chain: CheckedProblem) -> CheckedProblem:
     else:  # an unobserved step reads one more column, after those that were given
         evidence = trellis.likelihood.rearranged(trellis.likelihood.keys.T)
         cells = columns * len(trellis.likelihood.keys) + rows
-    blocks = [
-        Block(start_key, start, states, 0, before[0]),
-        Block(moves_key, transition, moves, after[:, sources], before[:, targets]),
-        Block(evidence_key, evidence, cells, before[:-1, emitting], after[1:, emitting], emitting),
-        Block(None, _ONE, np.zeros(1, np.intp), before[:, silent], after[:, silent], silent),
-        Block(end[0][0] if end else None, trellis.tables[-1], states, after[-1], sink),
+    groups = [
+        EdgeGroup(start_key, start, states, 0, before[0]),
+        EdgeGroup(moves_key, transition, moves, after[:, sources], before[:, targets]),
+        EdgeGroup(evidence_key, evidence, cells, before[:-1, emitting], after[1:, emitting], emitting),
+        EdgeGroup(None, _ONE, np.zeros(1, np.intp), before[:, silent], after[:, silent], silent),
+        EdgeGroup(end[0][0] if end else None, trellis.tables[-1], states, after[-1], sink),
     ]
-    graph, codes, origins = of_blocks(blocks, sink + 1)
+    graph, codes, origins = of_groups(groups, sink + 1)
 
     def node_name(node: int) -> str:
         if node in (0, sink):
@@ -87,9 +87,9 @@ def unrolled(chain: CheckedProblem) -> CheckedProblem:
         name = chain.states[state] if chain.states else f"state {state + (chain.base or 0)}"
         return f"{'entering' if node % 2 else 'leaving'} {name}, with {emitted:,} emitted"
 
-    spelling = Spelling("state", codes, Labels.numbers(n_states))
+    spelling = Spelling("state", codes, CodedLabels.numbers(n_states))
     problem = graph_problem(
-        graph, spelling, Labels(sink + 1, node_name), chain.float_types, origins=origins, chain=chain
+        graph, spelling, CodedLabels(sink + 1, node_name), chain.float_types, origins=origins, chain=chain
     )
     shared = ("states", "symbols", "policy", "precision", "base", "missing", "name")
     return replace(problem, **{field: getattr(chain, field) for field in shared})
