@@ -120,8 +120,8 @@ class GraphProblem(CheckedProblem):
         return [str(shifted(label, base)) for label in self.as_given(labels)]
 
     def label_text(self, code: int, base: int) -> str:
-        """For a message."""
-        return shown(self.states[code] if self.states else shifted(self.spelling.values[code], base))
+        """For a table, or a row of labels."""
+        return shown(self._label(code, base))
 
     def edges_of(self, path: Ints) -> list[int]:
         return list(path.tolist())
@@ -135,16 +135,19 @@ class GraphProblem(CheckedProblem):
     def misspelling(self, labels: Ints, base: int, given: Sequence[Label] = ()) -> str:
         """`given` are the labels as they were written, which matters for those that the graph lacks."""
         path, step, _ = self.spelt(labels)
-        allowed = [self.label_text(code, base) for code in self._codes_after(path, step)]
+        allowed = [_cited(self._label(code, base)) for code in self._codes_after(path, step)]
         if len(allowed) > _MOST_SUGGESTED + 1:
             allowed[_MOST_SUGGESTED:] = [counted(len(allowed) - _MOST_SUGGESTED, "other")]
-        where = f"follow {self.label_text(labels[step - 1], base)} there" if step else "come first"
+        where = f"follow {_cited(self._label(labels[step - 1], base))} there" if step else "come first"
         choices = f"{either(allowed)} could {where}" if allowed else f"nothing can {where}"
         if step == len(labels):
             return f"it ends after {counted(step, 'step')}, where no path does; {choices}" if step else "it is empty"
         if labels[step] == UNKNOWN:
-            return f"step {step} has {shown(given[step])}, which is no {self.label_noun} of this problem; {choices}"
-        return f"no edge allows {self.label_text(labels[step], base)} at step {step}; {choices}"
+            return f"step {step} has {_cited(given[step])}, which is no {self.label_noun} of this problem; {choices}"
+        return f"no edge allows {_cited(self._label(labels[step], base))} at step {step}; {choices}"
+
+    def _label(self, code: int, base: int) -> Label:
+        return self.states[code] if self.states else shifted(self.spelling.values[code], base)
 
     def _codes_after(self, way: Ints, n_labels: int) -> list[int]:
         """Those that could come next on a way from the source, which spells this many."""
@@ -178,3 +181,8 @@ def shown(label: Label) -> str:
         return shortened(f"({', '.join(map(shown, label))})")
     is_plain = isinstance(label, int) or label.replace("_", "").replace("▁", "").isalnum()
     return shortened(str(label), 32) if is_plain else quoted(str(label))
+
+
+def _cited(label: Label) -> str:
+    """In a sentence, where a word such as `a` must not read as ours."""
+    return quoted(label) if isinstance(label, str) else shown(label)
