@@ -16,7 +16,7 @@ from .format import Document, Format
 from .readings import Ambiguous
 from .source import Source
 
-_SINK = "final"
+_SINK = "(final state)"  # no state's name has a space
 _EPSILONS = {"<eps>", "<epsilon>", "@0@", "ε"}
 _WEIGHT = r"[+-]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+-]?[0-9]++)?|[+-]?(?i:inf(?:inity)?)"
 _IS_WEIGHT = re.compile(_WEIGHT)
@@ -72,7 +72,9 @@ def _count_labels(lines: list[_Line]) -> tuple[int, tuple[str, ...]]:
     fourths = [line.fields[3] for line in lines if len(line.fields) == 4]
     if not fourths or not all(map(_IS_WEIGHT.fullmatch, fourths)):
         return 2, ()
-    if not all(map(str.isdigit, fourths)):
+    thirds = {line.fields[2] for line in lines if len(line.fields) == 4}
+    weights = {text for text in fourths if not text.isdigit()}
+    if weights and not weights & thirds:  # one that is also an input label would be a symbol
         return 1, ("assumed that it is an acceptor, with weights in its fourth column; see --format fst-transducer",)
     raise Ambiguous(
         "its fourth column could hold a transducer's output labels or an acceptor's weights; "
@@ -87,7 +89,8 @@ def _rows(lines: list[_Line], n_labels: int) -> list[list[Any]]:
     are_numbers = all(map(_is_number, outputs))
     labels = {text: (int(text) or None) if are_numbers else None if text in _EPSILONS else text for text in outputs}
     rows: list[list[Any]] = []
-    finals: dict[int, int] = {}
+    finals: dict[int | str, int] = {}
+    are_named = len(lines[0].fields) > 2 and not _is_number(lines[0].fields[0])  # as by --ssymbols
     for number, fields in lines:
         is_arc = len(fields) > 2
         n_needed = last_label + 1 if is_arc else 1
@@ -95,14 +98,16 @@ def _rows(lines: list[_Line], n_labels: int) -> list[list[Any]]:
             expected = f"an arc of {kind} has {n_needed} fields, or {n_needed + 1} with a weight"
             raise InputError(f"line {number}: {expected}, and this has {counted(len(fields), 'field')}")
         for state in fields[: 1 + is_arc]:
-            if not _is_number(state):
-                raise InputError(f"line {number}: expected the number of a state, found {quoted(state)}")
-        source, cost = int(fields[0]), fields[n_needed] if len(fields) > n_needed else "0"
+            if _is_number(state) == are_named:
+                expected = "name of a state, as on the first line" if are_named else "number of a state"
+                raise InputError(f"line {number}: expected the {expected}, found {quoted(state)}")
+        source, *target = (state if are_named else int(state) for state in fields[: 1 + is_arc])
+        cost = fields[n_needed] if len(fields) > n_needed else "0"
         if not _IS_WEIGHT.fullmatch(cost):
             raise InputError(f"line {number}: expected one number as the weight, found {quoted(cost)}")
         if not is_arc and finals.setdefault(source, number) != number:
             raise InputError(f"line {number}: line {finals[source]} has already made state {source} final")
-        rows.append([source, int(fields[1]), cost, labels[fields[last_label]]] if is_arc else [source, _SINK, cost])
+        rows.append([source, *target, cost, labels[fields[last_label]]] if is_arc else [source, _SINK, cost])
     return rows
 
 

@@ -114,6 +114,7 @@ def best_of(cli, text, *options):
         ("0\t1\t4\t-1e-1\n1\n", [], [4], "-0.1"),
         ("0\t1\t4\t5\n1\n", ["--format", "fst-acceptor"], [4], "5"),
         ("0\t1\t4\t5\n1\n", ["--format", "fst-transducer"], [5], "0"),
+        ("go\tfinal\ta\nfinal\t2\n", ["--format", "fst"], ["a"], "2"),
         ("0\t1\ta\tb\t3\n0\t2\n1\n", [], [], "2"),
     ],
 )
@@ -125,6 +126,7 @@ def test_openfsts_text(cli, text, options, path, cost):
     ("text", "message"),
     [
         ("0\t1\t4\t5\n1\n", "--format fst-transducer or --format fst-acceptor"),
+        ("0\t1\t2.5\t2.5\n1\n", "could hold a transducer's output labels"),
         ("0\t1\ta\n1\t2\ta\tb\t1\n2\n", "line 2: an arc of an acceptor has 3 fields, or 4 with a weight"),
         ("0\t1\ta\tb\t1,5\n1\n", "line 1: expected one number as the weight, found '1,5'"),
         ("0\t1\ta\n\n1\t0\tb\n1\n", "line 3: this edge closes a cycle, 0 → 1 → 0"),

@@ -11,6 +11,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ....base.wording import counted
+from ...policy import read_precision
 from ...spelling import CodedLabels, Spelling
 from ...tables import plain_array, read_table, shape_of
 from ...views.graph import GraphProblem, Origin
@@ -77,7 +78,7 @@ def _scores(logits: Any, shape: tuple[int, ...], float_types: set[str]) -> tuple
     """
     length = max(1, _ENTRIES_AT_ONCE // (shape[1] * shape[2]))
     plain_array(logits[:1], float_types)
-    scores = np.empty(shape, np.float32 if float_types and "float64" not in float_types else np.float64)
+    scores = np.empty(shape, read_precision(None, float_types))
     normalisers = np.empty((2, *shape[:2]))
     for first in range(0, shape[0], length):
         frames = slice(first, min(first + length, shape[0]))
