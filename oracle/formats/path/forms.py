@@ -110,15 +110,24 @@ class PathReader:
         return Reading(answer, "a row of states", _ADVICE, assumed=tuple(assumed))
 
     def _column(self, text: str) -> Reading[PathAnswer] | None:
-        """A table with a row for each step, as `to_csv` and `write.csv` save one."""
+        """A table with a row for each step, as `to_csv` and `write.csv` save one. Titles may stand above its header."""
         n_steps = self.problem.n_steps
         rows = lex(text, self.names).rows if text.count("\n") + 1 >= n_steps else []
-        header = [*filter(None, rows.pop(0))] if len(rows) == n_steps + 1 else []
-        if len(rows) != n_steps or len(set(map(len, rows))) != 1 or not (header or n_steps > 2):
+        above, rows = [[*filter(None, row)] for row in rows[:-n_steps]], rows[-n_steps:]
+        if len(rows) != n_steps or not (above or n_steps > 2):
             return None
-        columns = [list(column) for column in zip(*rows, strict=True)]
-        if len(header) >= len(columns) and any(self._is_like(word, rows[0][-1]) for word in header):
+        *titles, header = above or [[]]
+        unchecked = header if len(header) < len(rows[-1]) else None  # as pandas' ",0"
+        if any(self._is_like(word, rows[-1][-1]) for row in above if row is not unchecked for word in row):
             return None  # it is a step too many
+        if len(set(map(len, rows))) > 1:
+            if header:
+                raise Misfit(f"the rows below {quoted(' '.join(header))} differ in their number of words")
+            return None
+        reading = self._among_columns(header, [list(column) for column in zip(*rows, strict=True)])
+        return reading and replace(reading, value=noted(Reading(reading.value), map(" ".join, titles)))
+
+    def _among_columns(self, header: list[str], columns: list[list[str]]) -> Reading[PathAnswer] | None:
         if len(columns) == 1:
             heading = " ".join(header)
             set_aside = (f"the heading {quoted(heading)}",)
@@ -129,15 +138,16 @@ class PathReader:
         if len(headings) > len(columns) or (place is None and not (has_steps and len(columns) == 2)):
             return None
         # A heading only says which column must be a path. Any other that is one too may be the answer.
-        rivals = range(has_steps and (place is not None or not headings[0]), len(columns))
+        is_only_steps = has_steps and (place is not None or not headings[0])
+        others = range(1 if is_only_steps else 0, len(columns))
         place = 1 if place is None else place
         reading = self._one_column(headings[place], columns[place])
-        forms = [partial(self._one_column, headings[other], columns[other]) for other in rivals]
-        fitting = fitting_readings([lambda: reading, *forms], PathAnswer.same_as)
-        alike = [each for each in fitting if each.value.named or not reading.value.named]  # names come before numbers
-        only_reading([each for each in alike if each is reading or not each.value.flaw(self.problem)])
-        others = f"all but {reading.form}" if headings[place] else "the numbers of the steps"
-        return replace(reading, set_aside=(others,))
+        forms = [partial(self._one_column, headings[other], columns[other]) for other in others]
+        _, *rivals = fitting_readings([lambda: reading, *forms], PathAnswer.same_as)
+        rivals = [each for each in rivals if each.value.named or not reading.value.named]  # names come before numbers
+        only_reading([reading, *(each for each in rivals if not each.value.flaw(self.problem))])
+        rest = f"all but {reading.form}" if headings[place] else "the numbers of the steps"
+        return replace(reading, set_aside=(rest,))
 
     def _one_column(self, heading: str, words: list[str]) -> Reading[PathAnswer]:
         try:

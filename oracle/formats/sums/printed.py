@@ -20,6 +20,7 @@ from .digits_shown import cut_from_table, cut_from_total
 from .labels import without_labels
 from .numbers import is_number, value_of
 
+_MOST_TITLES = 5
 _PROSE = re.compile(r"[^\W\d]\D*|[:=≈]")  # no word of a sentence may change its number, as - or x10 would
 _COMMA_IN_A_NUMBER = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
@@ -80,6 +81,8 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
     title, rest = _split_title(text, shape.labels)
     if title and re.match(r"[^\S\n]*+(?:\n|[\w.]*+[\[(])", rest):  # or else it may be the label of a row
         titles, text = [*titles, title], rest
+    *above, text = _split_at_header(text, shape.labels)
+    titles += above
     if shape.either_way:
         text = drawn.without_rules(text, shape.labels)
     forms = [partial(_table, text, shape, "commas between the numbers")]
@@ -87,6 +90,19 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
         forms.insert(0, partial(_table, _COMMA_IN_A_NUMBER.sub(".", text), shape, "decimal commas"))
     readings = fitting_readings(forms, lambda one, other: np.array_equal(one.values, other.values))
     return noted(only_reading([each for each in readings if each.value.has(shape)] or readings[-1:]), titles)
+
+
+def _split_at_header(text: str, labels: list[str]) -> list[str]:
+    """Any lines of words above a header that has all the states' names, and then the rest."""
+    titles = []
+    for line in itertools.islice(re.finditer(r"\S.*", text), _MOST_TITLES + 1):
+        words = re.findall(r"""[^\s,;"]+""", line[0])
+        if titles and set(labels) <= set(words) and not all(map(is_number, labels)):
+            return [*titles, text[text.rfind("\n", 0, line.start()) :]]
+        if not set(labels).isdisjoint(words) or sum(map(is_number, words)) >= len(labels):  # it may be a row
+            break
+        titles.append(line[0].strip(",; \t"))
+    return [text]
 
 
 def _is_header(comment: str, labels: list[str]) -> bool:
