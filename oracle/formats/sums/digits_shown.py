@@ -35,7 +35,7 @@ def _digits_of(numbers: Array) -> Digits:
     """Of text that is known to be numbers. It is searched all at once, as one array of bytes."""
     words = numbers.ravel().tolist()
     text = "\n".join(words).encode().lower() + b"\n"
-    if text.translate(None, b"0123456789+-.e\nnaif"):
+    if text.translate(None, b"0123456789+-.e\nnaif") or text.count(b"\n") > len(words):
         text = "\n".join(map(_as_decimal, words)).encode() + b"\n"
     codes = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(codes == ord("\n"))

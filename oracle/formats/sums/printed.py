@@ -143,8 +143,12 @@ def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list
     rows = lex(text).rows
     if '""' in text:
         rows = [[*filter(None, row)] for row in rows]
-    is_headed = is_headed or R_HEADER_MARK in text or (len(rows) > 1 and not any(map(is_number, rows[0])))
+    is_headed = is_headed or R_HEADER_MARK in text or (len(rows) > 1 and _has_only_words(rows[0]))
     return (rows[0], rows[1:]) if is_headed and rows else ([], rows)
+
+
+def _has_only_words(row: list[str]) -> bool:
+    return bool(row) and not any(map(is_number, row))
 
 
 def table_of_words(rows: list[list[str]], shape: Shape, by_column: bool = False) -> TableAnswer:

@@ -10,8 +10,10 @@ import pytest
 
 from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
+from hmm_verify.oracle.base.errors import InputError
 from hmm_verify.oracle.formats.jsonfile import Json
 from hmm_verify.oracle.formats.path.answers import read_answers
+from hmm_verify.oracle.formats.path.bed import write_bed
 from hmm_verify.oracle.formats.path.lists import read_lists
 from hmm_verify.oracle.formats.path.values import answer_from_value
 from hmm_verify.oracle.formats.printed.lexer import lex
@@ -110,6 +112,10 @@ def test_the_lexer(text, lines, arrays):
         ("My run\n\nz\n0\n1\n2", [0, 1, 2], "the heading 'z'; set aside the title 'My run'"),
         ("3\nz\n0\n1\n2", "step 1 has 'z'", ""),
         ("t,state\n0,3\n1,\n2,1", "the rows below 't state' differ", ""),
+        ("x 3\n0\n1\n2", "step 0 has 'x'", ""),
+        ("T= 3\n0 1\n2", [0, 1, 2], ""),
+        ("[[0, 1, 2], []]", "it has 2 rows", ""),
+        ("case1\t0 3\t1", [1, 1, 1], ""),
         ("z\n0\nx\n2", "step 1 has 'x'", ""),
         ("0,3\n1,3\n2,1", [3, 3, 1], "the numbers of the steps"),
         ("0,3\n2,3\n1,1", [0, 3, 2, 3, 1, 1], "its 3 lines"),
@@ -143,6 +149,20 @@ def test_numbered_paths(text, expected, note):
         ([*"ABCDEFGHIJ"], "A x B", "'G', 'H' and 2 more", ""),
         (["ab", "AB", "c"], "ab AB C", [0, 1, 2], "letter case"),
         (["ab", "AB", "c"], "Ab c c", "step 0 has 'Ab'", ""),
+        (["1", "0"], "1.0 0. 1.", [0, 1, 0], ""),
+        (["1", "0"], "+1 +0 +1", [1, 0, 1], ""),
+        (["1.0", "1"], "[1.0, 1, 1.0]", [0, 1, 0], ""),
+        (["1", "0"], "1.5 0 1", "step 0 has '1.5'", ""),
+        (["a", "ab"], "abab", [1, 1], ""),
+        (["a b", "a b c", "d"], "[a b c, a b, d]", [1, 0, 2], ""),
+        (["[", "a"], '["a", "[", "a",]', [1, 0, 1], ""),
+        (["a", "b"], "path a: a b a", "step 0 has 'path'", ""),
+        (["Case 1:", "a"], "Case 1: a a", [0, 1, 1], ""),
+        (["a_", "b"], "Path: a_ a_ b", [0, 0, 1], "'Path:'"),
+        (["a b", "c", "a", "b c"], "a b c a", "more than one way", ""),
+        (["a  b", "c"], "c a\nb c", [1, 0, 1], ""),
+        (["A", "AA"], "AAAAAA", [1, 1, 1], ""),
+        (["A", "B"], "AB\nA", [0, 1, 0], ""),
         (["1", "0"], "1010", [1010], ""),
         (["a b", "c"], "[A B, c, c]", [0, 1, 1], "letter case"),
         (["#", "a"], "#, a, #", [0, 1, 0], ""),
@@ -176,6 +196,28 @@ def test_a_text_that_is_both_bed_and_a_path():
     assert "as BED, or as paths" in paths("1 0 4 1", [record])[0].unreadable
     assert states_of(paths("1 0 3 1", [record])[0]) == [1, 0, 3, 1]
     assert "runs for 'x'" in paths("x\t0\t4\t1", [record])[0].unreadable
+
+
+def test_bed_among_other_cases():
+    record, other = replace(problem(4, n_states=5), name="1"), problem(4, n_states=5)
+    answers = paths("1 0 4 1\ncase2 0 4 2", [record, other])
+    assert list(map(states_of, answers)) == [[1] * 4, [2] * 4]
+    assert "runs for 'x'" in paths("x\t0\t4\t1\ny\t0\t4\t1", [record, other])[0].unreadable
+
+
+def test_bed_is_written():
+    path = np.array([1, 1, 0, 2, 2])
+    assert write_bed([problem(5)], [path], 1) == "case1\t0\t2\t2\ncase1\t2\t3\t1\ncase1\t3\t5\t3\n"
+    with pytest.raises(InputError, match="two records are named 'x'"):
+        write_bed([replace(problem(5), name=name) for name in "xyx"], [path] * 3, 0)
+
+
+def test_names_that_look_like_marks_among_other_cases():
+    odd = problem(2, ["Case 1:", "a"])
+    answers = paths("Case 1: a\n1 0\na Case 1:", [odd, problem(2), odd])
+    assert [(states_of(answer), answer.named) for answer in answers] == [(A, True), (B, False), (B, True)]
+    lists = read_lists(b"Case 1: a\na a\na Case 1:", [odd] * 2, [2, 1], Json(), None)
+    assert [list(map(states_of, answer.entries)) for answer in lists] == [[A, C], [B]]
 
 
 def test_a_base_forces_numbers():
@@ -224,6 +266,11 @@ A, B, C = [0, 1], [1, 0], [1, 1]
         ("Case 0: 0 1\nCase 1: 1 0\nCase 0: 1 1", "yyy", [A, B, C]),
         ("Case 2: 0 1\nCase 2: 1 0", "yy", [None, None]),
         ("Case 1: 0 1\nCase 3: 1 0\nCase 1: 1 1", "yyy", [None, None, None]),
+        ("Path:\nPath: 0 1\nPath: 1 0", "yy", [None, B]),
+        ("0 1\n\nPath:\n\n1 0", "yy", [A, B]),
+        ("Path: 0\n1\n\nq =\n\n1\n\n0", "yy", [A, B]),
+        ("0\n1\n\n1\n0", "ny", [A, B]),
+        ("((0, 1), (1, 0))", "yy", [A, B]),
         ("case2\t0\t2\t1", "yy", [None, C]),
     ],
 )
@@ -264,6 +311,9 @@ def test_lists(text, counts, expected):
         ("log10 P = 0,25 nats", Fraction(1, 4), "the title 'log10 P ='; set aside the words 'nats'"),
         ('"0,25"', Fraction(1, 4), ""),
         ("[1] -Inf", -math.inf, ""),
+        ('[1] "It is 0.25"', Fraction(1, 4), "the words 'It is'"),
+        ('"1 / 4"', Fraction(1, 4), ""),
+        ("e^1 2", "found 2", ""),
         ("Infinity", math.inf, ""),
         ("0,25 0,5", "expected one number, found 2", ""),
         ("[0,25]", "found 2", ""),
@@ -294,6 +344,8 @@ def test_totals(text, expected, note):
         ("0.00e9", False, "5e-9", "0.01"),
         ("0.00e-1", False, "5e-10", "0.001"),
         ("146.5%", False, "5e-4", "1e-3"),
+        ("12%", False, "5e-3", "1e-2"),
+        ("100%", False, "5e-3", "1e-2"),
         ("4%", False, "5e-8", "1e-2"),
         ("1/3", False, "0", "0"),
         ("-0.01", True, "5e-3", "0.01"),
@@ -323,6 +375,22 @@ BARE, SWAPPED = "0.25 0.75\n0.5 0.5", "0.75 0.25\n0.5 0.5"
         ("a b", "# t b a\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
         ("a b", "# t p_b p_a\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
         ("a b", f"Title:\n# 0.5 0.5\n{BARE}", "its header has '0.5'", ""),
+        ("a b", "#b,a\n" + SWAPPED, ROWS, ""),
+        ("0 1", "# 0 1 0 1\n" + BARE, "neither a row nor a label", ""),
+        ("a b", "V2 V1\n" + SWAPPED, ROWS, ""),
+        ("0 1", "V1 x\n" + BARE, ROWS, "the header 'V1 x'"),
+        ("1 (", "(\t1\n" + SWAPPED, ROWS, ""),
+        ("a (", "t\t(\ta\n0 0.75 0.25\n1 0.5 0.5", ROWS, ""),
+        ("a (", "u\tt\t(\ta\n" + SWAPPED, "brackets do not match", ""),
+        ("a_b b", "p_b p_a_b\n" + SWAPPED, ROWS, ""),
+        ("a 1", "a 0.25 0.5\n1 0.75 0.5", "'a' is not a number", ""),
+        ("a b", "0 0.25 0.75\n1 0.5", "row 1 has 2 numbers, and row 0 has 3", ""),
+        ("a b", "0 0.25 0.75", [[0, 0.25, 0.75]], ""),
+        ("a b", "x y", "'x' is not a number", ""),
+        ("0 1", "x y\n0.25 0.75", [[0.25, 0.75]], "the header 'x y'"),
+        ("0 1", "0 1\n0 0.25 0.75\n0.5 0.5", "may be a header or a row too many", ""),
+        ("a b", "[[], [0.25, 0.75], [0.5, 0.5]]", "row 1 has 2 numbers, and row 0 has 0", ""),
+        ("a b", '"0,25" "0,750"\n"\\n0.5" "1,500"', [[0.25, 0.75], [0.5, 1.5]], ""),
         ("a b", f"Run 7,,\n\nby me\nb a\n{SWAPPED}", ROWS, "the title 'Run 7'; set aside the title 'by me'"),
         ("a b", "x\n" * 5 + f"a b\n{BARE}", ROWS, "the title 'x'"),
         ("a b", "x\n" * 6 + f"a b\n{BARE}", "row 5 has 2 numbers", ""),
@@ -365,6 +433,11 @@ def test_a_comma_that_may_be_either():
     assert "as a table with decimal commas, or as a table with commas between" in answer.unreadable
 
 
+def test_totals_are_parted_by_their_numbers():
+    answers = read_totals(b"first\nit is 0.5.\ne^2\n", 3, is_log=False)
+    assert [answer.value for answer in answers] == [0.5, 2, None]
+
+
 def test_tables_are_parted_by_their_rows_of_numbers():
     answers = read_tables(f"a b\n{BARE}\nb a\n{SWAPPED}".encode(), [Shape(2, ["a", "b"])] * 3, [True, False, True])
     assert [answer.values.tolist() for answer in answers] == [ROWS, [], ROWS]
@@ -388,6 +461,7 @@ def test_exact_cells_follow_their_columns():
         ("0.5 1.0", [6, 5]),
         ("0.5 1e-30", [6, 30]),
         ("0.123 0.0456", [3, 4]),
+        ("1.25e-9 0", [11, 8]),
         ("0.125 0", [3, 3]),
         ("0.00 0.00", [None, None]),
         ("0.50 0.00", [2, 2]),
