@@ -27,6 +27,7 @@ def _cells_task(*worked: str) -> Task:
 _VITERBI, _FORWARD, _FILTERING = ("viterbi", "path"), ("forward", "total"), ("forward", "filtering")
 _POSTERIORS = (*_FORWARD, "backward", "posteriors")
 
+_COUNTS = "counts.explanation.EXPLAINER"
 TASKS = {
     "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER", _VITERBI),
     "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
@@ -36,6 +37,9 @@ TASKS = {
     "posterior-path": Task(
         "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", worked=(*_POSTERIORS, "posterior_path")
     ),
+    "counts": Task("counts.question.CountsQuestion", "counts.printout.TablesPrintout", _COUNTS),
+    "pair-posteriors": Task("counts.question.PairPosteriorsQuestion", "counts.printout.PairsPrintout", _COUNTS),
+    "baum-welch": Task("counts.question.BaumWelchQuestion", "counts.printout.TablesPrintout", _COUNTS),
     "viterbi": _cells_task(*_VITERBI),
     "forward": _cells_task(*_FORWARD),
     "backward": _cells_task("backward"),

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Ints
+from ..base.arrays import Array, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,13 @@ class Arcs:
             return wanted
         places = self.codes.searchsorted(wanted)
         return np.where(self._codes_and_stop[places] == wanted, places, self.count)
+
+    def as_matrices(self, by_arc: Array, absent: object = 0) -> Array:
+        """From a row of numbers for each matrix. `absent` is for the moves that are not listed."""
+        if self.codes is not None:
+            listed, by_arc = by_arc, np.full((len(by_arc), self.n_states**2), absent, by_arc.dtype)
+            by_arc[:, self.codes] = listed
+        return by_arc.reshape(-1, self.n_states, self.n_states)
 
     @cached_property
     def _codes_and_stop(self) -> Ints:

@@ -65,16 +65,19 @@ def _compare_log(log: Enclosure, weight: Weight, digits: int) -> int:
 def too_far(
     claims: Sequence[Fraction],
     reach: Fraction,
-    to_digits: Callable[[int], Sequence[Fraction]],
-    exact: Callable[[], Sequence[Fraction] | None],
+    truths_to: Callable[[int | None], Sequence[Fraction] | None],
     is_cheap: bool,
 ) -> list[bool]:
-    """Whether each claim is more than `reach` from its truth, which is given to within 10^-digits, or else exactly."""
-    for truths, doubt in _ladder(
-        is_cheap,
-        lambda digits: (to_digits(digits), Fraction(1, 10**digits)),
-        lambda: None if (found := exact()) is None else (found, Fraction(0)),
-    ):
+    """Whether each claim is more than `reach` from its truth.
+
+    `truths_to(digits)` gives those to within 10^-digits. `truths_to(None)` gives them exactly, or else None.
+    """
+
+    def found(digits: int | None) -> tuple[Sequence[Fraction], Fraction] | None:
+        truths = truths_to(digits)
+        return None if truths is None else (truths, Fraction(0) if digits is None else Fraction(1, 10**digits))
+
+    for truths, doubt in filter(None, _ladder(is_cheap, found, lambda: found(None))):
         excesses = [abs(claim - truth) - reach for claim, truth in zip(claims, truths, strict=True)]
         if all(abs(excess) > doubt for excess in excesses):
             break
@@ -191,10 +194,6 @@ class Leaders(NamedTuple):
     @property
     def tied_steps(self) -> Ints:
         return np.flatnonzero(np.count_nonzero(self.is_best, axis=1) > 1)
-
-    @property
-    def ties(self) -> dict[int, list[int]]:
-        return {step: np.flatnonzero(self.is_best[step]).tolist() for step in self.tied_steps.tolist()}
 
     def path(self, rule: TieRule) -> Ints:
         greatest = self.is_best.shape[1] - 1 - self.is_best[:, ::-1].argmax(axis=1)

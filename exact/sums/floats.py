@@ -101,9 +101,6 @@ def marginals(trellis: Trellis, smoothed: bool, groups: Ints | None, width: int)
     return Estimate(table, 3 * forward.error(least_top))
 
 
-shares = marginals
-
-
 def alphas(forward: WideSweep, backward: WideSweep | None) -> Iterator[tuple[int, Floats, Floats]]:
     """For each block of steps in turn: its first step, its wide α with the last step first, and its wide bβ.
 

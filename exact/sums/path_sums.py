@@ -47,6 +47,7 @@ class PathSums(LatticeSums):
 
     def __init__(self, trellis: Trellis, by_column: bool = False, reference: bool = False, by_step: bool = False):
         self.trellis, self.columns_read = _without_unread_columns(trellis)
+        self._likelihood_shape = trellis.likelihood.keys.shape
         n_products = trellis.n_steps * (trellis.arcs.count + 50)  # a step's overhead is worth about 50
         super().__init__(self.trellis.tables, trellis.n_steps, n_products, reference)
         self.groups = trellis.columns if by_column else None
@@ -79,8 +80,6 @@ class PathSums(LatticeSums):
         if rough.error > self._error_shown:
             rough = self._marginals[smoothed] = self._rounded_marginals(smoothed)
         return rough.table
-
-    shares, rough_shares = marginals, rough_marginals
 
     def precise_marginals(self, smoothed: bool, steps: Collection[int], digits: int) -> dict[int, list[Decimal]]:
         """These steps' rows, each entry within 10^-digits of the truth."""
@@ -132,8 +131,20 @@ class PathSums(LatticeSums):
     def _float_counts(self) -> dict[str, Estimate]:
         found = counting.counts(self.trellis, self._moves_counted)
         if found["start"].error > _BLURRED and self._softened:
-            return counting.counts(self._softened.trellis, self._moves_counted)
-        return found
+            found = counting.counts(self._softened.trellis, self._moves_counted)
+        read = found["likelihood"]
+        return {**found, "likelihood": read._replace(table=self._with_unread_columns(read.table, 0))}
+
+    def _object_counts(self, numbers: objects.Numbers, alpha: dict[int, Array], beta: dict[int, Array]) -> Counted:
+        parts, whole = objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+        return {**parts, "likelihood": self._with_unread_columns(parts["likelihood"], numbers.zero)}, whole
+
+    def _with_unread_columns(self, counts: Array, zero: object) -> Array:
+        if counts.shape == self._likelihood_shape:
+            return counts
+        whole = np.full(self._likelihood_shape, zero, counts.dtype)
+        whole[:, self.columns_read] = counts
+        return whole
 
     @cached_property
     def _textbook(self) -> reference.Tables:
@@ -160,8 +171,7 @@ class PathSums(LatticeSums):
         return _evaluated(self._textbook.total, numbers) if self.reference else objects.total(self.trellis, numbers)
 
     def _decimal_counts(self, numbers: Decimals) -> Counted:
-        alpha, beta = self._columns(numbers, True, range(self.n_steps))
-        return objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+        return self._object_counts(numbers, *self._columns(numbers, True, range(self.n_steps)))
 
     def _one_term_total(self) -> Weight:
         numbers = integers.Integers()
@@ -169,8 +179,7 @@ class PathSums(LatticeSums):
 
     def _one_term_counts(self) -> Counted:
         numbers, sweeps = integers.Integers(tidies=False), (objects.forward_columns, objects.backward_columns)
-        alpha, beta = (sweep(self.trellis, numbers, range(self.n_steps)) for sweep in sweeps)
-        return objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+        return self._object_counts(numbers, *(sweep(self.trellis, numbers, range(self.n_steps)) for sweep in sweeps))
 
     def _first_marginals(self, smoothed: bool) -> Estimate | None:
         if (self.reference or not smoothed) and self.is_zero:  # filtering does not see the end weights

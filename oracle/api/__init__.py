@@ -14,6 +14,7 @@ from .scored import ScoredPath, score
 from .solution import Solution, solve
 from .storage import load, save
 from .sums import Sums, sum_paths
+from .training import assert_gradients, reestimate
 
 __all__ = [
     "Case",
@@ -29,6 +30,7 @@ __all__ = [
     "Sums",
     "assert_correct",
     "assert_decoder",
+    "assert_gradients",
     "assert_optimal",
     "certify",
     "check",
@@ -43,6 +45,7 @@ __all__ = [
     "hunt",
     "infer_tie_rule",
     "load",
+    "reestimate",
     "save",
     "score",
     "solve",

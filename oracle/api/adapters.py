@@ -123,7 +123,8 @@ def from_batch(*, lengths: Any = None, mask: Any = None, batch_first: bool = Tru
             batch × T × K, or `observations` as batch × T. The others are shared by every sequence.
 
     Returns:
-        A list, in the batch's order. A path has a state for each step that was kept.
+        A list, in the batch's order. A path has a state for each step that was kept. A sequence with no steps has a
+        total of 1 and counts of 0, and nothing else.
 
     Raises:
         InputError: If a keyword is unknown, the shapes do not fit each other, or a sequence is not a valid problem.

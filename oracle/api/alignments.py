@@ -1,5 +1,6 @@
 """Forced-alignment problems from the arguments of torchaudio's `forced_align` and torch's `ctc_loss`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from ..base.errors import InputError, located
 from ..base.wording import counted, described
 from ..model.batches import array_of, check_sequences, depth_of, lengths_of, unnested
+from ..model.building.problem import build_problem
 from ..model.frames import is_frame
-from ..model.tables import plain_array
-from .problem import Problem
+from ..model.placement import Slot
+from ..model.tables import plain_array, shape_of
+from ..model.views.empty import EmptySequence
+from .problem import Problem, wrap
 
 
 def from_ctc(
@@ -24,7 +28,7 @@ def from_ctc(
             labels, so transpose its input.
         targets: The transcript's labels, without blanks. For a batch: a row for each utterance, or all of them joined
             end to end, as `ctc_loss` allows.
-        input_lengths: How many frames of each utterance are real. By default, all.
+        input_lengths: How many frames of each utterance are real. By default, all. It may be 0.
         target_lengths: How many targets of each utterance are real. By default, all.
         blank: The label that stands for no token.
 
@@ -48,12 +52,22 @@ def from_ctc(
     utterances = [log_probs] if depth == 2 else list(log_probs)
     check_sequences("log_probs", utterances)
     transcripts = transcripts_of(targets, target_lengths, len(utterances), "log_probs")
-    utterances = cut_to_lengths("input_lengths", utterances, input_lengths, 1, "log_probs")
+    longest = max(map(len, utterances))
     problems = []
-    for number, (frames, tokens) in enumerate(zip(utterances, transcripts, strict=True)):
+    for number, frames in enumerate(cut_to_lengths("input_lengths", utterances, input_lengths, 0, "log_probs")):
         with located(f"utterance {number}"):
-            problems.append(Problem(log_likelihoods=frames, targets=tokens, blank=blank))
+            table = frames if len(frames) else np.zeros((1, max(shape_of(each)[-1] for each in utterances)))
+            problem = build_problem(log_likelihoods=table, targets=transcripts[number], blank=blank)
+        slot = slot_of(number, len(utterances) if depth == 3 else None, (longest, problem.n_labels), len(frames))
+        problem = problem if len(frames) else EmptySequence.like(problem)
+        problems.append(wrap(replace(problem, slots={"log_likelihoods": slot})))
     return problems
+
+
+def slot_of(number: int, n_utterances: int | None, padded: tuple[int, ...], *lengths: int) -> Slot:
+    """Of an utterance that is cut to these lengths along its first axes. Without `n_utterances`, it came alone."""
+    within = tuple(map(slice, lengths))
+    return Slot(padded, within=within) if n_utterances is None else Slot((n_utterances, *padded), 0, number, within)
 
 
 def transcripts_of(targets: Any, lengths: Any, n_utterances: int, batch: str) -> list[Any]:

@@ -1,13 +1,14 @@
 """Problems that are graphs, from the arguments of the programs that solve them."""
 
 import operator
+from dataclasses import replace
 from typing import Any
 
 from ..base.errors import InputError, located
 from ..base.wording import counted, described
 from ..model.batches import unnested
 from ..model.tables import shape_of
-from .alignments import cut_to_lengths, transcripts_of
+from .alignments import cut_to_lengths, slot_of, transcripts_of
 from .problem import Problem, wrap
 
 
@@ -82,6 +83,7 @@ def from_rnnt(
         raise InputError(f"blank: expected one of the {counted(shape[-1], 'label')}, found {described(blank)}")
     utterances = [logits] if len(shape) == 3 else list(logits)
     transcripts = transcripts_of(unnested(targets), target_lengths, len(utterances), "logits")
+    padded = tuple(map(max, zip(*map(shape_of, utterances), strict=False)))
     utterances = cut_to_lengths("logit_lengths", utterances, logit_lengths, 1, "logits")
     problems = []
     for number, (frames, tokens) in enumerate(zip(utterances, transcripts, strict=True)):
@@ -92,7 +94,9 @@ def from_rnnt(
                 frames = (
                     frames[:, : len(tokens) + 1] if hasattr(frames, "shape") else _narrowed(frames, len(tokens) + 1)
                 )
-            problems.append(wrap(rnnt_problem(frames, tokens, operator.index(blank) % shape[-1], fused_log_softmax)))
+            problem = rnnt_problem(frames, tokens, operator.index(blank) % shape[-1], fused_log_softmax)
+        slot = slot_of(number, len(utterances) if len(shape) == 4 else None, padded, *shape_of(frames)[:2])
+        problems.append(wrap(replace(problem, slots={"logits": slot})))
     return problems
 
 

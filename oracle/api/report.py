@@ -8,7 +8,7 @@ from ..base.number_text import as_float
 from ..judging.finding import Finding, Verdict
 from ..render.report import report_text
 from ..tasks import question_for
-from .problem import Problem, unwrap
+from .problem import Problem, unwrap, unwrap_all
 from .scored import ScoredPath
 
 
@@ -101,7 +101,7 @@ class Report:
 
 
 def diff(
-    problem: Problem,
+    problem: Problem | list[Problem],
     path: Any,
     tie: str | None = None,
     tolerance: Any = None,
@@ -147,9 +147,15 @@ def diff(
     question = question_for(task, tie, top)
     if top is not None and isinstance(path, list):
         path = [each.path if isinstance(each, ScoredPath) else each for each in path]
-    question.check(unwrap(problem))
-    solved = question.solve(unwrap(problem).asked(tie, tolerance))
-    finding = question.judge(solved, question.read_value(path, solved, log_probability))
+    if isinstance(problem, list | tuple):
+        solved = question.solve_pooled([each.asked(tie, tolerance) for each in unwrap_all(problem)])
+    else:
+        question.check(unwrap(problem))
+        solved = question.solve(unwrap(problem).asked(tie, tolerance))
+    return reported(question.judge(solved, question.read_value(path, solved, log_probability)))
+
+
+def reported(finding: Finding) -> Report:
     if finding.warning:
         caution(finding.warning)
     return Report(finding)
@@ -191,20 +197,21 @@ def assert_optimal(
     ...
     """
     __tracebackhide__ = True
-    _require(diff(problem, path, tie, tolerance, log_probability, top=top), problem)
+    require(diff(problem, path, tie, tolerance, log_probability, top=top))
 
 
 def assert_correct(
-    problem: Problem, answer: Any, task: str = "path", tolerance: Any = None, tie: str | None = None
+    problem: Problem | list[Problem], answer: Any, task: str = "path", tolerance: Any = None, tie: str | None = None
 ) -> None:
     """Fail a test unless `diff` accepts the answer to a task.
 
     Args:
-        problem: The problem.
-        answer: One number, a table with a row for each step, or a state for each step; or any of these as text.
+        problem: The problem. For "counts" and "baum-welch" it may be a list, whose counts are pooled.
+        answer: One number, a table, a mapping of names to tables, or a state for each step; or any of these as text.
         task: "total" or "log-total" for the sum over all paths; "posteriors" or "filtering" for a table;
+            "pair-posteriors" for (T-1) × K × K; "counts" or "baum-welch" for any of the tables, by name;
             "posterior-path" for each step's most probable state; or "path" for the best path.
-        tolerance: A number, in nats for a total and absolute for a probability; or "auto", "float64", "float32",
+        tolerance: A number, in nats for a total and absolute in a table; or "auto", "float64", "float32",
             "float16" or "bfloat16". By default, the problem's own.
         tie: For the two kinds of path, "any", or a rule whose own path is demanded: "lex-min", "lex-max", "colex-min",
             "colex-max" or "hmmlearn".
@@ -223,12 +230,12 @@ def assert_correct(
     >>> oracle.assert_correct(problem, [[0.25, 0.75]], task="posteriors")
     """
     __tracebackhide__ = True
-    _require(diff(problem, answer, tie, tolerance, task=task), problem)
+    require(diff(problem, answer, tie, tolerance, task=task))
 
 
-def _require(report: Report, problem: Problem) -> None:
+def require(report: Report) -> None:
     __tracebackhide__ = True
     if not report.accepted:
         raise AssertionError(str(report))
     if report.verdict == "no-path":
-        caution(f"{unwrap(problem).no_path_text}, and this check proves nothing about the decoder")
+        caution(f"{report._finding.problem.no_path_text}, and this check proves nothing about the decoder")

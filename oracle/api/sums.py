@@ -91,7 +91,7 @@ class Sums:
 
     @cached_property
     def posteriors(self) -> Floats:
-        """Each state's share of the total at each step, as a read-only array of steps × states.
+        """Each state's probability at each step, given all the steps, as a read-only array of steps × states.
 
         Raises:
             InputError: If no path is possible.
@@ -116,6 +116,51 @@ class Sums:
         [[0.6, 0.4], [0.333, 0.667]]
         """
         return self._table(smoothed=False)
+
+    @cached_property
+    def counts(self) -> dict[str, Floats]:
+        """How often a path uses each entry, averaged by the paths' weights: a read-only array for each table.
+
+        Tables are named without `log_`, and shaped as they were given. Arcs and edges have a number each, in order.
+        A count is also the derivative of the log total by the entry's log.
+
+        Raises:
+            InputError: If no path is possible.
+
+        >>> from hmm_verify import oracle
+        >>> problem = oracle.Problem(start=["0.6", "0.4"], transition=[[1, 0], [0, 1]], likelihoods=[[1, 1], [1, 3]])
+        >>> oracle.sum_paths(problem).counts["transition"].round(3).tolist()
+        [[0.333, 0.0], [0.0, 0.667]]
+        """
+        from ..judging.counts.gradients import CountTables
+        from ..judging.counts.solving import Counts
+
+        if self._sums.is_zero:
+            raise InputError(NO_POSTERIORS)
+        return CountTables([Counts(self._solved.problem, self._sums)]).tables()
+
+    @cached_property
+    def pair_posteriors(self) -> Floats:
+        """The probability of each move, as a read-only array of (steps - 1) × from × to.
+
+        An alignment's are between the states of its lattice, where token n is state 2n + 1.
+
+        Raises:
+            InputError: If no path is possible, or the array would be too large.
+
+        >>> from hmm_verify import oracle
+        >>> problem = oracle.Problem(start=["0.6", "0.4"], transition=[[1, 0], [0, 1]], likelihoods=[[1, 1], [1, 3]])
+        >>> oracle.sum_paths(problem).pair_posteriors.round(3).tolist()
+        [[[0.333, 0.0], [0.0, 0.667]]]
+        """
+        from ..tasks import question_for
+
+        engine = "fraction" if self._sums.reference else "filtered"
+        solved = question_for("pair-posteriors").solve(self._solved.problem, engine=engine)
+        if solved.is_void:
+            raise InputError(NO_POSTERIORS)
+        table: Floats = solved.tables()["pair-posteriors"]
+        return table
 
     @cached_property
     def posterior_path(self) -> list[int]:

@@ -27,6 +27,7 @@ class Format(ABC):
     base = 0  # the number of the first state
     between_states = " "
     between_cases = ""
+    between_tables = ""  # if its judge wants Baum-Welch's transition and emission with this line and no names
 
     @property
     def short_name(self) -> str:

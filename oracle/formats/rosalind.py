@@ -1,4 +1,7 @@
-"""Rosalind BA10C: five sections between lines of hyphens, tables with labels, and a uniform start."""
+"""Rosalind BA10C: five sections between lines of hyphens, tables with labels, and a uniform start.
+
+BA10K has one more section before them: how many rounds of Baum-Welch to run.
+"""
 
 import re
 import string
@@ -16,6 +19,7 @@ from .source import Source
 from .tokens import Words
 
 _HYPHENS = re.compile(r"^[^\S\n]*[-–—−]{2,}[^\S\n]*$", re.M)
+_ROUNDS = re.compile(r"\s*([0-9]{1,18})\s*\n[^\S\n]*[-–—−]{2,}[^\S\n]*$", re.M)
 _SECTIONS = "the observed string", "the symbols", "the states", "the transition matrix", "the emission matrix"
 
 
@@ -27,12 +31,23 @@ class Rosalind(Format):
     is_for_scanf = True
     can_write = True
     between_states = ""
+    between_tables = "--------"
 
     def recognises(self, source: Source) -> bool:
         return bool(_HYPHENS.search(source.text))
 
     def read(self, source: Source) -> Document:
-        return Document(self, [_read(source.words)])
+        text, notes = source.words.text, []
+        if (rounds := _ROUNDS.match(text)) and sum(bool(part.strip()) for part in _HYPHENS.split(text)) > len(
+            _SECTIONS
+        ):
+            text = "\n" * rounds[0].count("\n") + text[rounds.end() :]  # lines keep their numbers
+            if int(rounds[1]) != 1:
+                notes.append(
+                    f"the file asks for {counted(int(rounds[1]), 'round')} of learning, and the task baum-welch "
+                    "does and checks exactly one"
+                )
+        return Document(self, [_read(source.words, text)], notes=tuple(notes))
 
     def write(self, models: list[DecimalModel]) -> str:
         if len(models) > 1:
@@ -47,8 +62,8 @@ class Line(NamedTuple):
     tokens: list[str]
 
 
-def _read(words: Words) -> CheckedProblem:
-    observed, symbol_lines, state_lines, transition, emission = _sections(words.text)
+def _read(words: Words, text: str) -> CheckedProblem:
+    observed, symbol_lines, state_lines, transition, emission = _sections(text)
     symbols, states = _names(symbol_lines, "symbol"), _names(state_lines, "state")
     observations = _observations(observed, set(symbols))
     try:

@@ -39,6 +39,13 @@ class Question(ABC, Generic[Solved, Answer]):
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> Solved:
         """Under `tie`, else the problem's own rule. Answers will be held to the problem's policy."""
 
+    def solve_pooled(self, problems: list[CheckedProblem]) -> Solved:
+        """For one answer to several problems, if they can have one."""
+        raise InputError(
+            "expected a Problem, found a list; load, from_hmmlearn, from_batch and from_ctc return a list of them, "
+            "and only the tasks counts and baum-welch pool it"
+        )
+
     @abstractmethod
     def judge(self, solved: Solved, answer: Answer) -> Finding:
         """The verdict on an answer, with its evidence."""

@@ -1,11 +1,12 @@
 """Takes a padded batch apart into its sequences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Array
+from hmm_verify.exact.base.arrays import Array, Ints
 
 from ..base.cautions import caution
 from ..base.errors import InputError, located
@@ -15,7 +16,9 @@ from .building.names import is_keyed
 from .building.problem import BatchBuilder
 from .checked import CheckedProblem
 from .frames import is_frame, is_pandas
+from .placement import Slot
 from .tables import is_sparse, plain_array, shape_of
+from .views.empty import EmptySequence
 
 
 def problems_of_batch(
@@ -36,16 +39,42 @@ def problems_of_batch(
     per_move = [name for name in ("transition", "log_transition") if is_per_move(tables.get(name))]
     for name in per_move:
         _check_not_per_sequence(name, len(tables[name]), padded, kept)
-    builder, problems = BatchBuilder(**tables), []
-    for number, (sequence, steps) in enumerate(zip(sequences, kept, strict=True)):
+    builder, problems = BatchBuilder(**tables), {}
+    for number in sorted(range(len(kept)), key=lambda number: not kept[number]):  # the empty ones last
         with located(f"sequence {number}"):
-            own: dict[str, Any] = {key: _take(sequence, steps)}
+            steps, moves = kept[number], None
+            own: dict[str, Any] = {key: _take(sequences[number], steps) if steps else _any_step(key, sequences, kept)}
             for name in per_move:
                 own[name] = tables[name]
-                if len(tables[name]) + 1 in (padded[number], max(padded)):
-                    own[name] = _take(tables[name], _moves_between(name, steps))
-            problems.append(builder.build(**own))
-    return problems
+                if not steps or len(tables[name]) + 1 in (padded[number], max(padded)):
+                    moves = _moves_between(name, steps)
+                    own[name] = _take(tables[name], moves)
+            problem = builder.build(**own)
+        lattice = problem.before_unrolling().trellis
+        sizes = [len(kept), max(padded)] if batch_first else [max(padded), len(kept)]
+        name, width = ("observations", ()) if key == "observations" else ("log_likelihoods", (lattice.n_columns,))
+        placed = {name: Slot((*sizes, *width), 0 if batch_first else 1, number, _index_of(steps))}
+        if moves is not None:
+            shape = len(tables[per_move[0]]), lattice.n_states, lattice.n_states
+            placed["log_transition"] = Slot(shape, within=_index_of(moves))
+        problems[number] = replace(problem if steps else EmptySequence.like(problem), slots=placed)
+    return [problems[number] for number in range(len(kept))]
+
+
+def _any_step(key: str, sequences: list[Any], kept: list[Sequence[int]]) -> Any:
+    """A sequence of one step, with which the model of an empty sequence is checked."""
+    for sequence, steps in zip(sequences, kept, strict=True):
+        if steps:
+            return _take(sequence, steps[:1])
+    if key == "observations":
+        return [None]
+    if len(shape := shape_of(sequences[0])) != 2:
+        raise InputError(f"{key}: every sequence is an empty list, so the table has no width")
+    return np.ones((1, shape[1]))
+
+
+def _index_of(positions: Sequence[int]) -> tuple[slice | Ints]:
+    return (slice(positions.start, positions.stop) if isinstance(positions, range) else np.array(positions, np.intp),)
 
 
 def _sequences(key: str, batch: Any, batch_first: bool) -> list[Any]:
@@ -66,9 +95,6 @@ def _sequences(key: str, batch: Any, batch_first: bool) -> list[Any]:
     except (TypeError, KeyError):
         raise InputError(f"{key}: expected a batch of sequences, found {described(batch)}") from None
     check_sequences(key, sequences)
-    for number, sequence in enumerate(sequences):
-        if not len(sequence):
-            raise InputError(f"sequence {number}: {key}: there must be at least one step")
     return sequences
 
 
@@ -102,7 +128,7 @@ def _columns(key: str, batch: Any) -> list[Any]:
 
 
 def _steps_within(lengths: Any, padded: list[int]) -> list[Sequence[int]]:
-    sizes = padded if lengths is None else lengths_of("lengths", lengths)
+    sizes = padded if lengths is None else lengths_of("lengths", lengths, least=0)
     if len(sizes) != len(padded):
         hint = ""
         if len(sizes) == padded[0]:
@@ -126,9 +152,9 @@ def _unmasked_steps(masks: list[Any], padded: list[int]) -> list[Sequence[int]]:
                 raise InputError(f"mask: expected {counted(n_steps, 'value')}, found shape {flags.shape}")
             if not all(isinstance(flag, int | float) and flag in (0, 1) for flag in flags.tolist()):
                 raise InputError("mask: expected true or 1 for a step to keep, and false or 0 for one to drop")
-            if not flags.any():
-                raise InputError("mask: it keeps no step; true means keep")
             kept.append(np.flatnonzero(flags).tolist())
+    if not all(kept) and not any(len(steps) == n_steps for steps, n_steps in zip(kept, padded, strict=True)):
+        caution("mask: it keeps no step of some sequence and all the steps of none, so is it inverted? True means keep")
     return kept
 
 
@@ -143,6 +169,8 @@ def _check_not_per_sequence(name: str, n_matrices: int, padded: list[int], kept:
 
 
 def _moves_between(name: str, steps: Sequence[int]) -> Sequence[int]:
+    if not steps:
+        return range(0)
     if steps[-1] - steps[0] >= len(steps):
         raise InputError(
             f"{name} has one matrix per move, so a move across a hole in the mask could use the matrix that enters "

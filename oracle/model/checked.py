@@ -14,6 +14,7 @@ from hmm_verify.exact.lattice.trellis import Trellis
 
 from ..base.errors import NO_PATH, InputError
 from ..base.wording import printable
+from .placement import Slot
 from .policy import UNIT_ROUNDOFF, Policy
 
 Lattice = Trellis | Graph
@@ -46,7 +47,7 @@ class CheckedProblem(ABC):
     has_unobserved: bool = False  # if so, the trellis has one more symbol for such steps, after the real ones
     in_costs: bool = False  # whether the user gave costs, which are negated logs
     name: str | None = None  # of its sequence, such as a FASTA record's
-    slots: Mapping[str, Any] = field(default_factory=dict)  # by keyword, where its tables lie in a padded batch
+    slots: Mapping[str, Slot] = field(default_factory=dict)  # by keyword, where its tables lie in a padded batch
 
     @property
     def trellis(self) -> Trellis:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..judging.cells.verdict import CellsFinding
+from ..judging.counts.verdict import CountsFinding
 from ..judging.faults.catalogue import MEANINGS
 from ..judging.finding import FailedRun, Finding
 from ..judging.path.verdict import PathFinding
@@ -12,6 +13,7 @@ from ..judging.sums.posterior_path import PosteriorPathFinding
 from ..judging.sums.tables import TableFinding
 from ..judging.sums.totals import TotalFinding
 from .cells import report as cells_report
+from .counts import report as counts_report
 from .layout import columns
 from .path import report as path_report
 from .ranking import report as list_report
@@ -30,6 +32,7 @@ _WORDINGS: dict[type[Finding], Wording] = {
     TotalFinding: Wording(sums_report.total_reason, sums_report.total_details),
     TableFinding: Wording(sums_report.table_reason, sums_report.table_details),
     CellsFinding: Wording(cells_report.reason, cells_report.details),
+    CountsFinding: Wording(counts_report.reason, counts_report.details),
     PosteriorPathFinding: Wording(sums_report.path_reason, sums_report.path_details),
 }
 

@@ -26,16 +26,16 @@ _COMMA_IN_A_NUMBER = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
 
 def read_totals(output: bytes | str, n_cases: int, is_log: bool) -> list[TotalAnswer]:
-    expected = Expected([1] * n_cases, [True] * n_cases, is_row=_has_number)
+    expected = Expected([1] * n_cases, [True] * n_cases, is_row=has_number)
     return read_cases(output, expected, lambda text, case: total_from_text(text, is_log), TotalAnswer)
 
 
 def read_tables(output: bytes | str, shapes: list[Shape], possible: Iterable[bool]) -> list[TableAnswer]:
-    expected = Expected([shape.n_steps for shape in shapes], possible, is_row=_has_number)
+    expected = Expected([shape.n_steps for shape in shapes], possible, is_row=has_number)
     return read_cases(output, expected, lambda text, case: table_from_text(text, shapes[case]), TableAnswer)
 
 
-def _has_number(line: str) -> bool:
+def has_number(line: str) -> bool:
     words = (word[0].rstrip(".").removeprefix(POWER_MARK) for word in re.finditer(r"""[^\s,;"'()]+""", line))
     return any(map(is_number, words))
 

@@ -112,7 +112,7 @@ def _may_underflow(solved: SolvedSums, float_type: str) -> bool:
 
 
 def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
-    filtering = solved.sums.shares(smoothed=False) if solved.problem.has_steps else None
+    filtering = solved.sums.marginals(smoothed=False) if solved.problem.has_steps else None
     causes = ["zero-over-zero"] if filtering is None or not filtering.all() else []
     if solved.possible and _may_underflow(solved, float_type):
         causes.append("underflow")
@@ -124,7 +124,7 @@ def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
 @quiet_floats
 def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool, noise: float) -> list[str]:
     """`noise` is how far rounding may put a faulty solver's cells from their prediction."""
-    truth, values = solved.sums.shares(smoothed), answer.values
+    truth, values = solved.sums.marginals(smoothed), answer.values
     assert truth is not None
     float_type = _wide_type(solved, answer.float_types)
     miss = _distance(values, truth)
@@ -177,14 +177,14 @@ def _softmax(logs: Floats) -> Floats:
 
 def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> Iterator[tuple[str, Floats]]:
     sums, trellis = solved.sums, solved.problem.trellis
-    other = sums.shares(not smoothed)
+    other = sums.marginals(not smoothed)
     assert other is not None
     yield "filtering" if smoothed else "smoothing", other
     one_hot = np.zeros(other.shape)
     one_hot[np.arange(len(other)), solved.problem.labels_of(_best_path(solved).path(TIE_RULES["lex-min"]))] = 1
     yield "best-path", one_hot
     for name, changed in misread_sums(solved.problem):
-        if shares := floats.shares(changed, smoothed, sums.groups, sums.width):
+        if shares := floats.marginals(changed, smoothed, sums.groups, sums.width):
             yield name, shares.table
     if solved.problem.labels_are_states and (looped := Looped.of(trellis)):
         yield "viterbi-columns", looped.viterbi_columns()
@@ -209,14 +209,14 @@ def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
     optima = _best_path(solved)
     if any(np.array_equal(solved.problem.labels_of(optima.path(rule)), states) for rule in TIE_RULES.values()):
         causes.append("best-path")
-    filtering = solved.sums.shares(smoothed=False)
+    filtering = solved.sums.marginals(smoothed=False)
     if filtering is not None and np.array_equal(filtering.argmax(axis=1), states):
         causes.append("filtering")
     if causes:  # a short path fits many misreadings by chance
         return causes
     sums = solved.sums
     for name, changed in misread_sums(problem):
-        shares = floats.shares(changed, True, sums.groups, sums.width)
+        shares = floats.marginals(changed, True, sums.groups, sums.width)
         if shares and np.array_equal(shares.table.argmax(axis=1), states):
             causes.append(name)
     return list(dict.fromkeys(causes))

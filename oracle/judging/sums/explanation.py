@@ -40,7 +40,7 @@ class SumsExplanation:
 
     @cached_property
     def shares(self) -> Floats | None:
-        return self.solved.sums.shares(self.smoothed)
+        return self.solved.sums.marginals(self.smoothed)
 
     @cached_property
     def log_tables(self) -> list[LogTable]:
@@ -67,8 +67,9 @@ class SumsExplanation:
     @cached_property
     def tied_cells(self) -> set[Cell]:
         """Those that are as probable as a chosen one."""
-        ties = self.solved.leaders.ties if self.chosen_cells and self.solved.leaders else {}
-        return {(step, column) for step in self.steps for column in ties.get(step, [])} - self.chosen_cells
+        leaders = self.solved.leaders if self.chosen_cells else None
+        best = {(step, int(at)) for step in self.steps if leaders for at in np.flatnonzero(leaders.is_best[step])}
+        return best - self.chosen_cells
 
     @cached_property
     def posterior_window(self) -> Window:

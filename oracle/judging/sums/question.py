@@ -28,7 +28,7 @@ from .totals import TotalFinding, judge_total
 
 Answer = TypeVar("Answer")
 
-_BYTES_FOR_A_NUMBER = 64
+BYTES_FOR_A_NUMBER = 64
 
 
 class SumQuestion(Question[SolvedSums, Answer]):
@@ -36,7 +36,7 @@ class SumQuestion(Question[SolvedSums, Answer]):
         return solve_sums(problem, tie, engine)
 
 
-def _refuse_a_score(claimed_score: Any) -> None:
+def refuse_a_score(claimed_score: Any) -> None:
     if claimed_score is not None:
         raise InputError("log_probability is the score of a path, so it goes only with the task path")
 
@@ -53,7 +53,7 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
         return judge_total(solved, answer, self.is_log)
 
     def read_value(self, value: Any, solved: SolvedSums, claimed_score: Any = None) -> TotalAnswer:
-        _refuse_a_score(claimed_score)
+        refuse_a_score(claimed_score)
         if isinstance(value, str):
             return printed.read_totals(value, 1, self.is_log)[0]
         return answers.total_from_value(value)
@@ -72,7 +72,7 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
             return answers.total_from_value(log if self.is_log else np.exp(log))
 
     def most_bytes(self, problem: CheckedProblem) -> int:
-        return _BYTES_FOR_A_NUMBER * problem.n_steps  # an exact fraction grows with every step
+        return BYTES_FOR_A_NUMBER * problem.n_steps  # an exact fraction grows with every step
 
 
 class LogTotalQuestion(TotalQuestion):
@@ -94,7 +94,7 @@ class TableQuestion(Question[Tabled, TableAnswer]):
         """If not, nothing is printed for the case."""
 
     def read_value(self, value: Any, solved: Tabled, claimed_score: Any = None) -> TableAnswer:
-        _refuse_a_score(claimed_score)
+        refuse_a_score(claimed_score)
         if isinstance(value, str):
             return printed.read_tables(value, [solved.shape()], [True])[0]
         return answers.table_from_value(value, solved.shape())
@@ -108,7 +108,7 @@ class TableQuestion(Question[Tabled, TableAnswer]):
         return strict.contest_tables(output, shapes)
 
     def most_bytes(self, problem: CheckedProblem) -> int:
-        return _BYTES_FOR_A_NUMBER * problem.n_steps * max(problem.n_states, problem.trellis.n_columns)
+        return BYTES_FOR_A_NUMBER * problem.n_steps * max(problem.n_states, problem.trellis.n_columns)
 
 
 class PosteriorsQuestion(TableQuestion[SolvedSums], SumQuestion[TableAnswer]):
@@ -121,7 +121,7 @@ class PosteriorsQuestion(TableQuestion[SolvedSums], SumQuestion[TableAnswer]):
         return solved.possible
 
     def float_answer(self, solved: SolvedSums, format: Format) -> TableAnswer:
-        rough = solved.sums.rough_shares(self.smoothed)
+        rough = solved.sums.rough_marginals(self.smoothed)
         return TableAnswer(rough.table) if rough else TableAnswer()
 
 
@@ -136,7 +136,7 @@ class PosteriorPath(SumQuestion[PathAnswer]):
         return judge_posterior_path(solved, answer)
 
     def read_value(self, value: Any, solved: SolvedSums, claimed_score: Any = None) -> PathAnswer:
-        _refuse_a_score(claimed_score)
+        refuse_a_score(claimed_score)
         return answer_from_value(value, solved.problem)
 
     def read_output(self, output: bytes, cases: list[SolvedSums], format: Format, base: int | None) -> list[PathAnswer]:
@@ -148,7 +148,7 @@ class PosteriorPath(SumQuestion[PathAnswer]):
         return [next(paths) if solved.possible else PathAnswer(np.zeros(0, np.int64)) for solved in cases]
 
     def float_answer(self, solved: SolvedSums, format: Format) -> PathAnswer:
-        rough = solved.sums.rough_shares(smoothed=True)
+        rough = solved.sums.rough_marginals(smoothed=True)
         return PathAnswer(rough.table.argmax(axis=1) if rough else np.zeros(0, np.int64), format.base)
 
     def most_bytes(self, problem: CheckedProblem) -> int:

@@ -12,6 +12,7 @@ from ...base.errors import EntryError, InputError
 from ..checked import CheckedProblem
 from ..keywords import EDGE_TABLES
 from ..policy import Policy, read_precision
+from ..tables import shape_of
 from ..views.chain import Chain
 from .alignment import read_alignment
 from .evidence import read_evidence, require_evidence
@@ -88,4 +89,13 @@ def _read_chain(given: Given) -> partial[Chain]:
     listed, transition = read_moves(given, n_states, evidence.n_steps)
     trellis = Trellis(start, transition, evidence.likelihood, evidence.observations, end, listed, evidence.columns)
     silent = read_silent(given, trellis, evidence.has_unobserved)
-    return partial(Chain, trellis, has_unobserved=evidence.has_unobserved, silent=silent)
+    shape = _matrix_shape(given, trellis) if "transition" in given.keys else None
+    return partial(Chain, trellis, has_unobserved=evidence.has_unobserved, silent=silent, matrix_shape=shape)
+
+
+def _matrix_shape(given: Given, trellis: Trellis) -> tuple[int, ...] | None:
+    """A sparse matrix is kept as arcs. The matrices for the moves of one step, which are none, are kept as one."""
+    matrix = trellis.n_states, trellis.n_states
+    if trellis.listed:
+        return matrix if trellis.n_states <= limits.STATES.most else None
+    return (0, *matrix) if trellis.n_steps == 1 and shape_of(given.values["transition"])[:1] == (0,) else None

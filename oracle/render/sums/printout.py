@@ -1,6 +1,6 @@
 """What `solve` prints for the tasks that sum over paths. Without a path, only totals print."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...base.wording import counted
@@ -10,7 +10,14 @@ from ...judging.sums.question import PosteriorsQuestion, TotalQuestion
 from ...judging.sums.solving import NO_POSTERIORS, SolvedSums
 from ..printout import Printout
 from .machine import total_members
-from .values import log_text, table_text, total_line, total_text
+from .values import json_rows, log_text, table_lines, total_line, total_text
+
+
+def between_cases(cases: list[Iterable[str]]) -> Iterator[str]:
+    """Their pieces, with a blank line between each two."""
+    for number, pieces in enumerate(cases):
+        yield "\n" if number else ""
+        yield from pieces
 
 
 class SumsPrintout(Printout[SolvedSums]):
@@ -42,18 +49,17 @@ class TablePrintout(SumsPrintout):
     question: PosteriorsQuestion
 
     def text(self) -> Iterable[str]:
-        return ["\n".join(filter(None, map(self._table, self.cases)))]
+        return between_cases([self._table(solved) for solved in self.cases if solved.possible])
 
     def case_members(self, solved: SolvedSums) -> dict[str, Any]:
         table = solved.sums.marginals(self.question.smoothed)
-        return {"table": None if table is None else table.tolist()}
+        return {"table": None if table is None else json_rows(table)}
 
-    def _table(self, solved: SolvedSums) -> str:
+    def _table(self, solved: SolvedSums) -> Iterable[str]:
         table = solved.sums.marginals(self.question.smoothed)
-        if table is None:
-            return ""
+        assert table is not None
         labels = solved.shape().labels
-        return table_text(table, labels if solved.problem.states and not all(map(is_number, labels)) else None)
+        return table_lines(table, labels if solved.problem.states and not all(map(is_number, labels)) else None)
 
 
 class PosteriorPathPrintout(SumsPrintout):

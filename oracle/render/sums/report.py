@@ -33,8 +33,8 @@ def total_reason(finding: TotalFinding) -> str:
     if check.error is None:
         return f"the answer is {value_text(check.answer.value)}, and the {what} is {_true_total(finding)}"
     if finding.accepted:
-        return f"the {what} is off by {_size(abs(check.error))} nats" if check.error else ""
-    return f"the {what} is {_size(abs(check.error))} nats too {'high' if check.error > 0 else 'low'}"
+        return f"the {what} is off by {size_text(abs(check.error))} nats" if check.error else ""
+    return f"the {what} is {size_text(abs(check.error))} nats too {'high' if check.error > 0 else 'low'}"
 
 
 def total_details(finding: TotalFinding) -> list[str]:
@@ -45,11 +45,11 @@ def total_details(finding: TotalFinding) -> list[str]:
     rows = [["answer", given], ["true", _true_total(finding)]]
     rounding, lines = check.rounding, []
     if check.solved.possible and (not rounding or check.is_within_times(NEAR)):
-        allowed = f"{_size(check.allowance)} nats"
+        allowed = f"{size_text(check.allowance)} nats"
         if rounding:
             allowed += f" {_rounding_text(rounding, finding.accepted)}"
         if check.cut:
-            allowed += f", and {_size(check.cut)} for the digits given"
+            allowed += f", and {size_text(check.cut)} for the digits given"
         rows.append(["allowance", allowed])
     if rounding and rounding.is_estimated and not finding.accepted and check.is_within_times(_MOST_TIMES):
         lines = comparison_lines("the error", abs(check.error or Fraction(0)), rounding.losses.total, rounding)
@@ -70,7 +70,7 @@ def table_reason(finding: TableFinding) -> str:
     if check is None:
         return finding.answer.unreadable or _shape_text(finding)
     if finding.accepted:
-        return f"the largest error is {_size(finding.gap)}" if finding.gap else ""
+        return f"the largest error is {size_text(finding.gap)}" if finding.gap else ""
     n_wrong = int(check.wrong.sum())
     if not n_wrong:
         n_rows = int(check.wrong_rows.sum())
@@ -99,7 +99,7 @@ def table_details(finding: TableFinding) -> list[str]:
     if not finding.accepted:
         lines += _wrong_row_lines(check)
     if check.rounding and check.allowance and shows_allowance:
-        cell, row = _size(check.allowance.cell), _size(check.allowance.row)
+        cell, row = size_text(check.allowance.cell), size_text(check.allowance.row)
         line = f"a cell may be off by {cell} of itself (or of {SMALLEST_CELL}), and a row by {row} in all,"
         line += f" {_rounding_text(check.rounding, finding.accepted)}"
         lines.append(f"{line}, and by what the digits leave out" if np.any(check.cut) else line)
@@ -116,7 +116,7 @@ def _wrong_row_lines(check: TableCheck) -> list[str]:
         return []
     if error > 3 * check.errors[step].max():
         entries = check.answer.values[step].sum()
-        lines.append(f"at step {step:,} the errors add up to {_size(error)}, and the entries to {entries:.6g}")
+        lines.append(f"at step {step:,} the errors add up to {size_text(error)}, and the entries to {entries:.6g}")
     if _is_stray(check):
         lines.append("rounding excuses no negative entry, and no weight where the truth is 0")
     elif rounding.is_estimated and check.is_within_times(_MOST_TIMES):
@@ -140,14 +140,16 @@ def comparison_lines(what: str, error: Fraction | float, lost: float, rounding: 
 
 def _cell_row(check: TableCheck, cell: Cell) -> list[str]:
     label = label_texts(check.solved.problem, check.answer.base)[cell.column]
-    error = float(check.errors[cell])
-    pair = [float(table[cell]) for table in (check.answer.values, check.truth)]
-    if error < 1e-7:  # repr tells any two floats apart, and adds no digits to those that the solver printed
-        values = [repr(value).removesuffix(".0") for value in pair]
-    else:
-        values = [f"{value:.9g}" for value in pair]
-    shown_error = "under 1e-16" if error == 0 and check.wrong[cell] else _size(error)
-    return [f"{cell.step:,}", label, *values, shown_error, _size(float(check.allowed(check.allowance)[cell]))]
+    texts = cell_texts(float(check.answer.values[cell]), float(check.truth[cell]), bool(check.wrong[cell]))
+    return [f"{cell.step:,}", label, *texts, size_text(float(check.allowed(check.allowance)[cell]))]
+
+
+def cell_texts(answer: float, true: float, is_wrong: bool) -> list[str]:
+    """Those two, and the error."""
+    error = abs(answer - true)
+    # repr tells any two floats apart, and adds no digits to those that the solver printed.
+    values = [repr(value).removesuffix(".0") if error < 1e-7 else f"{value:.9g}" for value in (answer, true)]
+    return [*values, "under 1e-16" if error == 0 and is_wrong else size_text(error)]
 
 
 def path_reason(finding: PosteriorPathFinding) -> str:
@@ -174,13 +176,13 @@ def path_details(finding: PosteriorPathFinding) -> list[str]:
         row = [name, f"{step:,}"]
         for state in path[step], best[step]:
             row += [labels[state], f"{finding.posteriors[step, state]:.9g}"]
-        rows.append([*row, "under 1e-16" if loss == 0 and finding.verdict != "wrong-tie" else _size(loss)])
+        rows.append([*row, "under 1e-16" if loss == 0 and finding.verdict != "wrong-tie" else size_text(loss)])
     lines = columns(rows)
     if finding.allowance and finding.is_close:
-        proportion, float_type = _size(finding.allowance.cell), finding.problem.score_type
+        proportion, float_type = size_text(finding.allowance.cell), finding.problem.score_type
         lines.append(f"allowance: {proportion} of the answer's posterior, for {float_type} rounding")
     elif not finding.allowance and finding.verdict != "wrong-tie":
-        lines.append(f"allowance: {_size(Fraction(finding.problem.policy.allowed))}")
+        lines.append(f"allowance: {size_text(Fraction(finding.problem.policy.allowed))}")
     if finding.passing_rules:
         lines.append(f"it would pass with the tie rule {' or '.join(finding.passing_rules)}")
     return lines
@@ -196,7 +198,7 @@ def _remedy(float_type: str | None) -> list[str]:
     return [f"it would pass with tolerance {float_type}"] if float_type else []
 
 
-def _size(number: Fraction | float) -> str:
+def size_text(number: Fraction | float) -> str:
     if isinstance(number, float) and not math.isfinite(number):
         return str(number)
     return rounded_text(Fraction(number), 3)

@@ -1,11 +1,16 @@
 """Totals and tables as text. No digit is shown that is not known."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
+
+import numpy as np
 
 from hmm_verify.exact.arithmetic.digits import context, decimal_of
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats
+from hmm_verify.exact.base.progress import tracked
 from hmm_verify.exact.sums.floats import Enclosure
 from hmm_verify.exact.sums.lattice_sums import LatticeSums
 
@@ -15,6 +20,7 @@ from ...base.wording import shortened
 from ...formats.sums.numbers import Value
 
 MOST_DIGITS = 17
+_CELLS_AT_ONCE = 1 << 16
 _MOST_SHOWN = 400  # characters
 
 
@@ -78,7 +84,21 @@ def total_line(sums: LatticeSums, exactly: bool) -> str:
     return f"total {cut} {rounded}; the fraction has {len(text):,} characters"
 
 
-def table_text(table: Floats, header: list[str] | None) -> str:
-    lines = ["\t".join(header)] if header else []
-    lines += ["\t".join(f"{share:.12g}" for share in row) for row in table.tolist()]
-    return "".join(line + "\n" for line in lines)
+def table_lines(table: Floats, header: list[str] | None, row_labels: list[str] | None = None) -> Iterator[str]:
+    """Tab-separated, a few rows at a time. Columns of zeros, as most of an alignment's are, cost little."""
+    if header:
+        yield "\t".join([""] * bool(row_labels) + header) + "\n"
+    length = max(1, _CELLS_AT_ONCE // table.shape[1])
+    for first in tracked("writing", range(0, len(table), length)):
+        block = table[first : first + length]
+        row = "\t".join(np.where(block.any(axis=0), "%.12g", "0").tolist()) + "\n"
+        text = (row * len(block)) % tuple(block[:, block.any(axis=0)].ravel().tolist())
+        labelled = zip(row_labels[first:], text.splitlines(keepends=True), strict=False) if row_labels else ()
+        yield "".join(f"{label}\t{line}" for label, line in labelled) or text
+
+
+def json_rows(table: Floats) -> Iterator[Any]:
+    """For `json_pieces`, which then need not hold them all."""
+    length = max(1, _CELLS_AT_ONCE // max(math.prod(table.shape[1:]), 1))
+    for first in tracked("writing", range(0, len(table), length)):
+        yield from table[first : first + length].tolist()

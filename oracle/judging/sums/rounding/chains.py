@@ -28,7 +28,8 @@ class ChainProfile(Profile):
 
     def counted_logs(self) -> Iterator[tuple[Floats, Floats]]:
         for name, table in ("transition", self._trellis.transition), ("likelihood", self._trellis.likelihood):
-            counts = self._sums.rough_counts[name].table.ravel()
+            counts = self._sums.rough_counts[name].table
+            counts = (counts[:, self._sums.columns_read] if name == "likelihood" else counts).ravel()
             if name == "transition" and counts.size and not self._trellis.per_move:  # there may be a row for each step
                 counts = counts.reshape(-1, self._trellis.arcs.count).sum(axis=0)
             yield table.logs.ravel()[: len(counts)], counts

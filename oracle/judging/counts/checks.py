@@ -1,0 +1,181 @@
+"""One table of an answer, held to the truth a part at a time."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from hmm_verify.exact.base.arrays import Array, Flags, Floats, quiet_floats
+from hmm_verify.exact.sums.decisions import too_far
+from hmm_verify.exact.sums.floats import UNIT
+
+from ...base.number_text import as_float
+from ...formats.sums.answers import TableAnswer
+from ...formats.sums.numbers import value_of
+from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from ..sums.allowance import Allowance, Rounding, stored_error
+from ..sums.rounding.profile import SMALLEST_CELL
+from .solving import Part, Truth
+
+_UNDERFLOW = {"float64": 1e-270, "float32": 1e-30, "bfloat16": 1e-30, "float16": 1e-3}
+"""Baum-Welch in each type may lose a row whose counts add up to less."""
+
+_PLAINLY_WRONG = 0.1
+_LEAST_FLOAT16 = 2.0**-24
+
+
+class Miss(NamedTuple):
+    """One cell."""
+
+    index: tuple[int, ...]  # in the whole table
+    answer: float
+    true: float
+    is_padding: bool
+
+    @property
+    def error(self) -> float:
+        """NaN is worst of all."""
+        return float(np.nan_to_num(abs(self.answer - self.true), nan=np.inf, posinf=np.inf))
+
+
+class Outcome(NamedTuple):
+    """Of one part."""
+
+    key: str
+    batch_row: int | None
+    n_wrong: int  # cells
+    n_wrong_rows: int  # those with a wrong cell, or whose errors add up to too much
+    first: Miss  # of the wrong cells, or else the worst
+    worst: Miss
+    row_error: float  # the most that one row's errors add up to, beyond its digits, in proportion to the row
+    rounding: Rounding | None
+    allowance: Allowance | None
+    has_no_path: bool
+
+
+def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[Outcome]:
+    """The table must have one of the truth's shapes."""
+    if table.values.size:
+        for part in truth.parts(key, table.values.shape):
+            yield _Check(part, table, tolerance).outcome(key)
+
+
+def fits(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> bool:
+    """Whether it would pass, for a hint. What is plainly wrong is spared the work of an allowance."""
+    if key not in truth.forms or table.values.shape not in truth.shapes(key) or truth.is_void:
+        return False
+    for part in truth.parts(key, table.values.shape):
+        check = _Check(part, table, tolerance)
+        if not check.errors.sum() <= _PLAINLY_WRONG * check.sizes.sum() or check.outcome(key).n_wrong_rows:
+            return False
+    return True
+
+
+class _Check:
+    """Its arrays have the part's last axis as columns, and all the others as rows."""
+
+    @quiet_floats
+    def __init__(self, part: Part, table: TableAnswer, tolerance: Tolerance) -> None:
+        self.part, self.table, self.tolerance = part, table, tolerance
+        self.given, self.sizes = self._rows(self._own(table.values)), self._rows(part.sizes)
+        self.errors = np.abs(self.given - self._rows(part.values))
+        self.is_padding = None if part.is_read is None or part.is_read.all() else ~self._rows(part.is_read)
+        self.scale = max((abs(float(member.scale)) for member in part.members), default=0) or 1.0
+        self._leave_out(part.leeway == np.inf)
+
+    def _own(self, whole: Array) -> Array:
+        axis = self.part.batch_axis
+        return whole if axis is None else np.moveaxis(whole, axis, 0)[self.part.row]
+
+    def _rows(self, array: Array | float) -> Array:
+        shape = self.part.values.shape
+        return np.broadcast_to(array, shape).reshape(-1, shape[-1])
+
+    def _leave_out(self, is_free: Flags | bool) -> None:
+        if np.any(is_free):
+            self.errors[self._rows(is_free)] = 0
+
+    @quiet_floats
+    def outcome(self, key: str) -> Outcome:
+        rounding, allowance, row_error = None, None, 0.0
+        if isinstance(self.tolerance, Fraction):
+            wrong = self._past(self.tolerance)
+            wrong_rows = wrong.any(axis=1)
+        elif self.part.members:
+            rounding, allowance, wrong, wrong_rows, row_error = self._past_rounding()
+        else:
+            wrong = self.errors != 0
+            wrong_rows = wrong.any(axis=1)
+        if self.is_padding is not None:
+            wrong |= self.is_padding & (self.given != 0)
+        wrong_rows |= wrong.any(axis=1)
+
+        worst = first = int((np.where(wrong, self.errors, -1) if wrong.any() else self.errors).argmax())
+        if wrong_rows.any():
+            row = int(wrong_rows.argmax())
+            first = row * wrong.shape[1] + int((wrong if wrong[row].any() else self.errors)[row].argmax())
+        batch_row = None if self.part.batch_axis is None else self.part.row
+        counted = int(np.count_nonzero(wrong)), int(np.count_nonzero(wrong_rows))
+        misses = self._miss(first), self._miss(worst)
+        return Outcome(key, batch_row, *counted, *misses, row_error, rounding, allowance, not self.part.members)
+
+    def _miss(self, place: int) -> Miss:
+        index = [int(each) for each in np.unravel_index(place, self.part.values.shape)]
+        if self.part.batch_axis is not None:
+            index.insert(self.part.batch_axis, self.part.row)
+        given = float(self.given.flat[place])
+        true = float(self.part.values.flat[place]) if self.errors.flat[place] else given
+        is_padding = self.is_padding is not None and bool(self.is_padding.flat[place])
+        return Miss(tuple(index), given, 0.0 if abs(true) < 1e-270 else true, is_padding)
+
+    def _past(self, tolerance: Fraction) -> Flags:
+        """The cells that are proved to be off by more. If there are none, every cell is proved right."""
+        part, errors, allowed = self.part, self.errors, as_float(tolerance)
+        doubt = part.error * self.sizes + part.floor + 8 * UNIT * (self.sizes + errors)
+        wrong: Flags = ~np.isfinite(errors) | (errors - doubt > allowed)
+        if wrong.any() and not all(member.sums.is_small for member in part.members):
+            return wrong
+        doubtful = np.flatnonzero(~wrong & (errors + doubt >= allowed) & (self._rows(part.leeway) < np.inf))
+        if len(doubtful):
+            items = self._own(self.table.values if self.table.items is None else self.table.items).flat[doubtful]
+
+            def truths(digits: int | None) -> list[Fraction] | None:
+                found = part.closely(digits)
+                return None if found is None else found.flat[doubtful].tolist()
+
+            is_cheap = all(member.sums.integers_are_cheap for member in part.members)
+            claims = [Fraction(value_of(item)) for item in items.tolist()]
+            wrong.flat[doubtful] = too_far(claims, tolerance, truths, is_cheap)
+        return wrong
+
+    def _past_rounding(self) -> tuple[Rounding, Allowance, Flags, Flags, float]:
+        """A table that several problems share may be off by as much as any of them allows."""
+        part, types = self.part, self.table.float_types
+        members = sorted(part.members, key=lambda member: -member.sums.n_steps)
+        roundings = [each for member in members if (each := member.rounding(self.tolerance, types))]
+        if part.divisors is not None:
+            self._leave_out(part.divisors < _UNDERFLOW[roundings[0].float_type])
+
+        # A stored gradient may be rounded once for each of its two terms, and each problem's share is one more sum.
+        in_proportion = 2 * stored_error(self.tolerance, types) + len(members) * UNIT_ROUNDOFF[roundings[0].float_type]
+        printed = self._own(self.table.cut) if isinstance(self.table.cut, np.ndarray) else self.table.cut
+        absolute = printed + part.blur + part.floor + (_LEAST_FLOAT16 if "float16" in types else 0)
+        beyond = self.errors - self.sizes * (float(in_proportion) + part.error)
+        beyond -= self._rows(absolute) if isinstance(absolute, np.ndarray) else absolute
+        np.maximum(beyond, 0, out=beyond)
+        beyond /= self._rows(part.leeway * self.scale) if np.ndim(part.leeway) else self.scale
+        sizes: Floats = self.sizes / self.scale
+        row_error = float((beyond.sum(axis=1) / np.maximum(sizes.sum(axis=1), SMALLEST_CELL)).max())
+
+        tried: list[tuple[Allowance, Flags, Flags]] = []
+
+        def passes(allowance: Allowance) -> bool:
+            tried[:] = [(allowance.unnormalised, *allowance.unnormalised.excess(beyond, sizes, 0))]
+            return not (tried[0][1].any() or tried[0][2].any())
+
+        rounding = next((each for each in roundings if each.accepting(passes)), None)
+        if rounding is None:
+            rounding = max(roundings, key=lambda each: each.widest.unnormalised.row)
+            passes(rounding.widest)
+        return rounding, *tried[0], row_error

@@ -1,0 +1,1 @@
+"""Counts, gradients and re-estimated tables as text and JSON."""
