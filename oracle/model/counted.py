@@ -24,6 +24,12 @@ Tables = dict[str, Array]
 
 class CountedTables(ABC):
     problem: CheckedProblem
+    is_empty = False  # whether no path uses any entry
+
+    @property
+    def model(self) -> "TrellisTables | None":
+        """The tables that Baum-Welch would re-estimate."""
+        return None
 
     @property
     @abstractmethod
@@ -59,6 +65,10 @@ class TrellisTables(CountedTables):
 
     problem: CheckedProblem
 
+    @property
+    def model(self) -> "TrellisTables | None":
+        return self if self.problem.has_move_weights else None
+
     @cached_property
     def forms(self) -> dict[str, TableForm]:
         problem, trellis = self.problem, self.problem.trellis
@@ -88,7 +98,7 @@ class TrellisTables(CountedTables):
         """`absent` is for the moves of a matrix that are not among the arcs."""
         arcs, shape = self.problem.trellis.arcs, self.forms[name].shape
         if name == "arcs":
-            return tables["transition"][0][self._places]
+            return tables["transition"].take(self._places)
         if name == "transition":
             return arcs.as_matrices(tables[name], absent)[: shape[0] if len(shape) == 3 else 1].reshape(shape)
         if name == "emission":
@@ -141,6 +151,11 @@ class TrellisTables(CountedTables):
 @dataclass(frozen=True, eq=False)
 class EmptyTables(CountedTables):
     problem: EmptySequence
+    is_empty = True
+
+    @property
+    def model(self) -> TrellisTables | None:
+        return tables_of(self.problem.sample).model
 
     @cached_property
     def forms(self) -> dict[str, TableForm]:
@@ -166,7 +181,7 @@ class GraphTables(CountedTables):
         forms = {"edges": TableForm((self.problem.lattice.n_edges,))}
         for name, reads in self._reads.items():
             spelling = self.problem.spelling
-            pieces = tuple(spelling.values[code] for code in range(reads.shape[0])) if name == "scores" else None
+            pieces = tuple(str(spelling.values[code]) for code in range(reads.shape[0])) if name == "scores" else None
             forms[name] = TableForm(reads.shape, (pieces,))
         return forms
 

@@ -72,7 +72,7 @@ def _table_of(value: Any, form: TableForm, is_batch: bool, is_printed: bool) -> 
         raise InputError("expected a table, found None")
     if isinstance(value, str):
         return _table_from_text(value, form)
-    axes = [names and Names("name", names, declared=True) for names in form.axis_names]
+    axes = [Names("name", names, declared=True) if names else None for names in form.axis_names]
     float_types: set[str] = set()
     array = _array_of(arrange(("table",), value, axes) if any(axes) else value, float_types, is_batch, _MOST_AXES)
     if array.dtype == np.float64 or not array.size:
@@ -98,7 +98,7 @@ def _array_of(value: Any, float_types: set[str], may_pad: bool, most_axes: int) 
     shape = tuple(map(max, zip(*(row.shape for row in rows), strict=True)))
     array = np.zeros((len(rows), *shape), np.float64 if all(row.dtype == np.float64 for row in rows) else object)
     for number, row in enumerate(rows):
-        array[(number, *map(slice, row.shape), ...)] = row
+        array[number, ...][tuple(map(slice, row.shape))] = row[()]
     return array
 
 

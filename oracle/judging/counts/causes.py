@@ -12,7 +12,6 @@ from hmm_verify.exact.base.arrays import quiet_floats
 
 from ...formats.sums.answers import TableAnswer
 from ...formats.sums.named import NamedTables
-from ...model.views.alignment import Alignment
 from .checks import Outcome, fits
 from .gradients import Gradients
 from .replays import MOST_PAIRS, replays
@@ -35,7 +34,12 @@ def causes_of(truth: Truth, answer: NamedTables, failures: list[Outcome]) -> lis
         found.append("zero-over-zero")
     if keys and not found:
         found += [name for key, table in tables.items() for name in _too_many_steps(truth, key, table)]
-        found += [name for name, faulty in _replayed(truth, "logits" in keys) for key in keys if _fits(faulty, key, tables[key])]
+        found += [
+            name
+            for name, faulty in _replayed(truth, "logits" in keys)
+            for key in keys
+            if _fits(faulty, key, tables[key])
+        ]
     return list(dict.fromkeys(found))
 
 
@@ -75,8 +79,7 @@ def _with(kind: type[Gradients], members: list[Counts], factor: int) -> Gradient
 def _other_objectives(members: list[Counts]) -> Iterator[tuple[str, list[Counts]]]:
     """Each differs from the one that was asked about."""
     scales, n_members = [member.scale for member in members], len(members)
-    steps = [max(member.sums.n_steps, 1) for member in members]
-    tokens = [max(len(each.problem.targets), 1) if isinstance(each.problem, Alignment) else 1 for each in members]
+    steps, tokens = ([max(pick(member.problem.lengths), 1) for member in members] for pick in (max, min))
     divisors = [[n_members] * n_members, [sum(steps)] * n_members]
     divisors += [[size * count for size in sizes] for sizes in (steps, tokens) for count in (1, n_members)]
     others = [("negated", [-scale for scale in scales])]
@@ -94,15 +97,18 @@ def _other_objectives(members: list[Counts]) -> Iterator[tuple[str, list[Counts]
 
 def _too_many_steps(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]:
     """Padding is never read, so it cannot be replayed. But a shared table's counts add up to the number of steps."""
-    if not isinstance(truth, Gradients) or not key.endswith(("transition", "arcs", "emission")):
+    is_shared = key.endswith(("transition", "arcs", "emission"))
+    if not (isinstance(truth, Gradients) and is_shared and any(each.problem.has_steps for each in truth.members)):
         return
     members, extra = truth.members, Fraction(0)
     for member in members:
         padded = max(
             (each.part_shape[0] for each in member.problem.slots.values() if each.batch_axis is not None), default=0
         )
+        if not padded:
+            return
         sign = 1 if member.path is None else -1
-        extra += sign * member.scale * max(padded - member.problem.n_steps, 0)
+        extra += sign * member.scale * (padded - member.problem.n_steps)
     if extra and table.values.shape == truth.shapes(key)[0]:
         true = sum(part.values.sum() for part in truth.parts(key, table.values.shape))
         if abs(table.values.sum() - true - float(extra)) < 0.05 * abs(extra):
@@ -111,7 +117,7 @@ def _too_many_steps(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]
 
 def _replayed(truth: Truth, has_softmax: bool) -> Iterator[tuple[str, Truth]]:
     """The truth of a solver with each fault. One that changes nothing in some problem leaves that as it is."""
-    members = [each for each in truth.members if each.possible and each.problem.kind in ("chain", "ctc")]
+    members = [each for each in truth.members if each.possible and each.problem.has_steps]
     if sum(each.problem.n_steps * each.problem.trellis.arcs.count for each in members) > MOST_PAIRS:
         return
     variants: dict[tuple[str, int], dict[Counts, Counts]] = {}

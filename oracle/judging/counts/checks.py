@@ -28,7 +28,7 @@ _LEAST_FLOAT16 = 2.0**-24
 class Miss(NamedTuple):
     """One cell."""
 
-    index: tuple[int, ...]  # in the whole table
+    cell: tuple[int, ...]  # in the whole table
     answer: float
     true: float
     is_padding: bool

@@ -169,7 +169,7 @@ def _precise_softmax(logits: Table, digits: int) -> Array:
     with decimal.localcontext(numbers.context):
         weights = logits.mapped(lambda key: numbers.of(logits.weight(key)))
         sums = np.add.reduce(weights, axis=-1, keepdims=True)
-        return as_fractions(weights / np.where(sums.astype(bool), sums, numbers.of(ONE)), digits)
+        return as_fractions(weights / np.where(sums.astype(bool), sums, np.array(numbers.of(ONE), object)), digits)
 
 
 def _half_type_error(member: Counts, n_labels: int) -> float:

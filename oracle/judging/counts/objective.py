@@ -38,10 +38,10 @@ def read_paths(value: Any, members: list[Counts]) -> list[Ints | None]:
     shape = shape_of(rows)
     if not shape:
         raise InputError(f"paths: expected a path for each problem, found {described(value)}")
-    if len(members) == 1 and not (shape[0] == 1 and shape[1:]):
-        rows = [np.ravel(rows) if slots[0] and slots[0].batch_axis and shape[1:] == (1,) else rows]
-    elif slots[0] and slots[0].batch_axis and shape == (slots[0].part_shape[0], len(members)):
-        rows = rows.T if isinstance(rows, np.ndarray) else list(zip(*rows, strict=False))
+    if slots[0] and slots[0].batch_axis and [shape_of(row) for row in rows] == [(len(members),)] * slots[0].shape[0]:
+        rows = list(zip(*map(plain_array, rows), strict=True))
+    elif len(members) == 1 and not (shape[0] == 1 and shape[1:]):
+        rows = [rows]
     if len(rows) != len(members):
         raise InputError(f"paths has {counted(len(rows), 'row')}, for {counted(len(members), 'problem')}")
     paths = []

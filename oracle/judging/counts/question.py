@@ -17,7 +17,7 @@ from ..question import Question
 from ..sums.question import BYTES_FOR_A_NUMBER, refuse_a_score
 from .gradients import CountTables, Gradients
 from .objective import read_paths, read_scales
-from .reestimates import Reestimates, trained_forms
+from .reestimates import Reestimates, model_of
 from .solving import Counts, PairPosteriors, Truth
 from .verdict import CountsFinding, judge_tables
 
@@ -81,7 +81,7 @@ class BaumWelchQuestion(CountsQuestion):
     truth = Reestimates
 
     def check(self, problem: CheckedProblem) -> None:
-        trained_forms(problem)
+        model_of(problem)
 
     def printed_tables(self, solved: Truth, format: Format) -> list[str]:
         """A format with a fixed start has none to learn."""

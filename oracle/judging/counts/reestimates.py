@@ -1,6 +1,7 @@
 """One round of Baum-Welch: the counts of some sequences are pooled, and each row is divided by its sum."""
 
 import decimal
+import functools
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +19,6 @@ from ...base.wording import shortened
 from ...model.checked import CheckedProblem
 from ...model.counted import TrellisTables, tables_of
 from ...model.placement import TableForm
-from ...model.views.empty import EmptySequence
 from ..sums.rounding.profile import SMALLEST_CELL
 from .solving import Counts, Part, Truth, as_fractions, shown
 
@@ -26,15 +26,14 @@ _LEAST_COUNT = decimal.Decimal("1e-1000000000000000")  # decimals drop what is f
 _TRAINED = ("start", "transition", "arcs", "emission")
 
 
-def trained_forms(problem: CheckedProblem) -> dict[str, TableForm]:
-    forms = {name: form for name, form in tables_of(problem).forms.items() if name in _TRAINED}
-    if not forms or not isinstance(tables_of(_model_of(problem)), TrellisTables):
-        raise InputError("Baum-Welch is for an HMM with one state for each step; for this problem, ask for its counts")
-    return forms
+def model_of(problem: CheckedProblem) -> TrellisTables:
+    if model := tables_of(problem).model:
+        return model
+    raise InputError("Baum-Welch is for an HMM with one state for each step; for this problem, ask for its counts")
 
 
-def _model_of(problem: CheckedProblem) -> CheckedProblem:
-    return problem.sample if isinstance(problem, EmptySequence) else problem
+def _trained_forms(model: TrellisTables) -> dict[str, TableForm]:
+    return {name: form for name, form in model.forms.items() if name in _TRAINED}
 
 
 class Reestimates(Truth):
@@ -43,11 +42,11 @@ class Reestimates(Truth):
     def __init__(self, members: list[Counts]) -> None:
         super().__init__(members)
         self._counted = [member for member in members if member.counts_anything]
-        self._model = TrellisTables(_model_of(self.problem))
-        for number, member in enumerate(members):
-            is_alike = trained_forms(member.problem) == self.forms
+        self._model = model_of(self.problem)
+        for number, model in enumerate(model_of(member.problem) for member in members):
+            is_alike = _trained_forms(model) == self.forms
             if is_alike and "arcs" in self.forms:
-                is_alike = np.array_equal(TrellisTables(_model_of(member.problem)).arc_ends, self._model.arc_ends)
+                is_alike = np.array_equal(model.arc_ends, self._model.arc_ends)
             if not is_alike:
                 raise InputError(f"problem {number} differs from problem 0 in its tables' shapes, names or arcs")
 
@@ -66,7 +65,7 @@ class Reestimates(Truth):
 
     @cached_property
     def forms(self) -> dict[str, TableForm]:
-        return trained_forms(self.problem)
+        return _trained_forms(self._model)
 
     def parts(self, key: str, shape: tuple[int, ...]) -> Iterator[Part]:
         values, row_sums = self._floats(key)
@@ -109,7 +108,7 @@ class Reestimates(Truth):
     @quiet_floats
     def _floats(self, name: str) -> tuple[Floats, Floats]:
         """The new table, and for each cell the sum of its row of counts."""
-        table, row_sums = self._divided(name, sum(member.floats[name] for member in self._counted))
+        table, row_sums = self._divided(name, (member.floats[name] for member in self._counted))
         if np.any((row_sums > 0) & (row_sums < NEGLIGIBLE_COUNT)):
             decimals, decimal_sums = self._precise(name, FLOAT_DIGITS)
             table, row_sums = decimals.astype(np.float64), np.where(decimal_sums > _LEAST_COUNT, row_sums, 0)
@@ -120,9 +119,10 @@ class Reestimates(Truth):
     def _precise(self, name: str, digits: int | None) -> tuple[Array, Array]:
         more = None if digits is None else digits + 12  # for the sums and the division
         with decimal.localcontext(context(more or 1)):
-            return self._divided(name, sum(member.precise(more)[name] for member in self._counted))
+            return self._divided(name, (member.precise(more)[name] for member in self._counted))
 
-    def _divided(self, name: str, counts: Array) -> tuple[Array, Array]:
+    def _divided(self, name: str, tables: Iterator[Array]) -> tuple[Array, Array]:
+        counts = functools.reduce(np.add, tables)
         if name == "arcs":
             sources = self._model.arc_ends[0]
             by_state = np.zeros(self._model.problem.n_states, counts.dtype)

@@ -34,7 +34,7 @@ def replays(member: Counts) -> Replays:
         add_states(trellis, counts, 0, gamma)
         return {**counts, "transition": true["transition"]}
 
-    if true["transition"].size:
+    if true["transition"].size and trellis.n_steps > 1:
         pairs = PathSums(trellis, by_step=True).rough_counts["transition"].table
         for name, faulty in _faulty_pairs(trellis, gamma, pairs):
             is_summed = len(true["transition"]) == 1

@@ -17,7 +17,6 @@ from ...model.checked import CheckedProblem
 from ...model.counted import CountedTables, Tables, tables_of
 from ...model.placement import TableForm
 from ...model.policy import Tolerance
-from ...model.views.empty import EmptySequence
 from ..sums.allowance import Rounding, working_type
 from ..sums.solving import solve_sums
 
@@ -45,7 +44,7 @@ class Counts:
 
     @property
     def counts_anything(self) -> bool:
-        return self.possible and not isinstance(self.problem, EmptySequence)
+        return self.possible and not self.tables.is_empty
 
     @cached_property
     def tables(self) -> CountedTables:

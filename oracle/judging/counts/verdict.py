@@ -9,7 +9,6 @@ from ...base.number_text import rounded_text
 from ...formats.sums.named import NamedTables
 from ..finding import Finding, Verdict
 from ..sums.allowance import FAR_OFF
-from .causes import causes_of
 from .checks import Outcome, outcomes
 from .solving import Truth
 
@@ -35,11 +34,13 @@ class CountsFinding(Finding):
         """In the first wrong table that has a row for each step."""
         for outcome in self.failures:
             if outcome.batch_row is None and outcome.key.endswith(("likelihoods", "posteriors")):
-                return outcome.first.index[0]
+                return outcome.first.cell[0]
         return None
 
     @cached_property
     def causes(self) -> list[str]:
+        from .causes import causes_of  # seldom needed, and slow to import
+
         return [] if self.accepted else causes_of(self.truth, self.answer, self.failures)
 
     @property

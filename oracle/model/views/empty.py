@@ -27,7 +27,8 @@ class EmptySequence(CheckedProblem):
         one = Table(np.ones((1, 1)), is_log=False)
         weight = 0.0 if isinstance(sample, Alignment) and len(sample.targets) else 1.0
         shared = {field.name: getattr(sample, field.name) for field in fields(CheckedProblem)}
-        return cls(**shared | {"lattice": Trellis(Table(np.array([weight]), is_log=False), one, one)}, sample=sample)
+        shared["lattice"] = Trellis(Table(np.array([weight]), is_log=False), one, one)
+        return cls(**shared, sample=sample)
 
     def require_paths(self) -> None:
         raise InputError("this sequence has no steps, so it has only a total, counts and gradients")

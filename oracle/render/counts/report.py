@@ -57,8 +57,8 @@ def details(finding: CountsFinding) -> list[str]:
 
 
 def _cell_name(finding: CountsFinding, key: str, miss: Miss) -> str:
-    names = finding.truth.forms[key]._replace(shape=miss.index).axis_names
-    texts = [shortened(printable(own[at]), 32) if own else str(at) for at, own in zip(miss.index, names, strict=True)]
+    names = finding.truth.forms[key]._replace(shape=miss.cell).axis_names
+    texts = [shortened(printable(own[at]), 32) if own else str(at) for at, own in zip(miss.cell, names, strict=True)]
     return f"{key}[{', '.join(texts)}]"
 
 

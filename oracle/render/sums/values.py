@@ -87,7 +87,7 @@ def total_line(sums: LatticeSums, exactly: bool) -> str:
 def table_lines(table: Floats, header: list[str] | None, row_labels: list[str] | None = None) -> Iterator[str]:
     """Tab-separated, a few rows at a time. Columns of zeros, as most of an alignment's are, cost little."""
     if header:
-        yield "\t".join([""] * bool(row_labels) + header) + "\n"
+        yield "\t".join(["", *header] if row_labels else header) + "\n"
     length = max(1, _CELLS_AT_ONCE // table.shape[1])
     for first in tracked("writing", range(0, len(table), length)):
         block = table[first : first + length]

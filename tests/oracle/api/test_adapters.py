@@ -185,7 +185,6 @@ def test_a_list_of_frames_keeps_its_labels(frame):
         ({"mask": MASK.T}, "batch_first"),
         ({"mask": MASK[:, :3]}, "expected 4 values"),
         ({"mask": np.where(MASK, 0, -np.inf)}, "true or 1"),
-        ({"mask": np.zeros((3, 4))}, "keeps no step"),
         ({"batch_first": "no"}, "True or False"),
     ],
 )
@@ -206,7 +205,7 @@ def test_from_batch_never_reads_padding():
         assert [oracle.solve(problem).path for problem in problems] == [[1, 0, 1], [0]]
     for lengths, message in (
         ([3, 2], "sequence 1: log_likelihoods.1"),
-        ([3, 0], r"lengths\[1\]"),
+        ([3, -1], r"lengths\[1\]"),
         ([1, 1, 1], "batch must come first"),
     ):
         with pytest.raises(oracle.InputError, match=message):
