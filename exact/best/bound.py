@@ -30,8 +30,8 @@ KEEP_ALL = 1e300
 _LARGE_LOG = 1024
 """A row of exact logs whose best is larger than this in size is shifted before it is rounded. Any limit is sound."""
 
-FLOOD_MOVES, FLOOD_WIDTH = 1 << 21, 256
-"""A flood has so many moves in its distinct layers, and so many in each on average. These affect only speed."""
+FLOOD_MOVES, FLOOD_LAYERS, FLOOD_WIDTH = 1 << 21, 8, 256
+"""A flood has so many moves, in so many distinct layers, of so many moves on average. These affect only speed."""
 
 _ROOM_FOR_CODES = 1 << 18
 
@@ -226,7 +226,7 @@ def path_set_of(
             if n_marks:
                 contested.append(marks[:n_marks, 0].copy())
                 shapes.append(_numbered(known, codes, marks[:n_marks, 1]))
-            if may_flood and known.n_moves > max(FLOOD_MOVES, FLOOD_WIDTH * len(known.layers)):
+            if may_flood and _is_flood(known):
                 raise Flooded
 
     last_states = live_states()
@@ -234,6 +234,11 @@ def path_set_of(
         contested.append(np.array([n_steps]))
         shapes.append(np.array([known.number(last_states.astype(np.int64) * n_states)]))
     return PathSet(bounds.backtrace, np.concatenate(contested), np.concatenate(shapes), known.layers)
+
+
+def _is_flood(known: Shapes) -> bool:
+    n_layers = len(known.layers)
+    return n_layers >= FLOOD_LAYERS and known.n_moves > max(FLOOD_MOVES, FLOOD_WIDTH * n_layers)
 
 
 def _numbered(known: Shapes, codes: Ints, ends: Ints) -> Ints:

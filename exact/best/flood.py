@@ -25,7 +25,7 @@ from ..kernels.costs import Costs
 from ..kernels.numpy_kernel import carry_ties
 from ..kernels.numpy_margins import exits_of
 from ..kernels.sweep import BackwardSweep
-from ..lattice.counting import roughly
+from ..lattice.counting import count_paths, roughly
 from ..lattice.factors import Factors
 from ..lattice.optima import Optima
 from ..lattice.path_set import PathSet
@@ -155,6 +155,8 @@ class Flood(Optima):
     @cached_property
     @quiet_floats
     def count(self) -> int:
+        if not len(self._sweep.costs.moves.arc_starts):  # dense layers often repeat, which the stored ones make use of
+            return count_paths(self.path_set)
         ways = np.where(self._sweep.first_sums == self.least_cost, 1, 0).astype(object)
         for first, stop, table in self._sweep.blocks("counting paths", 1):
             carry_ties(self._sweep.costs, table, first, stop, ways, np.add)

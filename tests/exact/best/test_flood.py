@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -44,7 +45,11 @@ def drawn(kind, seed):
         terms += [matrix[move] for matrix, move in zip(matrices, itertools.pairwise(path), strict=True)]
         if (-math.inf if prefix else 0) not in terms:
             scores[path] = sum(map(Fraction, terms)) if prefix else math.prod(terms)
-    return oracle.Problem(**{prefix + name: table.tolist() for name, table in tables.items()})._trellis, scores
+    keywords = {prefix + name: table.tolist() for name, table in tables.items()}
+    if seed % 4 == 0:
+        matrix = keywords.pop(prefix + "transition")
+        keywords[prefix + "arcs"] = [[i, j, matrix[i][j]] for i in range(3) for j in range(3)]
+    return oracle.Problem(**keywords)._trellis, scores
 
 
 @pytest.mark.parametrize("kind", ENTRIES)
@@ -142,3 +147,11 @@ def test_a_rough_count_has_the_leading_digits(monkeypatch, quick_work):
             rough = filtered.solve(problem._trellis).rough_count
             assert abs(Fraction(rough) / count - 1) <= (1e-9 if n_steps == 2000 else 0)
         count, following = following, count + following
+
+
+def test_a_rough_count_of_a_graph_has_the_leading_digits(kernel):
+    """The warpings of an n × n table of zeros are counted by the central Delannoy numbers."""
+    count = sum(math.comb(79, k) ** 2 * 2**k for k in range(80))
+    rough = oracle.solve(oracle.from_dtw(np.zeros((80, 80))))._solved.rough_count
+    assert isinstance(rough, Decimal)
+    assert abs(Fraction(rough) / count - 1) < 1e-9
