@@ -18,6 +18,7 @@ import numpy as np
 import workloads
 from answers import answers
 from causes import causes
+from counts import counts
 from explaining import explaining
 from files import files
 from floods import floods
@@ -29,6 +30,7 @@ from measure import HMM_VERIFY, Row, best_times, duration, memory_row, output_of
 from oversized import oversized
 from ranking import ranking
 from sparse import alignment, sparse
+from sum_cliffs import sum_cliffs
 from sums import sums
 
 from hmm_verify import oracle
@@ -224,6 +226,8 @@ SECTIONS = [
     explaining,
     ranking,
     sums,
+    sum_cliffs,
+    counts,
     graphs,
     answers,
     certificates,

@@ -22,7 +22,7 @@ from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
 from hmm_verify.oracle.model.keywords import KEYS
 
 PAGES = {page.relative_to(ROOT).as_posix(): page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
-OPTIONAL = {"dynamax", "jax", "librosa", "nltk", "sentencepiece", "torch", "torchaudio", "torchcrf"}
+OPTIONAL = {"dynamax", "jax", "librosa", "nltk", "optax", "sentencepiece", "torch", "torchaudio", "torchcrf"}
 # Programs that a page may run, each with a command that succeeds if it is installed.
 OPTIONAL_PROGRAMS = {
     "fstprint": "command -v fstprint",
