@@ -53,7 +53,7 @@ def lex(text: str, names: Collection[str] = ()) -> Printed:
     text = undecorated(text)
     odd = odd_names(text, names)
     if not odd and not any(mark in text for mark in _MARKS):
-        return Printed([words for line in text.split("\n") if (words := _split(line))], [])
+        return Printed([*filter(None, map(str.split, _spaced(text).split("\n")))], [])
     # A name that is one separator, as in dot-bracket notation, is never dropped. Others must be followed by one.
     spelt = [re.escape(name) + ("" if re.fullmatch(SEPARATOR, name) else rf"(?={SEPARATOR}|$)") for name in odd]
     tokens = {"name": f"(?i:{'|'.join(spelt)})", **_TOKENS, "words": "(?!)"} if odd else _TOKENS
@@ -66,8 +66,8 @@ def odd_names(text: str, names: Collection[str]) -> list[str]:
     return [] if not odd or _ALL_QUOTED.fullmatch(text) else sorted(odd, key=len, reverse=True)
 
 
-def _split(words: str) -> list[str]:
-    return words.replace(",", " ").replace(";", " ").split()
+def _spaced(words: str) -> str:
+    return words.replace(",", " ").replace(";", " ")
 
 
 def _parsed(text: str, tokens: re.Pattern[str]) -> Printed:
@@ -81,7 +81,7 @@ def _parsed(text: str, tokens: re.Pattern[str]) -> Printed:
         if kind in ("name", "word", "quoted"):
             words.append(_unquoted(token) if kind == "quoted" else token)
         elif kind == "words":
-            words += _split(token)
+            words += _spaced(token).split()
         elif kind == "call":
             opened.append(token)
         elif kind == "open":
@@ -118,7 +118,7 @@ def _unquoted(token: str) -> str:
 def split_title(text: str, names: Collection[str] = ()) -> tuple[str, str]:
     """What a program says first, such as `Best path:` or Octave's `q =`, and the rest. No title has a name in it."""
     title = _TITLE.match(text)
-    if not title or any(word in names for word in _split(title[0][:-1])):
+    if not title or any(word in names for word in _spaced(title[0][:-1]).split()):
         return "", text
     return title[0].strip(), text[title.end() :]
 

@@ -59,7 +59,8 @@ def _digits_of(numbers: Array) -> Digits:
     places = decimals - np.where(significant, power, np.minimum(power, 0))
     # NumPy prints a table that was rounded to 4 places as 9.999e-01 1.000e-04.
     rounded_to = np.where(has_exponent, np.minimum(places, np.maximum(places - zeros, significant)), places)
-    shown = is_decimal, ~has_exponent, (decimals == zeros) & (decimals < 2), places, significant, rounded_to
+    looks_whole = (decimals == zeros) & (decimals < 2)
+    shown: list[Array] = [is_decimal, ~has_exponent, looks_whole, places, significant, rounded_to]
     return Digits(*(each.reshape(numbers.shape) for each in shown))
 
 

@@ -94,7 +94,7 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
 
 def _split_at_header(text: str, labels: list[str]) -> list[str]:
     """Any lines of words above a header that has all the states' names, and then the rest."""
-    titles = []
+    titles: list[str] = []
     for line in itertools.islice(re.finditer(r"\S.*", text), _MOST_TITLES + 1):
         words = re.findall(r"""[^\s,;"]+""", line[0])
         if titles and set(labels) <= set(words) and not all(map(is_number, labels)):
