@@ -1,4 +1,4 @@
-"""The tasks, by the names that `--task` and `task=` give them. No other file asks which task it has."""
+"""The tasks, by the names that `--task` and `task=` give them. Commands, juries and hunts find their parts here."""
 
 import importlib
 from typing import Any, NamedTuple

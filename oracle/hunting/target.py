@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..judging.finding import Finding
 from ..judging.question import AnyQuestion
@@ -24,7 +24,9 @@ class Demand:
 
     def review(self, finding: Finding) -> Finding:
         """Judge a finding again where the rule does not apply."""
-        return finding.forgiving_split_ties() if self.lenient else finding
+        if finding.accepted or not self.lenient:
+            return finding
+        return replace(finding.forgiving_split_ties(), error_tail=finding.error_tail)
 
 
 @dataclass(frozen=True)

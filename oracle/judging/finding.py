@@ -70,7 +70,7 @@ class Finding:
         return self.warning
 
     def forgiving_split_ties(self) -> "Finding":
-        """The finding if the tie rule is demanded only on ties that floats cannot split."""
+        """What a failure becomes if the tie rule is demanded only on ties that floats cannot split."""
         return self
 
 

@@ -66,13 +66,10 @@ class PathFinding(Finding):
             return None
         return self.problem.first_difference(self.path, self.reference)
 
-    @property
-    def score_type(self) -> str:
-        return self.problem.score_type
-
     @cached_property
     def warning(self) -> str | None:
-        return blur_warning(self.loss, self.score, self.policy.allowed, self.score_type) if self.accepted else None
+        tolerance, float_type = self.policy.allowed, self.problem.score_type
+        return blur_warning(self.loss, self.score, tolerance, float_type) if self.accepted else None
 
     @property
     def notice(self) -> str | None:
@@ -125,10 +122,9 @@ class PathFinding(Finding):
         return min(zeros, key=lambda zero: zero.layer)
 
     def forgiving_split_ties(self) -> "PathFinding":
-        if self.accepted or self._is_unsplittable_tie():
+        if self._is_unsplittable_tie():
             return self
-        again = judge_path(self.solved.held_to(replace(self.policy, tie="any")), self.answer)
-        return replace(again, error_tail=self.error_tail)
+        return judge_path(self.solved.held_to(replace(self.policy, tie="any")), self.answer)
 
     def _is_unsplittable_tie(self) -> bool:
         """Whether the answer and the rule's path have equal factors, in the same order.
@@ -167,7 +163,7 @@ def judge_path(solved: SolvedPath, answer: PathAnswer) -> PathFinding:
     if answer.claim is None or not finding.accepted:
         return finding
     score = Score(answer.claim, solved.problem.lattice, finding.path if solved.possible else None)
-    if score.passes(finding.score_type):
+    if score.passes(solved.problem.score_type):
         return replace(finding, score=score)
     return replace(finding, score=score, verdict="wrong-score")
 

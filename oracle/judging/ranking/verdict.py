@@ -95,10 +95,8 @@ class ListFinding(Finding):
 
     def forgiving_split_ties(self) -> "ListFinding":
         """Floats may split any tie in a list, since equal paths meet in different orders."""
-        if self.accepted:
-            return self
         best = self.solved.best.held_to(replace(self.problem.policy, tie="any"))
-        return replace(judge_list(replace(self.solved, best=best), self.answer), error_tail=self.error_tail)
+        return judge_list(replace(self.solved, best=best), self.answer)
 
     @cached_property
     def _listed_places(self) -> dict[bytes, int]:

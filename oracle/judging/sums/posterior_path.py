@@ -102,11 +102,8 @@ class PosteriorPathFinding(Finding):
 
     def forgiving_split_ties(self) -> "PosteriorPathFinding":
         """Floats can split any tie between sums."""
-        if self.accepted:
-            return self
         problem = self.problem.held_to(replace(self.problem.policy, tie="any"))
-        again = judge_posterior_path(replace(self.solved, problem=problem), self.answer)
-        return replace(again, error_tail=self.error_tail)
+        return judge_posterior_path(replace(self.solved, problem=problem), self.answer)
 
 
 def judge_posterior_path(solved: SolvedSums, answer: PathAnswer) -> PosteriorPathFinding:

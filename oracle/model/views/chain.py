@@ -13,7 +13,6 @@ from ..checked import CheckedProblem
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Chain(CheckedProblem):
-    silent: tuple[int, ...] = ()  # states that emit nothing. Such a chain is only ever solved as a graph
     matrix_shape: tuple[int, ...] | None = None  # of `transition` as it was given, if the trellis holds it otherwise
 
     kind = "chain"

@@ -112,14 +112,15 @@ def remedy_lines(problem: CheckedProblem, remedies: Remedies, loss: Fraction | N
 def _score_lines(finding: PathFinding) -> list[str]:
     if finding.score is None or finding.score.path is None:
         return []
-    claim, true, allowed = finding.score.claim, finding.score.true_value, finding.score.allowance(finding.score_type)
+    score_type = finding.problem.score_type
+    claim, true, allowed = finding.score.claim, finding.score.true_value, finding.score.allowance(score_type)
     steps = counted(len(finding.score.path), finding.problem.step_noun)
     lines = []
     if isinstance(claim, Fraction) and true is not None and is_close(abs(claim - true), allowed, finding.remedies):
-        lines.append(f"allowance: {rounded_text(allowed)}, the rounding of a {finding.score_type} sum over {steps}")
-    if finding.verdict == "wrong-score" and finding.score.is_the_total(finding.score_type):
+        lines.append(f"allowance: {rounded_text(allowed)}, the rounding of a {score_type} sum over {steps}")
+    if finding.verdict == "wrong-score" and finding.score.is_the_total(score_type):
         lines.append("the claim is the sum over all paths, not this path's score; the task log-total judges that")
-    if finding.problem.in_costs and replace(finding.score, claim=-finding.score.claim).passes(finding.score_type):
+    if finding.problem.in_costs and replace(finding.score, claim=-finding.score.claim).passes(score_type):
         lines.append("the claim is the path's cost; its log probability is that negated")
     if float_type := finding.remedies.float_type:
         lines.append(f"it would pass with tolerance {float_type}")

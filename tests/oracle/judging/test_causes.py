@@ -47,10 +47,10 @@ def case_of(tables):
 
 
 def test_every_cause_has_a_broken_decoder():
-    """Those that are left out spoil only sums, or need a matrix for each move, and have tests of their own."""
+    """Those that are left out spoil only sums or graphs, or need a matrix for each move, and are tested elsewhere."""
     untried = set(FAULTS) - {cause for cause, _ in decoders.BROKEN.values()} - set(aligners.BROKEN)
-    of_sums = (ROOT / "tests/oracle/judging/test_sum_verdicts.py").read_text()
-    assert [name for name in untried if f'"{name}"' not in of_sums] == []
+    others = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py") if path.name != "test_causes.py")
+    assert [name for name in untried if f'"{name}"' not in others] == []
 
 
 @pytest.mark.parametrize("name", decoders.BROKEN)
