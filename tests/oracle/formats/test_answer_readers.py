@@ -1,5 +1,7 @@
 """What each reader of answers makes of a text: the value, the notes, or the reason for refusing. Nothing is solved."""
 
+import contextlib
+import itertools
 import math
 from dataclasses import replace
 from fractions import Fraction
@@ -15,8 +17,11 @@ from hmm_verify.oracle.formats.jsonfile import Json
 from hmm_verify.oracle.formats.path.answers import read_answers
 from hmm_verify.oracle.formats.path.bed import write_bed
 from hmm_verify.oracle.formats.path.lists import read_lists
+from hmm_verify.oracle.formats.path.spelling import NOTHING, SPACES, split_names
+from hmm_verify.oracle.formats.path.strict import read_strictly
 from hmm_verify.oracle.formats.path.values import answer_from_value
 from hmm_verify.oracle.formats.printed.lexer import lex
+from hmm_verify.oracle.formats.readings import Ambiguous
 from hmm_verify.oracle.formats.sums.answers import Shape, table_from_value
 from hmm_verify.oracle.formats.sums.printed import read_tables, read_totals
 
@@ -112,6 +117,8 @@ def test_the_lexer(text, lines, arrays):
         ("My run\n\nz\n0\n1\n2", [0, 1, 2], "the heading 'z'; set aside the title 'My run'"),
         ("3\nz\n0\n1\n2", "step 1 has 'z'", ""),
         ("t,state\n0,3\n1,\n2,1", "the rows below 't state' differ", ""),
+        ("x\n0,p,3\n1,p,3\n2,p,1", "step 0 has 'x'", ""),
+        ("t,z,state\n0,1,3\n1,1,3\n2,1,1", "as the column 'state', or as the column 'z'", ""),
         ("x 3\n0\n1\n2", "step 0 has 'x'", ""),
         ("T= 3\n0 1\n2", [0, 1, 2], ""),
         ("[[0, 1, 2], []]", "it has 2 rows", ""),
@@ -149,6 +156,14 @@ def test_numbered_paths(text, expected, note):
         ([*"ABCDEFGHIJ"], "A x B", "'G', 'H' and 2 more", ""),
         (["ab", "AB", "c"], "ab AB C", [0, 1, 2], "letter case"),
         (["ab", "AB", "c"], "Ab c c", "step 0 has 'Ab'", ""),
+        (WEATHER, "0,1\n0,dry\n1,wet\n2,dry", [0, 2, 0], "all but the column '1'"),
+        (["a", "bc"], "a b c a", "step 1 has 'b'", ""),
+        (["a", "bc"], "bcbca", [1, 1, 0], ""),
+        (["a", "ab", "b"], "aba b", "step 0 has 'aba'", ""),
+        (["a", "b"], '["a", 1, "b"]', "it mixes", ""),
+        (["a", "b"], '["a", "b"]', [0, 1], ""),
+        (["a", "b"], "Path: a b a", [0, 1, 0], "'Path:'"),
+        (["(", "a"], "Path: ( a (", [0, 1, 0], "'Path:'"),
         (["1", "0"], "1.0 0. 1.", [0, 1, 0], ""),
         (["1", "0"], "+1 +0 +1", [1, 0, 1], ""),
         (["1.0", "1"], "[1.0, 1, 1.0]", [0, 1, 0], ""),
@@ -202,6 +217,10 @@ def test_bed_among_other_cases():
     record, other = replace(problem(4, n_states=5), name="1"), problem(4, n_states=5)
     answers = paths("1 0 4 1\ncase2 0 4 2", [record, other])
     assert list(map(states_of, answers)) == [[1] * 4, [2] * 4]
+    other = replace(other, name="2")
+    assert "as BED, or as paths" in paths("1 0 4 1\n2 0 4 2", [record, other])[0].unreadable
+    assert list(map(states_of, paths("1 0 4 1\n2 0 3 2", [record, other]))) == [[1, 0, 4, 1], [2, 0, 3, 2]]
+    other = replace(other, name=None)
     assert "runs for 'x'" in paths("x\t0\t4\t1\ny\t0\t4\t1", [record, other])[0].unreadable
 
 
@@ -218,6 +237,47 @@ def test_names_that_look_like_marks_among_other_cases():
     assert [(states_of(answer), answer.named) for answer in answers] == [(A, True), (B, False), (B, True)]
     lists = read_lists(b"Case 1: a\na a\na Case 1:", [odd] * 2, [2, 1], Json(), None)
     assert [list(map(states_of, answer.entries)) for answer in lists] == [[A, C], [B]]
+
+
+@pytest.mark.parametrize(
+    ("text", "flaw"),
+    [
+        ("", "expected 3 states, found none"),
+        ("1 2", "expected 3 states, found 2"),
+        ("1 4 5", "step 2 has state 5, but the states are 1 to 4"),
+        ("1 0 4", "step 1 has state 0, but the states are 1 to 4"),
+        ("1 4 2", None),
+    ],
+)
+def test_flaws(text, flaw):
+    (answer,) = paths(text, [checked := problem()], base=1)
+    assert (answer.flaw(checked), answer.path(checked) is None, answer.is_empty) == (flaw, bool(flaw), not text)
+    assert states_of(answer.counted_from(0)) == list(map(int, text.split()))
+    assert states_of(answer.counted_from(0).counted_from(1)) == states_of(answer)
+
+
+def test_the_word_for_no_path():
+    plain = problem(2)
+    checked = plain.held_to(replace(plain.policy, no_path="-1"))
+    answers = [*paths("-1\nPath: -1", [checked] * 2), answer_from_value(-1, checked)]
+    answers += read_strictly(b"0 1 -1 1 0 -1", [checked] * 4, Json())
+    expected = [[], [], [], A, [], B, []]
+    assert [(states_of(each), each.says_no_path) for each in answers] == [(path, not path) for path in expected]
+
+
+@pytest.mark.parametrize(("between", "gap"), [(" ", SPACES), ("", NOTHING)])
+def test_splitting_into_names_agrees_with_trying_every_path(between, gap):
+    for spellings in ["a", "b"], ["a", "ab", "b"], ["ab", "b"], ["a", "aa", "aaa"], ["a", "aab", "ba"]:
+        labels = [between.join(letters) for letters in spellings]
+        for count in 1, 2, 3:
+            paths_of = {}
+            for path in itertools.product(range(len(labels)), repeat=count):
+                paths_of.setdefault(between.join(labels[state] for state in path), []).append(list(path))
+            texts = {between.join(each) for size in range(1, 5) for each in itertools.product("ab", repeat=size)}
+            for text in sorted(texts | paths_of.keys()):
+                first, *others = paths_of.get(text, [None])
+                with pytest.raises(Ambiguous) if others else contextlib.nullcontext():
+                    assert split_names(text, labels, count, gap) == first and not others
 
 
 def test_a_base_forces_numbers():
@@ -270,6 +330,11 @@ A, B, C = [0, 1], [1, 0], [1, 1]
         ("0 1\n\nPath:\n\n1 0", "yy", [A, B]),
         ("Path: 0\n1\n\nq =\n\n1\n\n0", "yy", [A, B]),
         ("0\n1\n\n1\n0", "ny", [A, B]),
+        ("Case 2: 0 1\nCase 1: 1 0\nCase 2: 1 1", "yyy", [None, None, None]),
+        ("0 1\nPath:\n\n1 0", "yy", [A, B]),
+        ("\n0 1\n\n1 0", "yy", [A, B]),
+        ("Path: 0 1\nPath:\nPath: 1 0", "yy", [A, None]),
+        ("[[[0, 1]], [[1, 0]]]", "yy", [A, B]),
         ("((0, 1), (1, 0))", "yy", [A, B]),
         ("case2\t0\t2\t1", "yy", [None, C]),
     ],
@@ -344,6 +409,9 @@ def test_totals(text, expected, note):
         ("0.00e9", False, "5e-9", "0.01"),
         ("0.00e-1", False, "5e-10", "0.001"),
         ("146.5%", False, "5e-4", "1e-3"),
+        ("1234%", False, "5e-3", "1e-2"),
+        ("102%", False, "5e-3", "1e-2"),
+        ("100.0%", False, "5e-4", "1e-3"),
         ("12%", False, "5e-3", "1e-2"),
         ("100%", False, "5e-3", "1e-2"),
         ("4%", False, "5e-8", "1e-2"),
@@ -377,6 +445,10 @@ BARE, SWAPPED = "0.25 0.75\n0.5 0.5", "0.75 0.25\n0.5 0.5"
         ("a b", f"Title:\n# 0.5 0.5\n{BARE}", "its header has '0.5'", ""),
         ("a b", "#b,a\n" + SWAPPED, ROWS, ""),
         ("0 1", "# 0 1 0 1\n" + BARE, "neither a row nor a label", ""),
+        ("a 1", f"x\n1 a\n{SWAPPED}", ROWS, "the title 'x'"),
+        ("0 1", "#x y\n" + BARE, ROWS, "the header 'x y'"),
+        ("a b", "#x y z\n" + BARE, ROWS, "the title"),
+        ("a b", '"",0.25,0.75\n"",0.5,0.5', ROWS, ""),
         ("a b", "V2 V1\n" + SWAPPED, ROWS, ""),
         ("0 1", "V1 x\n" + BARE, ROWS, "the header 'V1 x'"),
         ("1 (", "(\t1\n" + SWAPPED, ROWS, ""),
@@ -461,6 +533,7 @@ def test_exact_cells_follow_their_columns():
         ("0.5 1.0", [6, 5]),
         ("0.5 1e-30", [6, 30]),
         ("0.123 0.0456", [3, 4]),
+        ("1.10e-01 2.21e-03", [3, 5]),
         ("1.25e-9 0", [11, 8]),
         ("0.125 0", [3, 3]),
         ("0.00 0.00", [None, None]),

@@ -17,6 +17,7 @@ from hmm_verify.oracle.formats.path.values import answer_from_value, read_claim
 from hmm_verify.oracle.formats.rosalind import Rosalind
 from hmm_verify.oracle.formats.sums.answers import Shape, table_from_value, total_from_value
 from hmm_verify.oracle.formats.sums.strict import contest_tables, contest_totals
+from hmm_verify.oracle.formats.umdhmm import Umdhmm
 
 
 def problem(n_steps, states):
@@ -51,7 +52,7 @@ def test_a_path(value):
 
 
 @pytest.mark.parametrize(
-    "value", [1, [True, 0], [0.5, 0], [2**62, 0], [2.0**62, 0], np.zeros((2, 2)), [[0], [1]], ["ba"]]
+    "value", [1, [True, 0], [0.5, 0], [2**62, 0], [2.0**62, 0], np.zeros((2, 2)), [[0], [1]], ["ba"], ["a", 0]]
 )
 def test_what_is_no_path(value):
     assert answer_from_value(value, NAMED).unreadable
@@ -75,6 +76,28 @@ def test_what_is_no_path(value):
 def test_a_list(value, expected):
     answer = list_from_value(value, NAMED)
     assert expected in answer.unreadable if answer.unreadable else list(map(states_of, answer.entries)) == expected
+
+
+def test_huge_states_are_out_of_range():
+    for value in [2**40, 0], [2.0**40, 0]:
+        assert states_of(answer_from_value(value, NAMED)) == [2**40, 0]
+
+
+def test_values_count_from_0():
+    answer = list_from_value([[1, 0]], NAMED)
+    assert (answer.base, answer.entries[0].base, answer_from_value("1 0", NAMED).base) == (0, 0, 0)
+    assert math.isnan(read_claim(math.nan))
+
+
+def test_a_contest_counts_from_its_base():
+    assert states_of(read_strictly(b"2 1", [problem(2, None)], Umdhmm())[0]) == [1, 0]
+
+
+def test_names_with_spaces_among_other_cases():
+    problems = [problem(2, ["a", "b", "a b"]), problem(1, None), problem(1, ["a b", "c"])]
+    assert list(map(states_of, read_strictly(b"a b\n1\na b", problems, Json()))) == [[0, 1], [1], [0]]
+    assert outcome(lambda: read_strictly(b"a b x", [problem(2, ["a b", "c"])], Json())).startswith("wrong-answer")
+    assert states_of(read_strictly(b"0 1 0\n1", [problem(2, ["0 1", "c"])], Json())[0]) == [0, 0]
 
 
 def test_claims():
@@ -168,6 +191,8 @@ def test_totals_in_a_contest(output, expected):
         ("a b", "a b 0.25 0.75 0.5 0.5", [ROWS]),
         ("0 1", "0 1 0.5 0.5", [[[0, 1], [0.5, 0.5]]]),
         ("a 1", "a 1 0 1 0.5 0.5", [[[0, 1], [0.5, 0.5]]]),
+        ("a b c", "1 0 0 0 1 0", [[[1, 0, 0], [0, 1, 0]]]),
+        ("a b c", "1 0 0 0 1", "presentation-error: case 1: expected 6 numbers, found 5"),
         ("a b", "0.25 0.75 0.5", "presentation-error: case 1: expected 4 numbers, found 3"),
         ("a b", "0.25 0.75 0.5 0.5 1", "presentation-error: expected the end of the output, found '1'"),
     ],
