@@ -87,9 +87,9 @@ class GraphReader(PathReader):
     def from_labels(self, labels: list[Label], codes: Ints | None = None) -> GraphAnswer:
         if self.base and not self.problem.is_numbered:
             raise InputError(f"--base does not apply, as its {self.problem.label_noun}s must be given as they are")
-        by_name = bool(self.problem.states) and all(label in self.names for label in labels)
+        by_name = bool(self.problem.states and self.names) and self._are_names(set(labels))
         if codes is None:
-            known = {label: self.names[str(label)] if by_name else self._code(label) for label in set(labels)}
+            known = {label: self._code(label, by_name) for label in set(labels)}
             codes = np.array([known[label] for label in labels], np.int64)
         return GraphAnswer(codes, self.base, by_name or not self.problem.is_numbered, reader=self, labels=labels)
 
@@ -185,7 +185,14 @@ class GraphReader(PathReader):
             return False
         return not self.problem.label_width or all(isinstance(part, list) for part in item)
 
-    def _code(self, label: Label) -> int:
+    def _are_names(self, labels: set[Label]) -> bool:
+        """Of states: unless they are all numbers, and not all names."""
+        are_numbers = all(isinstance(label, int) or whole_number(str(label)) is not None for label in labels)
+        return labels <= self.names.keys() or not are_numbers
+
+    def _code(self, label: Label, by_name: bool) -> int:
+        if by_name:
+            return self.names.get(label, UNKNOWN) if isinstance(label, str) else UNKNOWN
         code = self.problem.spelling.values.code_of(shifted(label, -self.base))
         return UNKNOWN if code is None else code
 

@@ -142,6 +142,9 @@ class GraphExplanation:
         """Those that are shown, with each after all that lead to it."""
         graph = self.graph
         is_shown = np.full(graph.n_edges, self.is_whole)
+        if self.is_whole and self.problem.origins and not self.display.everything:
+            is_shown = self.so_far[graph.sources] + graph.logs > -np.inf  # a builder makes many that nothing reaches
+            is_shown[self.answer] = True
         if not self.is_whole:
             main = self.solved.path if self.solved.possible else self._furthest_way
             others = [self.answer, *(tie.path for tie in self.ties)]

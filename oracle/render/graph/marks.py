@@ -16,10 +16,11 @@ def words_of(explanation: GraphExplanation) -> Words:
 
 def scope_of(explanation: GraphExplanation) -> str:
     """Which part is shown, if not all."""
+    if not explanation.problem.grid:
+        n_shown, n_edges = len(explanation.edges), explanation.graph.n_edges
+        return f"showing {n_shown} of {n_edges:,} edges" if n_shown < n_edges else ""
     if explanation.is_whole:
         return ""
-    if not explanation.problem.grid:
-        return f"showing {len(explanation.edges)} of {explanation.graph.n_edges:,} edges"
     window, base = explanation.window, explanation.display.state_base
     rows, columns = (f"{own[0] + base:,} to {own[-1] + base:,}" for own in (window.states, window.steps))
     return f"showing rows {rows} and columns {columns} of {explanation.problem.size_text}"

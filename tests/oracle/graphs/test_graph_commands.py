@@ -101,6 +101,9 @@ def test_what_solve_prints_reads_back_and_ambiguous_text_does_not(cli, write):
 
 def test_states_may_be_numbered_from_either_base(cli, write):
     assert cli("diff", write(SILENT), "-", stdin="0 1").status == 0
+    assert "step 1 has 'X', which is no state" in cli("diff", write(SILENT), "-", stdin="M1 X").out
+    assert cli("diff", write(SILENT), "-", stdin="M1 1").status == 1
+    assert "M2, with 0 emitted" not in cli("explain", write(SILENT)).out  # no path reaches it
     assert "(--base 1)" in cli("diff", write(SILENT), "-", stdin="1 2").out
     assert cli("diff", write(SILENT), "-", "--base", 1, stdin="1 2").status == 0
     assert "--base does not apply" in cli("diff", write({"edges": [[0, 1, 1]]}), "-", "--base", 1, stdin="1 2").out

@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -73,9 +74,11 @@ def test_every_answer_gets_the_verdict_that_enumeration_gives(seed):
 def test_totals_match_enumeration(seed):
     drawn, problem, _ = labelled(seed)
     weights = [own for path in all_paths(drawn) if (own := weight(drawn, path)) != NOTHING]
-    logs = [math.log(ratio.numerator) - math.log(ratio.denominator) + float(exponent) for ratio, exponent in weights]
-    log = float(np.logaddexp.reduce(logs)) if logs else -math.inf
-    oracle.assert_correct(problem, log, task="log-total")
+    logs = [Fraction(math.log(ratio.numerator) - math.log(ratio.denominator)) + exponent for ratio, exponent in weights]
+    log = -math.inf
+    if logs:  # some are beyond the floats
+        log = max(logs) + Fraction(math.log(sum(math.exp(max(each - max(logs), -999)) for each in logs)))
+    oracle.assert_correct(problem, log, task="log-total", tolerance="1e-9")
     if abs(log) < 1000:
         report = oracle.diff(problem, log + 0.2, task="log-total", tolerance="0.1")
         assert str(report).startswith("wrong-value")
