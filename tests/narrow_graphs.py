@@ -48,7 +48,7 @@ def swept(edges, start, join):
 
 @np.errstate(all="ignore")
 def answers(edges, graph, add, precision):
-    """By task."""
+    """The log total, and the edges' counts as exp(α + weight + β - total)."""
 
     def fit(values):
         return np.float32(rounder(precision)(values))
@@ -57,7 +57,10 @@ def answers(edges, graph, add, precision):
         return np.float32(0) if ways is None else add(fit(np.float32(ways).sum(axis=1, keepdims=True)), fit)[0]
 
     before = swept(edges, graph.source, join)
-    return {"log-total": float(before[graph.sink])}
+    after = swept([(target, source, log) for source, target, log in reversed(edges)], graph.sink, join)
+    parts = np.float32([(before.get(one, -np.inf), log, after.get(other, -np.inf)) for one, other, log in edges]).T
+    counts = np.exp(fit(fit(fit(parts[0] + parts[1]) + parts[2]) - before[graph.sink]))
+    return {"log-total": float(before[graph.sink]), "counts": {"edges": counts}}
 
 
 def best_paths(edges, graph, k):

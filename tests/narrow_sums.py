@@ -256,7 +256,7 @@ def ways(precision, with_libraries):
     return found
 
 
-@np.errstate(divide="ignore")
+@np.errstate(all="ignore")
 def answers(case, way, precision):
     """By task. In a half type a row can come to sum to 1e9 or to 0, and such a table should fail."""
     total, posteriors = way(case, precision)

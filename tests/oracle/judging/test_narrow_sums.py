@@ -35,7 +35,10 @@ def warning_of(problem, answer, task, **keywords):
 def test_no_false_alarm(kind, precision, n_states, n_steps):
     case = narrow_sums.example(kind, n_states, n_steps, precision=precision)
     for name, way in narrow_sums.ways(precision, with_libraries=False).items():
-        for task, answer in narrow_sums.answers(case, way, precision).items():
+        answers = narrow_sums.answers(case, way, precision)
+        if "posteriors" in answers:
+            answers["counts"] = {"likelihoods": answers["posteriors"]}
+        for task, answer in answers.items():
             report = oracle.diff(case.problem, answer, task=task)
             assert report.accepted, f"{name}: {report}"
 
