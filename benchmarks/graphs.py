@@ -49,7 +49,7 @@ def _against_openfst(costs: np.ndarray) -> Iterator[Row]:
     yield ratio_row("that, with making the problem from an array", solving + building, theirs, "the same", 2)
 
 
-def _against_torchaudio() -> Row:
+def _against_torchaudio() -> Iterator[Row]:
     import torch
     from torchaudio.functional import rnnt_loss
 
@@ -65,13 +65,18 @@ def _against_torchaudio() -> Row:
 
     loss, gradient = theirs()
 
-    def ours() -> None:
-        (problem,) = problems = oracle.from_rnnt(logits, targets, *lengths)
-        assert math.isclose(oracle.sum_paths(problem).log_total, -loss, rel_tol=1e-5)
-        oracle.assert_gradients(problems, scales=-1, logits=gradient)
+    def summed() -> None:
+        sums = oracle.sum_paths(*oracle.from_rnnt(logits, targets, *lengths))
+        assert math.isclose(sums.log_total, -loss, rel_tol=1e-5) and math.isclose(sums.counts["edges"].sum(), 600)
 
-    what = "RNN-T, 500 × 100 × 1,024: the total, and the gradient worked out and checked"
-    return ratio_row(what, *best_times(ours, theirs, rounds=2), "torchaudio", 0.5)
+    def checked() -> None:
+        oracle.assert_gradients(oracle.from_rnnt(logits, targets, *lengths), scales=-1, logits=gradient)
+
+    summing, checking, yardstick = best_times(summed, checked, theirs, rounds=2)
+    yield ratio_row(
+        "RNN-T, 500 × 100 × 1,024: the total, and its gradient by each edge", summing, yardstick, "torchaudio", 0.5
+    )
+    yield ratio_row("that, with torchaudio's gradient by each logit checked", checking, yardstick, "torchaudio", 0.5)
 
 
 def _ties(dice: np.random.Generator) -> Iterator[Row]:
@@ -102,4 +107,4 @@ def graphs() -> Iterator[Row]:
     yield from _against_openfst(costs)
     yield from _ties(dice)
     yield from _growth(dice)
-    yield _against_torchaudio()
+    yield from _against_torchaudio()

@@ -1,6 +1,6 @@
 """Where a problem's tables lie in the arrays that it was built from, so that a gradient can be laid out like those."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -59,6 +59,19 @@ class Placement:
     slot: Slot
     reads: Reads | None = None  # if those are of edges, and not laid out like what lies in the slot
     logits: Table | None = None  # what lies in the slot, if the weights are its log-softmax along the last axis
+
+    def of_frames(self, first: int, stop: int) -> "Placement":
+        """A transducer's, for an array of only these frames. Its edges are in the order of their frames."""
+        assert self.reads and self.logits
+        logits, frame_size = self.logits.rearranged(self.logits.keys[first:stop]), self.logits.keys[0].size
+        begin, end = (self.reads.cells // frame_size).searchsorted([first, stop]).tolist()
+        reads = Reads(
+            logits.keys.shape, self.reads.first_edge + begin, self.reads.cells[begin:end] - first * frame_size
+        )
+        shape = list(self.slot.shape)
+        shape[1 if self.slot.batch_axis == 0 else 0] = stop - first
+        slot = self.slot._replace(shape=tuple(shape), within=tuple(map(slice, logits.keys.shape)))
+        return replace(self, slot=slot, reads=reads, logits=logits)
 
     def mark_read(self, part: Flags) -> None:
         """Cells that no edge reads are padding too."""

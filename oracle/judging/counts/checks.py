@@ -1,5 +1,6 @@
 """One table of an answer, held to the truth a part at a time."""
 
+import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -57,8 +58,20 @@ class Outcome(NamedTuple):
 def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[Outcome]:
     """The table must have one of the truth's shapes."""
     if table.values.size:
-        for part in truth.parts(key, table.values.shape):
-            yield _Check(part, table, tolerance).outcome(key)
+        found = (_Check(part, table, tolerance).outcome(key) for part in truth.parts(key, table.values.shape))
+        for _, blocks in itertools.groupby(found, lambda outcome: outcome.batch_row):
+            yield _joined(list(blocks))
+
+
+def _joined(blocks: list[Outcome]) -> Outcome:
+    telling = [block for block in blocks if block.n_wrong_rows] or blocks
+    with_wrong_cells = [block for block in blocks if block.n_wrong] or blocks
+    return max(telling, key=lambda block: block.row_error)._replace(
+        n_wrong=sum(block.n_wrong for block in blocks),
+        n_wrong_rows=sum(block.n_wrong_rows for block in blocks),
+        first=telling[0].first,
+        worst=max((block.worst for block in with_wrong_cells), key=lambda miss: miss.error),
+    )
 
 
 def fits(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> bool:
@@ -86,7 +99,8 @@ class _Check:
 
     def _own(self, whole: Array) -> Array:
         axis = self.part.batch_axis
-        return whole if axis is None else np.moveaxis(whole, axis, 0)[self.part.row]
+        own = whole if axis is None else np.moveaxis(whole, axis, 0)[self.part.row]
+        return own[self.part.first_frame : self.part.first_frame + len(self.part.values)]
 
     def _rows(self, array: Array | float) -> Array:
         shape = self.part.values.shape
@@ -122,6 +136,7 @@ class _Check:
 
     def _miss(self, place: int) -> Miss:
         index = [int(each) for each in np.unravel_index(place, self.part.values.shape)]
+        index[0] += self.part.first_frame
         if self.part.batch_axis is not None:
             index.insert(self.part.batch_axis, self.part.row)
         given = float(self.given.flat[place])

@@ -26,6 +26,7 @@ from ...model.policy import UNIT_ROUNDOFF
 from .solving import Counts, Part, Truth, as_fractions, shown
 
 _Placed = list[tuple[Counts, Placement]]
+_CELLS_AT_ONCE = 1 << 16
 
 
 class Gradients(Truth):
@@ -70,7 +71,7 @@ class Gradients(Truth):
                 slot = Slot(shape, 0, number, slot.within or tuple(map(slice, placement.slot.shape)))
             rows.setdefault(slot.row, []).append((member, replace(placement, slot=slot)))
         for row in range(1 if slot.batch_axis is None else shape[slot.batch_axis]):
-            yield _part(slot._replace(row=row), rows.get(row, []))
+            yield from _in_blocks(slot._replace(row=row), rows.get(row, []))
 
     def tables(self) -> dict[str, Floats]:
         return {name: shown(table) for name, table in self.members[0].floats.items()}
@@ -87,6 +88,18 @@ class CountTables(Gradients):
         given = member.tables.placements() if len(self.members) > 1 else {}
         slots = {placement.table: placement.slot for placement in given.values() if not placement.reads}
         return {name: Placement(name, slots.get(name) or Slot(form.shape)) for name, form in member.forms.items()}
+
+
+def _in_blocks(slot: Slot, everyone: _Placed) -> Iterator[Part]:
+    """A transducer's logits may be gigabytes, so they are taken a few frames at a time. Any other part is whole."""
+    if len(everyone) != 1 or not (everyone[0][1].reads and everyone[0][1].logits):
+        yield _part(slot, everyone)
+        return
+    (member, placement), n_frames = everyone[0], slot.part_shape[0]
+    length = max(1, _CELLS_AT_ONCE // math.prod(slot.part_shape[1:]))
+    for first in range(0, n_frames, length):
+        block = placement.of_frames(first, min(first + length, n_frames))
+        yield replace(_part(block.slot, [(member, block)]), first_frame=first)
 
 
 @quiet_floats

@@ -141,6 +141,7 @@ class Part:
     blur: Floats | float = 0.0  # how much the rounding of the problem's own tables leaves each value open
     leeway: Floats | float = 1.0  # how many times a count's rounding error it may have; inf if any answer passes
     divisors: Floats | None = None  # the counts that the values were divided by, if any
+    first_frame: int = 0  # where it begins along the first axis, if it is only a block of that table or row
 
 
 class Truth(ABC):
