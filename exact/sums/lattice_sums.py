@@ -147,17 +147,13 @@ class LatticeSums(ABC):
             return self.rough_log.middle
         return Fraction(0) if self.is_small and self.fine_log.low <= 0 <= self.fine_log.high else self.fine_log.middle
 
-    @property
-    def _error_shown(self) -> float:
-        """The largest relative error of a table for display."""
-        return 1e-11 if self.is_small else max(1e-6, 1e-11 * self.n_steps)
-
     @cached_property
     @quiet_floats
     def rough_counts(self) -> dict[str, Estimate]:
         """In floats, with their bounds. A state's counts are all 0 only if no possible path visits it."""
         found = None if self.reference else self._float_counts()
-        if found and max(estimate.error for estimate in found.values()) <= 4 * self._error_shown:
+        wanted = 1e-8 if self.is_small else max(1e-5, 1e-10 * self.n_steps)
+        if found and max(estimate.error for estimate in found.values()) <= wanted:
             return found
         return {name: _rounded(table) for name, table in self.precise_counts(FLOAT_DIGITS).items()}
 

@@ -77,7 +77,8 @@ class PathSums(LatticeSums):
         rough = self.rough_marginals(smoothed)
         if rough is None:
             return None
-        if rough.error > self._error_shown:
+        wanted = 1e-11 if self.is_small else max(1e-6, 1e-11 * self.n_steps)
+        if rough.error > wanted:
             rough = self._marginals[smoothed] = self._rounded_marginals(smoothed)
         return rough.table
 

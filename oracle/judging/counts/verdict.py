@@ -8,9 +8,10 @@ from functools import cached_property
 from ...base.number_text import rounded_text
 from ...formats.sums.named import NamedTables
 from ..finding import Finding, Verdict
-from ..sums.allowance import FAR_OFF
 from .checks import Outcome, outcomes
 from .solving import Truth
+
+_FAR_OFF = 0.02  # of a row's size. A pass that is further off gets a warning
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,12 +47,12 @@ class CountsFinding(Finding):
     @property
     def warning(self) -> str | None:
         for outcome in self.outcomes if self.accepted else ():
-            if outcome.rounding and outcome.allowance and (outcome.row_error > FAR_OFF or outcome.allowance.row >= 1):
+            if outcome.rounding and outcome.allowance and (outcome.row_error > _FAR_OFF or outcome.allowance.row >= 1):
                 size = rounded_text(Fraction(outcome.row_error), 2)
                 effect = f"explains a row of {outcome.key} that is off by {size} of itself"
                 return (
                     f"{outcome.rounding.float_type} cannot resolve this problem: its rounding "
-                    f"{effect if outcome.row_error > FAR_OFF else 'could explain almost any table'}, so this pass "
+                    f"{effect if outcome.row_error > _FAR_OFF else 'could explain almost any table'}, so this pass "
                     "proves little; test on shorter sequences"
                 )
         return None if self.truth.is_void else self.truth.warning
