@@ -31,7 +31,7 @@ static PyObject *fill(PyObject *module, PyObject *tuple) {
     Slot *known = NULL, last = {0};
     for (Index index = 0; index < length && !args.failed; index++) {
         if (2 * n_known >= size) { /* begin afresh, in a larger table */
-            size = size == 0 ? 4096 : size <= most_known ? 8 * size : size;
+            size = size == 0 ? (length < 100 ? 256 : 4096) : size <= most_known ? 8 * size : size;
             PyMem_Free(known);
             if (!(known = PyMem_Calloc(size, sizeof(Slot)))) return release(&args, PyErr_NoMemory());
             n_known = 0;

@@ -8,7 +8,6 @@ The proof is "The proof of the slack" in docs/exactness.md. Its steps are here a
 5. `slack` is how far an optimal path's move can fall short of the best, and `walk` keeps the moves within it.
 """
 
-import contextlib
 from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
@@ -34,6 +33,7 @@ FLOOD_MOVES, FLOOD_LAYERS, FLOOD_WIDTH = 1 << 21, 8, 256
 """A flood has so many moves, in so many distinct layers, of so many moves on average. These affect only speed."""
 
 _ROOM_FOR_CODES = 1 << 18
+_NO_LAYERS = np.zeros(0, np.int64)
 
 Keep = Callable[[Floats, int, int, Ints, Ints], tuple[int, int]]
 """A kernel's `walk`, or a loop like it, given all its arguments but `table`, `first`, `stop`, `codes` and `marks`."""
@@ -57,7 +57,7 @@ class _Backtrace:
         self.path[0] = first_state = self.sweep.first_sums.argmin()
         self.whole_cost = float(self.sweep.first_sums[first_state]) + self.sweep.floors  # infinite with no path
         # The size is S₁ + ΣH, and each H is a floor plus an onward cost. `extend` adds those of the later steps.
-        self.size = self.whole_cost + float(self.sweep.column(0)[first_state])
+        self.size = self.whole_cost + float(self.sweep.first_column[first_state])
         self._stop = 1  # `path` is known before this step
 
     def extend(self, table: Floats, first: int, stop: int) -> None:
@@ -101,9 +101,11 @@ def candidates(trellis: Trellis, may_flood: bool = False) -> PathSet | None:
         if backtrace.size > guess:
             raise _GuessFellShort
 
-    with contextlib.suppress(_GuessFellShort):
+    try:
         if backtrace.size <= guess:
             return walk(backtrace.bounds(guess), extend_backtrace=extend, may_flood=may_flood)
+    except _GuessFellShort:
+        pass
     return walk(backtrace.finished(), may_flood=may_flood)
 
 
@@ -150,7 +152,8 @@ def row_widths(trellis: Trellis) -> list[int]:
 def costs_of(trellis: Trellis, tables: list[ShiftedLogs]) -> tuple[Costs, float]:
     start, transition, likelihood, end = (table.logs for table in tables)
     # The kernels measure the likelihoods from the best in their row as they go.
-    costs = Costs.of(trellis, below_best(start[0]), below_best(transition), below_best(end[0]), likelihood)
+    end_costs = end[0] if trellis.end is None else below_best(end[0])  # with no table, the logs are all 0
+    costs = Costs.of(trellis, below_best(start[0]), below_best(transition), end_costs, likelihood)
     return costs, max(table.error for table in tables)
 
 
@@ -159,10 +162,10 @@ def _shifted_logs(table: Table, width: int) -> ShiftedLogs:
     taken_off: dict[int, Fraction] = {}
     if table.is_log and table.palette is None:  # the floats are the logs themselves, so β need not grow with them
         return ShiftedLogs(logs, taken_off, LOG_ERROR)
-    tops = np.abs(row_max(logs))
-    largest_top = largest(tops)
+    largest_top = abs(largest(logs)) if len(logs) == 1 else largest(np.abs(row_max(logs)))
     if largest_top <= _LARGE_LOG:
         return ShiftedLogs(logs, taken_off, LOG_ERROR * (largest_top + 1))
+    tops = np.abs(row_max(logs))
     tops[tops == np.inf] = 0  # a row of zeros has no finite cost that could be off
     if table.is_log and largest(tops) > _LARGE_LOG:
         # Rounding -3.14e100 to a float would blur every step, so large rows are shifted first, exactly.
@@ -209,8 +212,8 @@ def path_set_of(
     sweep, costs = bounds.sweep, bounds.sweep.costs
     n_steps, n_states = costs.n_steps, costs.n_states
     known = Shapes(n_states)
-    contested: list[Ints] = [np.zeros(0, np.int64)]
-    shapes: list[Ints] = [np.zeros(0, np.int64)]
+    contested: list[Ints] = []
+    shapes: list[Ints] = []
     first_states = live_states()
     if len(first_states) > 1:
         contested.append(np.array([first_step]))
@@ -233,6 +236,8 @@ def path_set_of(
     if len(last_states) > 1:
         contested.append(np.array([n_steps]))
         shapes.append(np.array([known.number(last_states.astype(np.int64) * n_states)]))
+    if not shapes:
+        return PathSet(bounds.backtrace, _NO_LAYERS, _NO_LAYERS, [])
     return PathSet(bounds.backtrace, np.concatenate(contested), np.concatenate(shapes), known.layers)
 
 
@@ -243,7 +248,7 @@ def _is_flood(known: Shapes) -> bool:
 
 def _numbered(known: Shapes, codes: Ints, ends: Ints) -> Ints:
     """The shape of each layer that the kernel marked. One that added no codes has the shape of the one before."""
-    firsts = np.append(0, ends[:-1])
+    firsts = np.concatenate(([0], ends[:-1]))
     is_new = ends > firsts
     firsts, ends, places = firsts[is_new], ends[is_new], is_new.cumsum() - 1
     if known.n_states**2 < 64 < len(firsts):  # a layer's moves fit the bits of a number, which is quick to compare

@@ -94,7 +94,8 @@ class BackwardSweep(BackwardTable):
         super().__init__(costs, fill, costs.end, kernel.block_length(costs))
         self.costs = costs
         self.floors: float = sum(floors.values())  # what a bounding sweep took off the columns
-        self.first_sums: Floats = costs.start + self.column(0)
+        self.first_column = self.column(0)
+        self.first_sums: Floats = costs.start + self.first_column
 
     def follow(self, first_state: int, greatest: bool, first_step: int = 0) -> tuple[Ints, float]:
         """The path that takes the cheapest move from this state and step on, and the sum of `onward` along it."""

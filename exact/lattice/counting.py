@@ -4,7 +4,9 @@ A column holds the number of ways on from each of a layer's states. Factors that
 columns usually stay small, and a small column that meets a layer for the second time is not worked out again.
 """
 
+import functools
 import math
+import operator
 from collections.abc import Callable
 from decimal import Decimal
 
@@ -24,10 +26,11 @@ _QUICK_WORK = 1 << 32  # a small fraction of a second
 _LOG_OF_SHORT = 100.0
 
 SmallColumn = tuple[int, ...]
+Column = SmallColumn | list[int] | Array  # of Python's integers
 
 
 def count_paths(path_set: PathSet) -> int:
-    return _multiplied(_factors(path_set, most_work=math.inf))
+    return 1 if path_set.is_single else _multiplied(_factors(path_set, most_work=math.inf))
 
 
 def rough_count(path_set: PathSet) -> int | Decimal:
@@ -57,20 +60,19 @@ def _factors(path_set: PathSet, most_work: float) -> list[tuple[int, int]]:
     shapes, work = path_set.shapes[::-1], 0
     columns: Numbered[SmallColumn] = Numbered()
     factors: Numbered[int] = Numbered()
-    large: Array = np.zeros(0, object)  # of Python's integers: the column, when the state is -1
+    large: Column = []  # the column, when the state is -1
 
     def step_back(done: int, state: int) -> tuple[int, int]:
         nonlocal large, work
         advance("counting paths", done, len(shapes))
         layer = path_set.layers[shapes[done]]
-        counts = _sums(layer, large if state < 0 else columns.by_number[state])
-        if state >= 0 or counts[0] == counts[-1] or done % _LOOK_EVERY == 0:
-            column, factor = _reduced(counts)
-        else:
-            column, factor = counts, 1
+        column: Column = _sums(layer, large if state < 0 else columns.by_number[state])
+        factor = 1
+        if state >= 0 or column[0] == column[-1] or done % _LOOK_EVERY == 0:
+            column, factor = _reduced(list(column))
         if isinstance(column, tuple):
             return columns[column], factors[factor]
-        large, work = np.asarray(column, object), work + len(layer.codes) * column[len(column) // 2].bit_length()
+        large, work = column, work + len(layer.codes) * column[len(column) // 2].bit_length()
         if work > most_work:
             raise _TooSlow
         return -1, factors[factor]
@@ -79,11 +81,11 @@ def _factors(path_set: PathSet, most_work: float) -> list[tuple[int, int]]:
     return list(zip(factors.by_number, powers.tolist(), strict=True))
 
 
-def _sums(layer: Layer, column: SmallColumn | Array) -> list[int]:
+def _sums(layer: Layer, column: Column) -> list[int] | Array:
     """For each source, the sum over its targets."""
-    if isinstance(column, tuple) and len(layer.codes) <= _FEW_MOVES:
-        return [sum(map(column.__getitem__, targets)) for targets in layer.options]
-    counts: list[int] = np.add.reduceat(np.asarray(column, object)[layer.targets.positions], layer.starts).tolist()
+    if len(layer.codes) <= _FEW_MOVES:
+        return [functools.reduce(operator.add, map(column.__getitem__, targets)) for targets in layer.options]
+    counts: Array = np.add.reduceat(np.asarray(column, object)[layer.targets.positions], layer.starts)
     return counts
 
 

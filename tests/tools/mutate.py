@@ -27,7 +27,7 @@ EXACT_STAGE = [
     *(f"lattice/{name}" for name in ("arcs", "counting", "ctc", "factors", "path_set", "optima", "ties", "trellis")),
 ]
 EXACT_TOPICS = [
-    *("alignments", "arcs", "bound", "certificates", "engines"),
+    *("alignments", "arcs", "bound", "certificates", "engines", "flood"),
     *("invariance", "lattice", "numbers", "prefixes", "text_tables"),
 ]
 # The sources whose every mutant is killed or explained, and the topics of the tests that do it: test_TOPIC.py.
@@ -36,7 +36,7 @@ DEFAULT_SOURCES = {
     "exact/best/rounding.py": ["rounding_edge"],
     "exact/best/bound.py": ["bound", "sweep", "kernel", "arcs", "rounding_edge"],
     "exact/kernels/costs.py": ["bound", "sweep", "kernel", "arcs", "rounding_edge"],
-    "exact/kernels/numpy_kernel.py": ["bound", "sweep", "kernel", "arcs", "rounding_edge"],
+    "exact/kernels/numpy_kernel.py": ["flood", "bound", "sweep", "kernel", "arcs", "rounding_edge"],
     "exact/kernels/sweep.py": ["bound", "sweep", "kernel", "arcs", "rounding_edge"],
     "exact/sums/floats.py": ["sums_bound", "float_sums", "path_sums"],
     "exact/sums/numpy_sums.py": ["sums_bound", "float_sums", "path_sums"],

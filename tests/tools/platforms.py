@@ -9,6 +9,7 @@ FOLDER keeps the other Pythons, which come from conda-forge, between runs. On x8
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -25,11 +26,13 @@ TESTS = [
     "tests/exact/best/test_flood.py",
     "tests/exact/ranking/test_near.py",
     "tests/exact/sums/test_float_sums.py",
+    "tests/exact/sums/test_counts.py",
     "tests/exact/graphs",
 ]
 FLAGS = ["-shared", "-O3", "-ffp-contract=off", "-Wall", "-Werror", "-Wvla"]
 ZIG = [sys.executable, "-m", "ziglang", "cc", "-target"]
 OVERRIDES = {"CONDA_OVERRIDE_OSX": "14", "CONDA_OVERRIDE_GLIBC": "2.28", "CONDA_OVERRIDE_WIN": "10"}
+WINE = {"WINEDEBUG": "-all", "WINEDLLOVERRIDES": "ucrtbase=n,b"}  # Wine 8's own C library is too little for NumPy
 MACOS = ["-undefined", "dynamic_lookup"]
 
 
@@ -75,6 +78,7 @@ def run(*command, **keywords):
     done = subprocess.run(list(map(str, command)), input="", capture_output=True, text=True, **keywords)
     print(done.stdout, done.stderr if done.returncode else "", sep="", end="", flush=True)
     done.check_returncode()
+    return done.stdout
 
 
 def installed(platform: Platform, folder: Path) -> Path:
@@ -108,12 +112,14 @@ def check(platform: Platform, folder: Path) -> str:
     if not platform.wheels:
         return "compiled and linked, not run"
     paths = (";" if is_windows else ":").join([str(build), str(home / "packages")])
-    variables = os.environ | {"PYTHONPATH": paths, "WINEPREFIX": str(folder / "wine"), "WINEDEBUG": "-all"}
+    variables = os.environ | {"PYTHONPATH": paths, "WINEPREFIX": str(folder / "wine")} | WINE
     names = [".".join(["hmm_verify", *source.with_suffix("").parts]) for source in sources]
     run(*python, "-c", CHECK, *names, env=variables)
-    # The NumPy kernel is the same everywhere, and slow under emulation.
-    run(*python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "not NumPy", *TESTS, env=variables, cwd=ROOT)
-    return "compiled, and the tests pass"
+    # The NumPy kernel is slow under emulation, and a copy of the package has no version.
+    options = ["-q", "--tb=short", "-p", "no:cacheprovider", "-k", "not [NumPy and not test_version"]
+    report = run(*python, "-m", "pytest", *options, *TESTS, env=variables, cwd=ROOT)
+    passed = re.search(r"^\d+ passed", report, re.MULTILINE)  # Wine exits with 0 after a crash
+    return f"compiled, and {passed[0]}" if passed else "FAILED"
 
 
 if __name__ == "__main__":
