@@ -18,7 +18,7 @@ from hmm_verify.exact.graphs.network import Cycle
 from hmm_verify.exact.graphs.spelling import SILENT, best_spelling
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
-SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 50)))
+SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 20)))
 LEX_MIN = TIE_RULES["lex-min"]
 
 

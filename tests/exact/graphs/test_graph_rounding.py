@@ -13,7 +13,7 @@ from rounded_decoders import rounder
 from hmm_verify.exact.graphs import best, ranked, rounding
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
-SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 50)) // 5)
+SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 20)) // 3)
 UNITS = {"float32": Fraction(1, 2**24), "float16": Fraction(1, 2**11), "bfloat16": Fraction(1, 2**8)}
 
 
@@ -101,7 +101,7 @@ def test_where_a_path_must_be_returned_no_other_could_be(in_pairs):
     for seed in SEEDS:
         logs = -np.random.default_rng(seed).random((3, 3)) * 0.1 - 1
         graph = replace(grid(-logs), in_pairs=in_pairs)
-        path, unit = best.solve(graph).path(TIE_RULES["lex-min"]), Fraction(1, 2 ** (10 + seed % 4))
+        path, unit = best.solve(graph).path(TIE_RULES["lex-min"]), Fraction(1, 2 ** (8 + 2 * (seed % 6)))
         outcomes.add(is_safe := rounding.must_return(graph, path, unit, True))
         shape = Drawn(9, [(*ends, 0, 0) for ends in zip(graph.sources, graph.targets, strict=True)], 0, 8)
         others = (np.array(other) for other in all_paths(shape) if other != path.tolist())

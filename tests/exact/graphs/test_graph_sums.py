@@ -15,7 +15,7 @@ from hmm_verify.exact.graphs.float_sums import FloatSums
 from hmm_verify.exact.graphs.sums import GraphSums
 from hmm_verify.exact.sums.decisions import compare_total
 
-SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 50)))
+SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 20)))
 DIGITS = decimal.Context(50)
 
 

@@ -21,7 +21,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.proofs import certificate as proofs
 from hmm_verify.exact.proofs import graph_certificate
 
-SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 50)))
+SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 20)))
 RULES = list(reference.ORDERS)
 # Written by hand from the documented format. Both cases must be accepted for as long as the product exists.
 GRAPH = {

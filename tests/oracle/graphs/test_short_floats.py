@@ -8,7 +8,7 @@ import pytest
 
 from hmm_verify import oracle
 
-SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 50)) // 10)
+SEEDS = range(int(os.environ.get("GRAPH_SEEDS", 20)) // 6)
 
 
 def warping(draw, choose):

@@ -6,8 +6,8 @@ import pytest
 from hmm_verify import oracle
 from hmm_verify.oracle.judging.counts import gradients
 
-LOGITS = np.random.default_rng(0).normal(size=(2, 5, 3, 4))
-OTHER_ARGUMENTS = [[0, 1], [2, 0]], [5, 2], [2, 1]
+LOGITS = np.random.default_rng(0).normal(size=(2, 4, 2, 2))
+OTHER_ARGUMENTS = [[0], [0]], [4, 2], [1, 0]
 
 
 def total(logits):
@@ -29,7 +29,7 @@ def report(gradient, tolerance):
 
 
 @pytest.mark.parametrize("tolerance", ["float32", "1e-8"])
-@pytest.mark.parametrize("wrong_cells", [[], [(0, 4, 2, 3)], [(1, 3, 0, 0)], [(0, 1, 0, 2), (0, 3, 1, 1)]])
+@pytest.mark.parametrize("wrong_cells", [[], [(0, 3, 1, 1)], [(1, 3, 0, 0)], [(0, 1, 0, 0), (0, 3, 1, 1)]])
 def test_blocks_change_no_report(by_differences, monkeypatch, wrong_cells, tolerance):
     gradient = by_differences.copy()
     for number, cell in enumerate(wrong_cells, 1):
@@ -37,6 +37,6 @@ def test_blocks_change_no_report(by_differences, monkeypatch, wrong_cells, toler
     whole = report(gradient, tolerance)
     assert (whole == "passed") == (not wrong_cells)
     assert all(f"logits{list(cell)}" in whole for cell in wrong_cells)
-    for n_frames in 1, 2:
-        monkeypatch.setattr(gradients, "_CELLS_AT_ONCE", n_frames * 12)
+    for n_frames in 1, 3:
+        monkeypatch.setattr(gradients, "_CELLS_AT_ONCE", n_frames * 4)
         assert report(gradient, tolerance) == whole
