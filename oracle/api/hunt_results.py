@@ -1,24 +1,25 @@
 """What a hunt returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..base.wording import counted
 from ..formats.members import python_text
 from ..hunting import summary
 from ..hunting.case import Case
 from ..hunting.instances.instance import Decodable
-from ..hunting.search import Catch, Outcome
+from ..hunting.search import Catch, Outcome, worst_of
 from ..hunting.space import Space
 from ..judging.finding import Finding
+from .hunt_code import LONGEST_CODE, repeating_code
 from .problem import Problem, unwrap, wrap
 from .report import Report
-
-_LONGEST_CODE = 3000  # characters
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A small problem that a decoder gets wrong. `str(failure)` is a call that builds it, and the report.
+    """A small problem that a decoder gets wrong. `str(failure)` has the report, and a call that repeats it.
 
     >>> from hmm_verify import oracle
     >>> failure = oracle.hunt(lambda case: [0] * len(case.observations), families=["random"], cases=5).failures[0]
@@ -27,19 +28,24 @@ class Failure:
     """
 
     problem: Problem
-    """Its judging defaults reproduce the verdict. In a batch, it is the first row that was answered wrongly."""
+    """Its judging defaults reproduce the verdict. In a batch, it is the row that was answered worst."""
     report: Report
     """The verdict on the decoder's answer. Its text ends with the family, and any thresholds."""
     family: str = ""
     """The family that the problem came from before it was shrunk. `exclude` takes this name."""
     case: Case | None = field(default=None, repr=False, compare=False)
     """A fresh copy of what the decoder was given, so that `decode(failure.case)` repeats the failure."""
+    _repeat: str = field(default="", repr=False, compare=False)
 
     def __str__(self) -> str:
-        code = python_text(unwrap(self.problem))
-        if len(code) > _LONGEST_CODE:
-            code = "# too long to show: oracle.hunt, with the same arguments, has it as .failures[0].problem"
-        return f"{code}\n{self.report}"
+        parts = [str(self.report)]
+        problem, is_batch = unwrap(self.problem), self.case is not None and self.case.mask is not None
+        # Alone, a row of a batch may well pass. And a graph's edges say less than the arrays that it was built from.
+        if problem.has_steps and not is_batch and len(code := python_text(problem)) <= LONGEST_CODE:
+            parts.insert(0, code)
+        if self._repeat:
+            parts += ["this fails again, with your function as decode:", self._repeat]
+        return "\n".join(parts)
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class HuntResult:
     tried: int
     """How many problems the decoder was given, not counting those used to shrink and explain a failure."""
     failures: list[Failure]
-    """The smallest failure of each verdict, smallest first."""
+    """A small failure of each verdict. The worst come first, and the smallest of those."""
     complete: bool = True
     """False if time ran out. A hunt that found nothing by then is still `accepted`, but proves less."""
     causes: list[str] = field(default_factory=list)
@@ -65,8 +71,8 @@ class HuntResult:
     thresholds: dict[str, float] = field(default_factory=dict)
     """For each sweep that the decoder passes when it is easy and fails later, the level at which it begins to fail.
 
-    That is a count for "low-rank", "long-delay", "long-jump" and "off-diagonal", and otherwise nats. For
-    "small-weight" it is minus the log of the weight.
+    That is a count or a number of nats, as docs/reference/hunting.md says. For "small-weight" it is minus the log of
+    the weight.
     """
 
     @property
@@ -102,14 +108,25 @@ class _HuntReport(Report):
         return "\n".join([super().__str__(), *self._origin])
 
 
-def result_of(outcome: Outcome, space: Space) -> HuntResult:
+def result_of(outcome: Outcome, space: Space, keywords: Mapping[str, Any]) -> HuntResult:
+    """`keywords` are those that the hunt was called with."""
+
     def failure(catch: Catch) -> Failure:
         instance = catch.trial.instance
         assert isinstance(instance, Decodable)
         report = _HuntReport(catch.finding, summary.origin_lines(catch, outcome))
-        case, _ = instance.as_case(space)
-        return Failure(wrap(catch.finding.problem), report, catch.trial.family, case)
+        case = instance.as_case(space)
+        return Failure(wrap(catch.finding.problem), report, catch.trial.family, case, repeating_code(case, keywords))
 
     failures = [failure(catch) for catch in outcome.catches]
     thresholds = outcome.failing_levels
     return HuntResult(outcome.tried, failures, outcome.complete, outcome.causes, outcome.failed_families, thresholds)
+
+
+def result_of_case(case: Case, findings: list[Finding]) -> HuntResult:
+    place = worst_of(findings)
+    if place is None:
+        return HuntResult(1, [])
+    finding = findings[place]
+    report = _HuntReport(finding, [summary.row_text(place, len(findings))] if len(findings) > 1 else [])
+    return HuntResult(1, [Failure(wrap(finding.problem), report, case=case)], causes=list(finding.causes))

@@ -1,13 +1,15 @@
 """Hunting a decoder that is a Python function."""
 
+import copy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.wording import counted, described, printable, shortened
 from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
+from ..judging.counts.question import CountsQuestion, GradientsQuestion
 from ..judging.finding import FailedRun, Finding, Verdict
 from ..judging.returns import batch_rows
 from ..model.checked import CheckedProblem
@@ -15,10 +17,11 @@ from ..model.policy import Policy, read_choice, type_name
 from .case import Case
 from .instances.hmm import Hmm
 from .instances.instance import Decodable, Instance
+from .models import problems_of
 from .space import Space
 from .target import Demand, Target
 
-MOST_DIGITS = {"float64": 300, "float32": 30, "float16": 4}  # weights stay normal numbers of the type
+MOST_DIGITS = {"float64": 300, "float32": 30, "float16": 4, "bfloat16": 30}  # weights stay normal numbers of the type
 
 Decoder = Callable[[Case], Any]
 
@@ -29,14 +32,18 @@ def read_dtype(dtype: Any) -> str:
 
 def as_case(model: DecimalModel, dtype: str) -> tuple[Case, CheckedProblem]:
     """An HMM rounded to floats, for the decoder and for us."""
-    case, (problem,) = Hmm(model).as_case(Space(Rules(), float_type=dtype))
-    return case, problem
+    case = Hmm(model).as_case(Space(Rules(), float_type=dtype))
+    return case, problems_of(case, "hmm", dtype)[0]
 
 
 def decoder_demand(tie: str | None, tolerance: Any, float_type: str) -> Demand:
-    """Hunts make sums so large that a narrow type may rightly lose more than the cap of `auto`, so that is lifted."""
+    """By default, what rounding in the hunt's own type can explain.
+
+    `auto` would go by the type of the answer, and so forgive one that was cast to a narrower type. And hunts make sums
+    so large that a narrow type may rightly lose more than its cap.
+    """
     demand = Demand.of(Policy(), tie, tolerance)
-    if demand.policy.tolerance == "auto" and float_type != "float64":
+    if tolerance is None or (demand.policy.tolerance == "auto" and float_type != "float64"):
         return replace(demand, policy=replace(demand.policy, tolerance=float_type))
     return demand
 
@@ -48,29 +55,61 @@ class DecoderTarget(Target):
 
     def problems(self, instance: Instance) -> list[CheckedProblem]:
         assert isinstance(instance, Decodable)
-        return instance.as_case(self.space)[1]
+        return self._problems_of(instance.as_case(self.space))
 
     def attempt(self, instance: Instance) -> list[Finding]:
         assert isinstance(instance, Decodable)
-        case, problems = instance.as_case(self.space)
-        problems = [problem.held_to(self.demand.policy) for problem in problems]
-        solved = [self.question.solve(problem) for problem in problems]
+        return self.attempt_case(instance.as_case(self.space))
+
+    def attempt_case(self, case: Case) -> list[Finding]:
+        problems = self._problems_of(case)
+        self.question.check(problems[0])
         try:
-            returned = self.decode(case)
-            values = batch_rows(returned) if self.space.batch else [returned]
-            if values is None or len(values) != len(problems):
-                return _failed(problems, "malformed", _miscount(returned, values, len(problems)))
-            # Reading is inside the `try`, as a generator runs the decoder's own code.
+            returned = self.decode(copy.deepcopy(case))
+            is_pooled = self._pools(returned)
+            values = [returned] if case.mask is None or is_pooled else batch_rows(returned)
+        except (Exception, SystemExit) as error:
+            return _crashed(problems, error)
+        if values is None or (len(values) != len(problems) and not is_pooled):
+            return _failed(problems, "malformed", _miscount(returned, values, len(problems)))
+        if case.emission is not None and any(map(_has_table_by_step, values)):
+            problems = self._problems_of(replace(case, emission=None))
+        solved = self._solved(problems, case, is_pooled)
+        try:  # a generator runs the decoder's own code as it is read
             answers = [self._read(value, each) for value, each in zip(values, solved, strict=True)]
         except (Exception, SystemExit) as error:
-            reason = f"the decoder raised {type(error).__name__}: {shortened(str(error), 300)}"
-            return _failed(problems, "crashed", reason, _last_frames(error))
+            return _crashed(problems, error)
         findings = [self.question.judge(each, answer) for each, answer in zip(solved, answers, strict=True)]
         return [self.demand.review(finding) for finding in findings]
+
+    def _problems_of(self, case: Case) -> list[CheckedProblem]:
+        problems = problems_of(case, self.space.model, self.space.float_type)
+        return [problem.held_to(self.demand.policy) for problem in problems]
+
+    def _pools(self, returned: Any) -> bool:
+        """Whether this is one answer for all the rows."""
+        return self.space.scaled or (isinstance(self.question, CountsQuestion) and isinstance(returned, Mapping))
+
+    def _solved(self, problems: list[CheckedProblem], case: Case, is_pooled: bool) -> list[Any]:
+        if isinstance(self.question, GradientsQuestion):
+            return [self.question.solve_scaled(problems, case.scales)]
+        if is_pooled and len(problems) > 1:
+            return [self.question.solve_pooled(problems)]
+        return [self.question.solve(problem) for problem in problems]
 
     def _read(self, value: Any, solved: Any) -> Any:
         value, score = self.question.split_returned(value)
         return self.question.read_value(value, solved, score)
+
+
+def _has_table_by_step(value: Any) -> bool:
+    """An HMM's case has its evidence in two forms, and counts and gradients may be of either."""
+    return isinstance(value, Mapping) and any(key in value for key in ("likelihoods", "log_likelihoods", "logits"))
+
+
+def _crashed(problems: list[CheckedProblem], error: BaseException) -> list[Finding]:
+    reason = f"the decoder raised {type(error).__name__}: {shortened(str(error), 300)}"
+    return _failed(problems, "crashed", reason, _last_frames(error))
 
 
 def _miscount(returned: Any, values: list[Any] | None, n_rows: int) -> str:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from ..base.errors import InputError
 from . import generator
 from .dice import Dice
-from .families.catalogue import SEVERAL_CASES, Families
-from .families.family import Family, GradedFamily, Size
+from .families.catalogue import SEVERAL_CASES, Families, draw_single
+from .families.family import Family, GradedFamily
 from .families.hmm import FAMILIES
 from .instances.batch import Batch
 from .instances.case_file import CaseFile
-from .instances.chain import Chain
 from .instances.hmm import Hmm
-from .instances.instance import Instance, Single
+from .instances.instance import Decodable, Instance, Single
+from .instances.scaled import Scaled
 from .space import Space
 
 
@@ -110,6 +110,8 @@ class Plan:
             ladder, dice = trial.ladder, Dice("variation", self.seed, number)
             assert ladder is not None
             single, _ = ladder.sweep.draw(dice, self.space, ladder.variant, ladder.level(min(1, trial.height + 0.01)))
+            if not isinstance(single, Single):
+                continue
             n_steps = single.complexity.steps
             before, after = (dice.sequence(dice.below(7), n_steps) for _ in range(2))
             steps = [*before, *range(n_steps), *after]
@@ -139,27 +141,11 @@ class Plan:
         instance: Instance
         if name == SEVERAL_CASES:
             instance = self._case_file(dice)
-        elif single := self._single(name, dice, extent):
+        elif single := draw_single(name, self.space, dice, *extent):
             instance = self._as_given(single, dice)
         else:
             return None
         return instance if self.suits(instance) else None
-
-    def _single(self, name: str, dice: Dice, extent: Extent) -> Single | None:
-        space, family = self.space, self.families[name]
-        assert isinstance(family, Family)
-        states, steps = family.nearest_size(space.rules, *extent)
-        states = space.states or states
-        if family is FAMILIES.get(name):
-            model = generator.draw(name, space, dice, states, steps)
-            if model is None:
-                return None
-            return Chain.of(model) if space.model == "crf" else Hmm(model)
-        for _ in range(generator.ATTEMPTS):
-            single: Single = family.draw(dice, Size(states, states, steps, most_digits=0))
-            if single.is_valid(space):
-                return single
-        return None
 
     def _case_file(self, dice: Dice) -> CaseFile:
         """Large cases come before small ones and after them, so that leftovers of either kind can show."""
@@ -175,8 +161,10 @@ class Plan:
                 cases.append(Hmm(model))
         return CaseFile(tuple(cases))
 
-    def _as_given(self, single: Single, dice: Dice) -> Instance:
-        return Batch.around(single, self.space, dice) if self.space.batch else single
+    def _as_given(self, instance: Decodable, dice: Dice) -> Instance:
+        if self.space.batch and isinstance(instance, Single):
+            instance = Batch.around(instance, self.space, dice)
+        return Scaled.around(instance, self.space, dice) if self.space.scaled else instance
 
     def ladders(self, round_number: int = 0) -> list[Ladder]:
         """Each sweep's first variant comes before any second one, for hunts too short to climb them all."""

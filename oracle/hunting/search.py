@@ -1,8 +1,9 @@
 """The hunt itself, for any way of running a solver."""
 
+import bisect
 import itertools
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hmm_verify.exact.base.progress import advance
 from ..judging.finding import Finding, Verdict
 from .families.catalogue import Families
 from .families.family import Family
-from .instances.instance import Instance
+from .instances.instance import Complexity, Instance
 from .plan import SMALL, TINY, Plan, Trial
 from .shrink import shrink
 from .target import Target
@@ -22,14 +23,33 @@ DEFAULT_SECONDS = 300.0
 _SECOND_LOOK = 200  # problems, in search of a tiny failure
 _TELLING_APART = 40  # fresh problems, and as many variations of sweeps, to rule out more causes
 _CONVINCING = 8  # more failures that a lone cause must fit
+_GRADES = 1e-9, 1e-6, 1e-3, 0.1  # the errors that part one severity from the next
 
 
 class Catch(NamedTuple):
     """A run that failed."""
 
     trial: Trial
-    finding: Finding  # on the first problem that it got wrong
-    place: int  # of that problem in its file or batch
+    finding: Finding  # on the first of the problems that it got most wrong
+    place: int | None  # of that problem in its file or batch, unless one answer stands for them all
+
+    @property
+    def order(self) -> tuple[int, Complexity]:
+        """The worst come first, and the simplest of those."""
+        return -severity(self.finding), self.trial.instance.complexity
+
+
+def severity(finding: Finding) -> int:
+    """0 for a wrong tie. An error that cannot be measured, such as an impossible path, counts as the largest."""
+    if finding.verdict == "wrong-tie":
+        return 0
+    return 1 + (len(_GRADES) if finding.error is None else bisect.bisect(_GRADES, finding.error))
+
+
+def worst_of(findings: Sequence[Finding]) -> int | None:
+    """Its place, if any failed."""
+    failed = [place for place, finding in enumerate(findings) if not finding.accepted]
+    return max(failed, key=lambda place: severity(findings[place]), default=None)
 
 
 @dataclass(frozen=True)
@@ -37,7 +57,7 @@ class Outcome:
     planned: int
     tried: int
     complete: bool
-    catches: list[Catch]  # the smallest of each verdict, smallest first
+    catches: list[Catch]  # the first of each verdict by `Catch.order`, and in that order
     thresholds: list[Threshold]
     failed_families: list[str]
     causes: list[str]  # those that fit every failure
@@ -64,7 +84,7 @@ class _Search:
         for done, verdict in enumerate(list(self.smallest)):
             advance("shrinking", done, len(self.smallest))
             self._shrink(verdict)
-        catches = sorted(self.smallest.values(), key=lambda catch: catch.trial.instance.complexity)
+        catches = sorted(self.smallest.values(), key=lambda catch: catch.order)
         failed_families = list(dict.fromkeys(catch.trial.family for catch in caught))
         n_more = min(cases, _TELLING_APART)
         barely_failed = [threshold.failed for threshold in thresholds]
@@ -82,14 +102,15 @@ class _Search:
         return False
 
     def _attempt(self, trial: Trial) -> Catch | None:
-        for place, finding in enumerate(self.target.attempt(trial.instance)):
-            if not finding.accepted:
-                return Catch(trial, finding, place)
-        return None
+        findings = self.target.attempt(trial.instance)
+        place = worst_of(findings)
+        if place is None:
+            return None
+        return Catch(trial, findings[place], place if len(findings) > 1 else None)
 
     def _keep_if_smallest(self, catch: Catch) -> None:
         rival = self.smallest.get(catch.finding.verdict)
-        if rival is None or catch.trial.instance.complexity < rival.trial.instance.complexity:
+        if rival is None or catch.order < rival.order:
             self.smallest[catch.finding.verdict] = catch
 
     def _try_all(self, cases: int) -> tuple[int, list[Catch]]:
@@ -122,9 +143,12 @@ class _Search:
         return [threshold for threshold in found if threshold]
 
     def _shrink(self, verdict: Verdict) -> None:
+        """A gross failure stays gross. Shrunk to a slight one, it would be put down to rounding."""
+        least_severity = severity(self.smallest[verdict].finding)
+
         def fails_alike(trial: Trial) -> bool:
             catch = self._attempt(trial) if self.target.suits(trial.instance) else None
-            if catch is None or catch.finding.verdict != verdict:
+            if catch is None or catch.finding.verdict != verdict or severity(catch.finding) < least_severity:
                 return False
             self._keep_if_smallest(catch)
             return True

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
-from hmm_verify.exact.base.arrays import Array
+from hmm_verify.exact.base.arrays import Array, quiet_floats
 
 from ..formats.decimal_model import DecimalModel, Matrix, Row
 from ..formats.rules import Rules
@@ -19,11 +19,30 @@ class Space:
     rules: Rules
     end: bool = False
     normalized: bool = True
-    model: str = "hmm"  # or "crf" or "ctc"
+    model: str = "hmm"  # a key of MODELS
     states: int | None = None  # exactly this many
     float_type: str = "float64"  # what the solver computes in
     batch: str | None = None  # where the padding goes: "right", "left" or "holes"
     several_cases: bool = False  # whether the solver reads files of them
+    ragged: bool = False  # whether each row of a batch has its own transcript
+    scaled: bool = False  # whether a case has scales, for gradients
+
+    @property
+    def is_half(self) -> bool:
+        return self.float_type in ("float16", "bfloat16")
+
+    @property
+    def array_type(self) -> str:
+        """NumPy has no bfloat16. A float32 has the same range, and holds each one exactly."""
+        return "float32" if self.float_type == "bfloat16" else self.float_type
+
+    @quiet_floats
+    def rounded(self, numbers: Array) -> Array:
+        """A new array, of the nearest numbers in the float type."""
+        if self.float_type == "bfloat16":
+            fractions, exponents = np.frexp(numbers)
+            numbers = np.ldexp(np.round(fractions * 2**8), exponents - 8)
+        return numbers.astype(self.array_type, order="C")
 
     @property
     def has_end(self) -> bool:

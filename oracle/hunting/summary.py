@@ -1,7 +1,7 @@
 """What a hunt found, in words that Python and the command line share."""
 
 from ..base.wording import counted
-from .instances.batch import Batch
+from .families.catalogue import SEVERAL_CASES
 from .search import Catch, Outcome
 
 
@@ -10,14 +10,18 @@ def causes_text(causes: list[str]) -> str:
     return f"{subject} every failure: {', '.join(causes)}"
 
 
+def row_text(row: int, n_rows: int) -> str:
+    return f"it is row {row} of a batch of {n_rows}"
+
+
 def origin_lines(catch: Catch, outcome: Outcome) -> list[str]:
     """Where a failure came from, and for the first one, the solver's thresholds."""
     lines = [f"found by the family {catch.trial.family}"]
-    instance = catch.trial.instance
-    if isinstance(instance, Batch):
-        lines.append(f"it is row {catch.place} of a batch with the mask {_mask_text(instance)}")
-    elif instance.complexity.problems > 1:
-        lines.append(f"it is case {catch.place + 1} of {instance.complexity.problems} in one file")
+    n_problems = catch.trial.instance.complexity.problems
+    if catch.place is not None and catch.trial.family == SEVERAL_CASES:
+        lines.append(f"it is case {catch.place + 1} of {n_problems} in one file")
+    elif catch.place is not None:
+        lines.append(row_text(catch.place, n_problems))
     if catch is outcome.catches[0]:
         lines += [f"threshold in {threshold.failed.family}: {threshold.text}" for threshold in outcome.thresholds]
     return lines
@@ -33,10 +37,3 @@ def unfinished_warning(outcome: Outcome, option: str) -> str | None:
     if any(catch.finding.verdict == "timeout" for catch in outcome.catches):
         return f"the hunt is incomplete: it stopped {progress}, when the solver ran out of time"
     return f"the hunt is incomplete: time ran out {progress}; raise {option}"
-
-
-def _mask_text(batch: Batch) -> str:
-    rows = ["".join("1" if isinstance(slot, int) else "0" for slot in row) for row in batch.rows]
-    if len(rows[0]) > 40:
-        return f"of {counted(len(rows), 'row')} and {counted(len(rows[0]), 'step')}"
-    return " / ".join(rows)

@@ -40,7 +40,7 @@ class Target(ABC):
 
     @abstractmethod
     def attempt(self, instance: Instance) -> Sequence[Finding]:
-        """Runs the solver once. There is a finding for each problem of the instance."""
+        """Runs the solver once. There is a finding for each problem of the instance, or one for all."""
 
     def suits(self, instance: Instance) -> bool:
-        return self.question.suits(lambda: self.problems(instance), self.space.float_type)
+        return self.question.suits(lambda: self.problems(instance), self.space.array_type)

@@ -50,6 +50,11 @@ class Finding:
         return None
 
     @property
+    def error(self) -> Fraction | None:
+        """The size of what is wrong: the gap, or for a wrong score how far off that is. Hunts grade failures by it."""
+        return self.gap
+
+    @property
     def first_difference(self) -> int | None:
         """The first step at which the answer is not the right one."""
         return None

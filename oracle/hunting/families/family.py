@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from ...base.wording import counted
 from ...formats.rules import Rules
 from ..dice import Dice
-from ..instances.instance import Single
+from ..instances.instance import Decodable
 from ..space import Space
 
 Model = TypeVar("Model")
@@ -79,7 +79,7 @@ class Family(Generic[Model]):
 class Rung(NamedTuple):
     """A sweep's problem at one level."""
 
-    instance: Single
+    instance: Decodable  # one sequence, unless the sweep is over batches
     level: float  # as built, which few decimal places can move from the level asked for
 
 

@@ -34,7 +34,7 @@ def _steps_for(nats: float, space: Space) -> int:
 
 
 def _most_nats(wanted: float, space: Space, steps: int) -> float:
-    if space.float_type == "float16":
+    if space.is_half:
         wanted = 500  # with more, its rounding explains any answer
     return min(wanted, steps * _nats_in_a_step(space))
 
@@ -49,7 +49,7 @@ def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
     low = min(lowered(high, nats / steps), high * 4 // 5)
     sketch.start_in(leader, winner)
     sketch.emits = {leader: {0: high, 1: low}, winner: {0: low, 1: high}}
-    extra = steps if space.float_type == "float16" else 1  # the win must be more than rounding can explain
+    extra = steps if space.is_half else 1  # the win must be more than rounding can explain
     return Rung(sketch.model([0] * steps + [1] * (steps + extra)), steps * math.log(high / low))
 
 

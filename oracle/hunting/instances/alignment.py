@@ -11,16 +11,14 @@ from hmm_verify.exact.base.arrays import Floats, quiet_floats
 from hmm_verify.exact.best.bound import bounds_of
 from hmm_verify.exact.lattice.ctc import ctc_trellis, fewest_frames
 
-from ...model.building.problem import build_problem
-from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space
-from .instance import Complexity, Pass, Single, without_spans
+from .instance import Complexity, Pass, Transcribed, without_spans
 from .scores import rounder_tables, written_digits
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment(Single):
+class Alignment(Transcribed):
     scores: Floats  # frames × labels; a normalised space puts them through a log softmax
     targets: tuple[int, ...]
     blank: int
@@ -40,18 +38,25 @@ class Alignment(Single):
             return False
         if np.isfinite(self.scores).all():
             return True
-        trellis = ctc_trellis(Table(self.scores, is_log=True), np.array(self.targets), self.blank)
+        trellis = ctc_trellis(Table(self.scores, is_log=True), np.array(self.targets, np.int64), self.blank)
         return bounds_of(trellis) is not None
 
     def at_steps(self, steps: Sequence[int]) -> "Alignment":
         return replace(self, scores=self.scores[list(steps)])
+
+    @property
+    def n_tokens(self) -> int:
+        return len(self.targets)
+
+    def at_tokens(self, tokens: Sequence[int]) -> "Alignment":
+        return replace(self, targets=tuple(self.targets[place] for place in tokens))
 
     def passes_keeping_steps(self) -> list[Pass]:
         return [self._fewer_tokens, self._fewer_labels, self._rounder_scores]
 
     def _fewer_tokens(self, space: Space) -> Iterator["Alignment"]:
         for kept in without_spans(len(self.targets)):
-            yield replace(self, targets=tuple(self.targets[place] for place in kept))
+            yield self.at_tokens(kept)
 
     def _fewer_labels(self, space: Space) -> Iterator["Alignment"]:
         if space.states:
@@ -66,11 +71,8 @@ class Alignment(Single):
             yield replace(self, scores=rounder)
 
     @quiet_floats
-    def as_case(self, space: Space) -> tuple[Case, list[CheckedProblem]]:
+    def as_case(self, space: Space) -> Case:
         scores = self.scores
         if space.normalized:
             scores = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-        logs = scores.astype(space.float_type, order="C")
-        targets = np.array(self.targets, np.int64)
-        problem = build_problem(log_likelihoods=logs, targets=targets, blank=self.blank, precision=space.float_type)
-        return Case(log_likelihoods=logs, targets=targets, blank=self.blank), [problem]
+        return Case(log_likelihoods=space.rounded(scores), targets=np.array(self.targets, np.int64), blank=self.blank)

@@ -3,18 +3,20 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ...model.checked import CheckedProblem
+from hmm_verify.exact.base.arrays import Array
+
 from ..case import Case
 from ..dice import Dice
+from ..models import BY_STEP, MODELS
 from ..space import Space
-from .instance import Complexity, Decodable, Pass, Single, without_spans
+from .instance import Complexity, Decodable, Pass, Single, Transcribed, without_spans
 
 _ATTEMPTS = 5  # to find another sequence with a possible path
-_LONGEST_OTHER = 50  # steps
+_LONGEST_OTHER = 50  # steps, or tokens
 _LURE = 9.0  # nats for one state at a padded step; e^-9 is a normal number even in float16
 
 
@@ -24,97 +26,140 @@ class Padding(NamedTuple):
     lure: int  # that state, modulo their number
 
 
-Slot = int | Padding  # an int is a step of the source
+class BatchRow(NamedTuple):
+    steps: tuple[int | Padding, ...]  # an int is a step of the source
+    tokens: tuple[int, ...] | None = None  # in a ragged batch, places in the source's transcript, modulo its length
+    has_path: bool = True  # shrinking keeps this as it is
+
+    def of(self, source: Single) -> Single:
+        sequence = source.at_steps([step for step in self.steps if not isinstance(step, Padding)])
+        if self.tokens is None:
+            return sequence
+        assert isinstance(sequence, Transcribed)
+        return sequence.at_tokens([token % sequence.n_tokens for token in self.tokens])
+
+    @property
+    def mask(self) -> list[bool]:
+        return [not isinstance(step, Padding) for step in self.steps]
 
 
 @dataclass(frozen=True, eq=False)
 class Batch(Decodable):
     source: Single
-    rows: tuple[tuple[Slot, ...], ...]
+    rows: tuple[BatchRow, ...]
 
     @classmethod
-    def around(cls, source: Single, space: Space, dice: Dice) -> "Batch":
-        """The source's own sequence, and up to three others drawn from its steps."""
-        n_steps = source.complexity.steps
-        sequences = [list(range(n_steps))]
-        n_others = dice.between(1, 3) if dice.below(8) else 0  # a lone row has traps of its own, such as squeeze()
-        for _ in range(n_others):
-            for _ in range(_ATTEMPTS):
-                steps = dice.sequence(dice.between(1, min(n_steps + 2, _LONGEST_OTHER)), n_steps)
-                if source.at_steps(steps).is_valid(space):
-                    sequences.append(list(steps))
-                    break
-        width = max(map(len, sequences)) + dice.pick([0, 0, 1, 2])
-        return cls(source, tuple(_padded(steps, width, space, dice) for steps in dice.shuffled(sequences)))
+    def around(cls, source: Single, space: Space, dice: Dice, n_rows: int | None = None) -> "Batch":
+        """The source's own sequence, and others drawn from its steps. A lone row has traps too, such as squeeze()."""
+        own = BatchRow(tuple(range(source.complexity.steps)))
+        if space.ragged:
+            assert isinstance(source, Transcribed)
+            own = own._replace(tokens=tuple(range(source.n_tokens)))
+        n_rows = n_rows or dice.pick([1, 2, 2, 3, 3, 4, 4, dice.between(5, 8)])
+        rows = [own, *(_other_row(source, own, space, dice) for _ in range(n_rows - 1))]
+        width = max(len(row.steps) for row in rows) + (0 if MODELS[space.model].is_tight else dice.pick([0, 0, 1, 2]))
+        return cls(source, tuple(_padded(row, width, space, dice) for row in dice.shuffled(rows)))
 
     @cached_property
     def sequences(self) -> list[Single]:
-        return [self.source.at_steps(_steps_in(row)) for row in self.rows]
+        return [row.of(self.source) for row in self.rows]
 
     @property
     def complexity(self) -> Complexity:
-        return self.source.complexity._replace(problems=len(self.rows), steps=len(self.rows[0]))
+        source, n_tokens = self.source.complexity, sum(len(row.tokens or ()) for row in self.rows)
+        return Complexity(len(self.rows), len(self.rows[0].steps), source.states, (n_tokens, *source.detail))
 
     @property
     def key(self) -> Hashable:
         return self.source.key, self.rows
 
     def is_valid(self, space: Space) -> bool:
-        return all(map(_steps_in, self.rows)) and all(sequence.is_valid(space) for sequence in self.sequences)
+        masks = [row.mask for row in self.rows]
+        if not all(map(any, masks)) or (MODELS[space.model].is_tight and not any(map(all, masks))):
+            return False
+        return all(each.is_valid(space) == row.has_path for each, row in zip(self.sequences, self.rows, strict=True))
 
     def passes(self) -> list[Pass]:
         of_source = [partial(self._simpler_source, each) for each in self.source.passes_keeping_steps()]
-        return [self._fewer_rows, self._narrower, *of_source]
+        return [self._fewer_rows, self._narrower, self._fewer_tokens, *of_source]
 
     def _fewer_rows(self, space: Space) -> Iterator["Batch"]:
         for kept in without_spans(len(self.rows)):
             yield replace(self, rows=tuple(self.rows[number] for number in kept))
 
     def _narrower(self, space: Space) -> Iterator["Batch"]:
-        for kept in without_spans(len(self.rows[0])):
-            yield replace(self, rows=tuple(tuple(row[place] for place in kept) for row in self.rows))
+        for kept in without_spans(len(self.rows[0].steps)):
+            rows = [row._replace(steps=tuple(row.steps[place] for place in kept)) for row in self.rows]
+            yield replace(self, rows=tuple(rows))
+
+    def _fewer_tokens(self, space: Space) -> Iterator["Batch"]:
+        for number, row in enumerate(self.rows):
+            tokens = row.tokens or ()
+            for kept in without_spans(len(tokens)):
+                shorter = row._replace(tokens=tuple(tokens[place] for place in kept))
+                yield replace(self, rows=(*self.rows[:number], shorter, *self.rows[number + 1 :]))
 
     def _simpler_source(self, simplify: Pass, space: Space) -> Iterator["Batch"]:
         for simpler in simplify(space):
             yield replace(self, source=simpler)
 
-    def as_case(self, space: Space) -> tuple[Case, list[CheckedProblem]]:
-        cases, problems = [], []
-        for sequence in self.sequences:
-            case, (problem,) = sequence.as_case(space)
-            cases.append(case)
-            problems.append(problem)
-        mask = np.array([[not isinstance(slot, Padding) for slot in row] for row in self.rows])
-        lures = np.array([[slot.lure if isinstance(slot, Padding) else 0 for slot in row] for row in self.rows])
-
-        def filled(name: str, padding: Any) -> Any:
-            unmasked = np.concatenate([getattr(case, name) for case in cases])
-            table = padding.astype(unmasked.dtype)
-            table[mask] = unmasked
-            return table
-
-        shared = cases[0]
-        n_states = shared.log_likelihoods.shape[1]
-        lure_logs = np.where(np.arange(n_states) == lures[..., None] % n_states, -0.5, -_LURE)
-        padded = {"log_likelihoods": filled("log_likelihoods", lure_logs)}
-        if shared.likelihoods is not None:
-            padded["likelihoods"] = filled("likelihoods", np.exp(lure_logs))
-            padded["observations"] = filled("observations", lures % shared.emission.shape[1])
-        return replace(shared, **padded, mask=mask, lengths=mask.sum(axis=1)), problems
+    def as_case(self, space: Space) -> Case:
+        cases = [sequence.as_case(space) for sequence in self.sequences]
+        shared, mask = cases[0], np.array([row.mask for row in self.rows])
+        lures = np.array([[step.lure if isinstance(step, Padding) else 0 for step in row.steps] for row in self.rows])
+        arrays = {"mask": mask, "lengths": mask.sum(axis=1)}
+        for name in BY_STEP:
+            if getattr(shared, name) is not None:
+                tables = [getattr(case, name) for case in cases]
+                arrays[name] = padded = _misleading(
+                    name, lures, max(table.shape[1:] for table in tables), shared, space
+                )
+                for row, table in enumerate(tables):
+                    padded[(row, mask[row], *map(slice, table.shape[1:]))] = table
+        if space.ragged:
+            arrays["target_lengths"] = lengths = np.array([len(case.targets) for case in cases])
+            unpadded = np.concatenate([case.targets for case in cases])
+            arrays["targets"] = np.resize(unpadded, (len(cases), lengths.max()))  # so the padding is real tokens
+            arrays["targets"][np.arange(lengths.max()) < lengths[:, None]] = unpadded
+        return replace(shared, **arrays)
 
 
-def _steps_in(row: tuple[Slot, ...]) -> list[int]:
-    return [slot for slot in row if not isinstance(slot, Padding)]
+def _misleading(name: str, lures: Array, step_shape: tuple[int, ...], shared: Case, space: Space) -> Array:
+    """This array of a batch, as if all of it were padding."""
+    if name == "observations":
+        return np.asarray(lures % shared.emission.shape[1])
+    n_states = step_shape[-1]
+    favoured = lures.reshape(*lures.shape, *(1 for _ in step_shape)) % n_states
+    logs = np.broadcast_to(np.where(np.arange(n_states) == favoured, -0.5, -_LURE), (*lures.shape, *step_shape))
+    return space.rounded(np.exp(logs) if name == "likelihoods" else logs)
 
 
-def _padded(steps: list[int], width: int, space: Space, dice: Dice) -> tuple[Slot, ...]:
-    row: list[Slot] = list(steps)
-    while len(row) < width:
+def _other_row(source: Single, own: BatchRow, space: Space, dice: Dice) -> BatchRow:
+    """In a ragged batch, one transcript in six is empty, and one in six about as long as the frames, or longer."""
+    n_steps = len(own.steps)
+    for _ in range(_ATTEMPTS):
+        row = own._replace(steps=dice.sequence(dice.between(1, min(n_steps + 2, _LONGEST_OTHER)), n_steps))
+        may_have_no_path = False
+        if own.tokens:
+            usual = dice.between(1, min(len(own.tokens) + 1, _LONGEST_OTHER))
+            too_many = len(row.steps) + dice.below(3)
+            n_tokens = dice.pick([0, too_many, usual, usual, usual, usual])
+            row = row._replace(tokens=dice.sequence(n_tokens, len(own.tokens)))
+            may_have_no_path = n_tokens == too_many and not space.rules.positive
+        has_path = row.of(source).is_valid(space)
+        if has_path or may_have_no_path:
+            return row._replace(has_path=has_path)
+    return own
+
+
+def _padded(row: BatchRow, width: int, space: Space, dice: Dice) -> BatchRow:
+    steps = list(row.steps)
+    while len(steps) < width:
         if space.batch == "right":
-            place = len(row)
+            place = len(steps)
         elif space.batch == "left":
             place = 0
         else:
-            place = dice.between(0, len(row))
-        row.insert(place, Padding(dice.below(1000)))
-    return tuple(row)
+            place = dice.between(0, len(steps))
+        steps.insert(place, Padding(dice.below(1000)))
+    return row._replace(steps=tuple(steps))

@@ -9,8 +9,6 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
 
 from ...formats.decimal_model import DecimalModel, Matrix, Row
-from ...model.building.problem import build_problem
-from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space, has_path
 from .hmm import as_floats
@@ -75,8 +73,5 @@ class Chain(Single):
             for rounder in rounder_tables(table):
                 yield replace(self, **{name: rounder})
 
-    @quiet_floats
-    def as_case(self, space: Space) -> tuple[Case, list[CheckedProblem]]:
-        logs = {f"log_{name}": table.astype(space.float_type, order="C") for name, table in self.tables.items()}
-        problem = build_problem(**logs, precision=space.float_type)
-        return Case(**logs), [problem]
+    def as_case(self, space: Space) -> Case:
+        return Case(**{f"log_{name}": space.rounded(table) for name, table in self.tables.items()})

@@ -9,8 +9,6 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Array, quiet_floats
 
 from ...formats.decimal_model import DecimalModel, Matrix, Row
-from ...model.building.problem import build_problem
-from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space
 from . import simpler_decimals
@@ -55,25 +53,20 @@ class Hmm(Single):
         return lambda space: (Hmm(space.conformed(model)) for model in simplify(self.model, space))
 
     @quiet_floats
-    def as_case(self, space: Space) -> tuple[Case, list[CheckedProblem]]:
-        model, dtype = self.model, space.float_type
+    def as_case(self, space: Space) -> Case:
+        model = self.model
 
         def rounded(weights: Row | Matrix) -> Array:
-            array: Array = as_floats(weights, model.scale).astype(dtype)
-            return array
+            return space.rounded(as_floats(weights, model.scale))
 
         def log(weights: Array) -> Array:
-            logs: Array = np.log(weights, dtype=np.float64).astype(dtype)
-            return logs
+            return space.rounded(np.log(weights, dtype=np.float64))
 
         start, transition, emission = rounded(model.start), rounded(model.transition), rounded(model.emission)
         end = None if model.end is None else rounded(model.end)
         observations = np.array(model.observations, np.int64)
         likelihoods = emission.T[observations]
-        problem = build_problem(
-            start=start, transition=transition, emission=emission, observations=observations, end=end, precision=dtype
-        )
-        case = Case(
+        return Case(
             start=start,
             transition=transition,
             emission=emission,
@@ -86,7 +79,6 @@ class Hmm(Single):
             log_end=None if end is None else log(end),
             observations=observations,
         )
-        return case, [problem]
 
 
 def as_floats(weights: Row | Matrix, scale: int) -> Array:

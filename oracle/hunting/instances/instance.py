@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ...model.checked import CheckedProblem
 from ..case import Case
 from ..space import Space
 
@@ -43,8 +42,8 @@ class Decodable(Instance):
     """One that a Python decoder can be given."""
 
     @abstractmethod
-    def as_case(self, space: Space) -> tuple[Case, list[CheckedProblem]]:
-        """Rounded to floats, for the decoder and for us. We get a problem for each answer that is due."""
+    def as_case(self, space: Space) -> Case:
+        """Rounded to floats, in arrays of its own."""
 
 
 class Single(Decodable):
@@ -63,6 +62,18 @@ class Single(Decodable):
     def fewer_steps(self, space: Space) -> Iterator["Single"]:
         for kept in without_spans(self.complexity.steps):
             yield self.at_steps(kept)
+
+
+class Transcribed(Single):
+    """One that has a transcript, of which the rows of a ragged batch take their own."""
+
+    @property
+    @abstractmethod
+    def n_tokens(self) -> int: ...
+
+    @abstractmethod
+    def at_tokens(self, tokens: Sequence[int]) -> "Transcribed":
+        """With only the tokens at these places, in this order."""
 
 
 def without_spans(length: int) -> Iterator[list[int]]:

@@ -61,6 +61,13 @@ class PathFinding(Finding):
         return Fraction(0) if is_optimal else None
 
     @property
+    def error(self) -> Fraction | None:
+        if self.score is None or self.accepted:
+            return self.gap
+        claim, true = self.score.claim, self.score.true_value
+        return abs(claim - true) if isinstance(claim, Fraction) and true is not None else None
+
+    @property
     def first_difference(self) -> int | None:
         if self.reference is None or self.path is None:
             return None

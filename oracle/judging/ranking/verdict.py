@@ -46,6 +46,10 @@ class ListFinding(Finding):
         return self.order.largest_error.ratio.log if self.order.largest_error else Fraction(0)
 
     @property
+    def error(self) -> Fraction | None:
+        return self.entry.error if self.entry else self.gap
+
+    @property
     def first_difference(self) -> int | None:
         """Between the path at fault and the one that should stand there."""
         comparison = self.comparison

@@ -46,8 +46,12 @@ class TotalQuestion(SumQuestion[TotalAnswer]):
 
     def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
         """A plain total must lie well within the range of the type."""
+        if self.is_log:
+            return True
         reach = -math.log(np.finfo(float_type).tiny) - 2
-        return self.is_log or all(abs(self.solve(problem).all_paths.rough_log.middle) < reach for problem in problems())
+        return all(
+            abs(each.all_paths.rough_log.middle) < reach for each in map(self.solve, problems()) if each.possible
+        )
 
     def judge(self, solved: SolvedSums, answer: TotalAnswer) -> TotalFinding:
         return judge_total(solved, answer, self.is_log)
