@@ -18,7 +18,7 @@ from hmm_verify.oracle.hunting.space import Space
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay"]
-FLOAT_SOLUTION = EXAMPLES / "weather/submissions/wrong_answer/floats.py"
+FLOAT_SOLUTION = EXAMPLES / "contestant/floats.py"
 
 
 def sizes(result):

@@ -160,7 +160,7 @@ def test_faults_of_batches():
         return [path[mask] for path, mask in zip(paths, case.mask, strict=True)]
 
     failure = oracle.hunt(reads_the_padding, batch="right", families="random", cases=19).failures[0]
-    assert (failure.case.mask.tolist(), "the mask 10" in str(failure)) == ([[True, False]], True)
+    assert (failure.case.mask.tolist(), "mask=np.array([[True, False]]" in str(failure)) == ([[True, False]], True)
 
     trusts_lengths = hunted.row_by_row(hunted.best_path, lambda case, row: slice(case.lengths[row]))
     assert oracle.hunt(trusts_lengths, batch="right", cases=10)
@@ -248,7 +248,7 @@ def test_observations_that_are_kept_in_a_byte(byte):
     assert (failure.report.verdict, failure.case.observations.max() > np.iinfo(byte).max) == ("suboptimal", True)
 
 
-def test_batches_have_one_to_four_rows():
+def test_batches_have_one_to_eight_rows():
     sizes = set()
 
     def decode(case):
@@ -256,4 +256,4 @@ def test_batches_have_one_to_four_rows():
         return [np.zeros(length, int) for length in case.lengths]
 
     oracle.assert_decoder(decode, model="crf", batch="right", families=["one-state"], cases=30)
-    assert sizes == {1, 2, 3, 4}
+    assert {1, 2, 3, 4} < sizes <= set(range(1, 9))
