@@ -30,6 +30,13 @@ EXACT_TOPICS = [
     *("alignments", "arcs", "bound", "certificates", "engines", "flood"),
     *("invariance", "lattice", "numbers", "prefixes", "text_tables"),
 ]
+ANSWER_READERS = [
+    "readings",
+    *(f"printed/{name}" for name in ("cases", "displays", "lexer")),
+    *(f"path/{name}" for name in ("answer", "answers", "bed", "forms", "lists", "sequences", "spelling")),
+    *("path/strict", "path/values"),
+    *(f"sums/{name}" for name in ("answers", "digits_shown", "labels", "numbers", "printed", "strict")),
+]
 # The sources whose every mutant is killed or explained, and the topics of the tests that do it: test_TOPIC.py.
 DEFAULT_SOURCES = {
     **{f"exact/{name}.py": EXACT_TOPICS for name in EXACT_STAGE},
@@ -56,6 +63,7 @@ DEFAULT_SOURCES = {
     "exact/ranking/rounding.py": ["list_edge"],
     "exact/ranking/floats.py": ["float_lists"],
     "exact/lattice/reference.py": ["exact_sums", "engines", "ranked", "path_sums"],
+    **{f"oracle/formats/{name}.py": ["answer_readers", "answer_values", "readings"] for name in ANSWER_READERS},
     "oracle/model/policy.py": ["policy"],
     "oracle/judging/path/doubts.py": ["doubts"],
     "oracle/judging/path/verdict.py": ["verdicts", "evidence"],

@@ -567,3 +567,8 @@ def test_the_user_is_told_in_a_report_and_beside_json(cli, write):
     file = write({"start": [1], "transition": [[1]], "likelihoods": [[1]]})
     assert cli("diff", file, "-", stdin="Path: 0").out == "case 1: optimal\n  note: set aside the title 'Path:'\n"
     assert "case 1: set aside the title 'Path:'" in cli("diff", file, "-", "--json", stdin="Path: 0").err
+
+
+def test_a_header_above_one_row_may_be_a_row():
+    (answer,) = read_tables("0 1\n0.25 0.75", [Shape(1, ["0", "1"])], [True])
+    assert "may be a header or a row too many" in answer.unreadable

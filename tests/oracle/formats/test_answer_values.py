@@ -200,3 +200,8 @@ def test_totals_in_a_contest(output, expected):
 def test_tables_in_a_contest(labels, output, expected):
     shapes = [Shape(2, labels.split())]
     assert outcome(lambda: [table.values.tolist() for table in contest_tables(output.encode(), shapes)]) == expected
+
+
+def test_a_contest_rounds_all_columns_alike():
+    (table,) = contest_tables(b"0.25 0.1234", [Shape(1, ["a", "b"])])
+    assert table.cut[0].tolist() == pytest.approx([5e-5, 5e-5])
