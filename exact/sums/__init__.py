@@ -1,1 +1,1 @@
-"""Sums over all paths: the total weight, and each state's share of it at each step."""
+"""Sums over all paths: the total weight, the posteriors of states and moves, and expected counts."""

@@ -133,6 +133,7 @@ def score(problem: Problem, path: Any) -> ScoredPath:
     <ScoredPath: path [0, 1], log probability 3>
     """
     checked = unwrap(problem)
+    checked.require_paths()
     answer = answer_from_value(path, checked)
     if answer.states is None or answer.flaw(checked):
         raise InputError(f"path: {answer.flaw(checked)}")

@@ -34,13 +34,12 @@ def reestimate(problems: Problem | list[Problem], exact: bool = False) -> dict[s
     """
     from ..judging.counts.reestimates import Reestimates
     from ..judging.counts.solving import Counts
-    from ..judging.sums.solving import NO_POSTERIORS
 
     if not isinstance(exact, bool):
         raise InputError(f"exact: expected True or False, found {described(exact)}")
     truth = Reestimates([Counts.of(problem) for problem in unwrap_all(problems)])
     if truth.is_void:
-        raise InputError(NO_POSTERIORS)
+        raise InputError("no path is possible that has any steps, so there are no counts to learn from")
     if truth.warning:
         caution(truth.warning)
     return truth.exact_tables() if exact else truth.tables()

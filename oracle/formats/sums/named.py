@@ -28,7 +28,8 @@ from .printed import has_number, table_from_text, table_of_words
 
 Forms = Mapping[str, TableForm]
 
-_HEADING = r"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:new |expected )?({})s?(?: \w++)?["']?[^\S\n]*+(?:[:=]|$)"""
+_NOUN = r"(?: (?:counts?|matrix|probabilities|probs|table|vector|weights))?"
+_HEADING = rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:new |expected )?(%s)s?{_NOUN}["']?[^\S\n]*+(?:[:=]|$)"""
 _HYPHENS = re.compile(r"(?m)^[^\S\n]*-{2,}[^\S\n]*$")
 _MOST_AXES = 5
 
@@ -72,7 +73,9 @@ def _table_of(value: Any, form: TableForm, is_batch: bool, is_printed: bool) -> 
         raise InputError("expected a table, found None")
     if isinstance(value, str):
         return _table_from_text(value, form)
-    axes = [Names("name", names, declared=True) if names else None for names in form.axis_names]
+    axes: list[Names | None] = [None] * (len(form.shape) - len(form.names))
+    for names, size in zip(form.names, form.shape[len(axes) :], strict=True):
+        axes.append(Names("name", names or tuple(map(str, range(size))), declared=True))
     float_types: set[str] = set()
     array = _array_of(arrange(("table",), value, axes) if any(axes) else value, float_types, is_batch, _MOST_AXES)
     if array.dtype == np.float64 or not array.size:
@@ -162,7 +165,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _sections(text: str, forms: Forms) -> dict[str, str]:
     """The text of each table."""
     names = {name.removesuffix("s"): name for name in forms}
-    first, *parts = re.split(_HEADING.format("|".join(names)), text.strip().removeprefix("{").removesuffix("}"))
+    first, *parts = re.split(_HEADING % "|".join(names), text.strip().removeprefix("{").removesuffix("}"))
     if parts and not first.strip():
         headed = zip(parts[::2], parts[1::2], strict=True)
         return _without_repeats([(names[name.lower()], own.strip("\n").rstrip(", \n")) for name, own in headed])

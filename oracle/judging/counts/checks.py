@@ -22,6 +22,9 @@ from .solving import Part, Truth
 _UNDERFLOW = {"float64": 1e-270, "float32": 1e-30, "bfloat16": 1e-30, "float16": 1e-3}
 """Baum-Welch in each type may lose a row whose counts add up to less."""
 
+_MOST_EXCUSED = 0.25
+"""Of a row's size, under `auto`. A solver that rounding puts further off than this is no use, however correct."""
+
 _PLAINLY_WRONG = 0.1
 _LEAST_FLOAT16 = 2.0**-24
 
@@ -52,7 +55,7 @@ class Outcome(NamedTuple):
     row_error: float  # the most that one row's errors add up to, beyond its digits, in proportion to the row
     rounding: Rounding | None
     allowance: Allowance | None
-    has_no_path: bool
+    is_unused: bool  # whether no path uses any of it
 
 
 def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[Outcome]:
@@ -172,7 +175,7 @@ class _Check:
         if part.divisors is not None:
             self._leave_out(part.divisors < _UNDERFLOW[roundings[0].float_type])
 
-        # A stored gradient may be rounded once for each of its two terms, and each problem's share is one more sum.
+        # A stored gradient may be rounded once for each of its two terms, and each problem is one more addition.
         in_proportion = 2 * stored_error(self.tolerance, types) + len(members) * UNIT_ROUNDOFF[roundings[0].float_type]
         printed = self._own(self.table.cut) if isinstance(self.table.cut, np.ndarray) else self.table.cut
         absolute = printed + part.blur + part.floor + (_LEAST_FLOAT16 if "float16" in types else 0)
@@ -183,11 +186,21 @@ class _Check:
         sizes: Floats = self.sizes / self.scale
         row_error = float((beyond.sum(axis=1) / np.maximum(sizes.sum(axis=1), SMALLEST_CELL)).max())
 
+        # Where all of a cell's terms have one sign, no rounding gives it the other.
+        values = self._rows(part.values)
+        is_reversed = (self.given * np.sign(values) < 0) & (np.abs(values) == self.sizes)
+        strays = (
+            np.where(is_reversed, np.minimum(np.abs(self.given) / self.scale, beyond), 0) if is_reversed.any() else None
+        )
         tried: list[tuple[Allowance, Flags, Flags]] = []
 
         def passes(allowance: Allowance) -> bool:
-            tried[:] = [(allowance.unnormalised, *allowance.unnormalised.excess(beyond, sizes, 0))]
-            return not (tried[0][1].any() or tried[0][2].any())
+            allowance = allowance.unnormalised
+            if self.tolerance == "auto":
+                allowance = allowance._replace(row=min(allowance.row, _MOST_EXCUSED))
+            cells, rows = allowance.excess(beyond, sizes, 0)
+            tried[:] = [(allowance, cells if strays is None else cells | allowance.stray_cells(strays), rows)]
+            return not (tried[0][1].any() or rows.any())
 
         rounding = next((each for each in roundings if each.accepting(passes)), None)
         if rounding is None:

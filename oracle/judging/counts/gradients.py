@@ -124,10 +124,8 @@ def _part(slot: Slot, everyone: _Placed) -> Part:
             blur = blur + np.zeros(slot.part_shape)
             blur[within] += term * np.minimum(np.abs(log_sums), most)
         slope = float(np.abs(placement.reads.factors).max()) if placement.reads else 1
-        error, floor = (
-            max(error, own_error),
-            floor + abs(float(member.scale)) * slope * (n_added + width) * member.floor,
-        )
+        floor += member.floor * (n_added + width) * slope * abs(float(member.scale))
+        error = max(error, own_error)
 
     def closely(digits: int | None) -> Array | None:
         if digits is None and not all(member.sums.has_one_term and not each.logits for member, each in placed):
@@ -148,17 +146,18 @@ def _part(slot: Slot, everyone: _Placed) -> Part:
 def _terms(
     member: Counts, placement: Placement, counts: Array, softmax: Array | None, number: Callable[[Fraction], Any]
 ) -> list[Array]:
-    """What one problem adds, in floats or in Fractions. Each term is a new array, and that from the softmax is last."""
+    """What one problem adds, in floats or in Fractions. Each term is a new array, and the softmax has the last."""
     scale = number(member.scale)
     signed = [counts * scale]
     if member.path is not None:
         uses = member.as_given(member.tables.uses(member.path))[placement.table]
         signed = [counts * -scale, uses.astype(counts.dtype) * scale]
     terms = [placement.reads.gathered(each) if placement.reads else each for each in signed]
-    if softmax is not None:
-        is_fused = member.is_fused and member.path is None
-        terms.append(softmax * -(scale if is_fused else sum(term.sum(axis=-1, keepdims=True) for term in terms)))
-    return terms
+    if softmax is None:
+        return terms
+    if member.is_fused and member.path is None:
+        return [*terms, softmax * -scale]
+    return [*terms, *(softmax * -term.sum(axis=-1, keepdims=True) for term in terms)]
 
 
 def _softmax(logits: Array) -> tuple[Floats, Floats]:

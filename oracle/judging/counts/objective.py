@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT
 from hmm_verify.exact.base.arrays import Ints
 
 from ...base.errors import InputError, located
 from ...base.wording import counted, described
 from ...formats.path.values import answer_from_value
+from ...model.checked import CheckedProblem
 from ...model.placement import Slot
 from ...model.tables import exact_number, plain_array, shape_of
 from .solving import Counts
@@ -25,8 +25,8 @@ def read_scales(value: Any, n_problems: int) -> list[Fraction]:
     for item in items:
         with located("scales"):
             scale = exact_number(item)
-            if scale is None or abs(scale) > LARGEST_FLOAT:
-                raise InputError(f"expected a finite number, found {described(item)}")
+            if scale is None or not (scale == 0 or 1e-100 <= abs(scale) <= 1e100):
+                raise InputError(f"expected 0, or a size from 1e-100 to 1e100; found {described(item)}")
         scales.append(scale)
     return scales
 
@@ -40,7 +40,7 @@ def read_paths(value: Any, members: list[Counts]) -> list[Ints | None]:
         raise InputError(f"paths: expected a path for each problem, found {described(value)}")
     if slots[0] and slots[0].batch_axis and [shape_of(row) for row in rows] == [(len(members),)] * slots[0].shape[0]:
         rows = list(zip(*map(plain_array, rows), strict=True))
-    elif len(members) == 1 and not (shape[0] == 1 and shape[1:]):
+    elif len(members) == 1 and not _is_list_of_one_path(shape, problems[0]):
         rows = [rows]
     if len(rows) != len(members):
         raise InputError(f"paths has {counted(len(rows), 'row')}, for {counted(len(members), 'problem')}")
@@ -49,6 +49,12 @@ def read_paths(value: Any, members: list[Counts]) -> list[Ints | None]:
         with located(f"paths: problem {number}"):
             paths.append(_read_path(plain_array(row), member, slot) if member.counts_anything else None)
     return paths
+
+
+def _is_list_of_one_path(shape: tuple[int, ...], problem: CheckedProblem) -> bool:
+    """A graph's labels may be tuples, as cells are."""
+    labels = problem.as_given(np.zeros(min(problem.n_labels, 1), np.intp))
+    return shape[0] == 1 and len(shape) > len(shape_of(labels))
 
 
 def _read_path(row: Any, member: Counts, slot: Slot | None) -> Ints:

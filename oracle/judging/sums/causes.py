@@ -88,6 +88,8 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
 
 
 def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, float]]:
+    if solved.problem.lengths == {0}:  # no fault has anything to work on
+        return
     yield "best-path", solve_path(solved.problem).log_probability
     if not solved.problem.has_steps:
         return
@@ -171,8 +173,8 @@ def _distance(table: Floats, other: Floats) -> float:
 
 def _softmax(logs: Floats) -> Floats:
     powers = np.exp(logs - logs.max(axis=1, keepdims=True))
-    shares: Floats = powers / powers.sum(axis=1, keepdims=True)
-    return shares
+    marginals: Floats = powers / powers.sum(axis=1, keepdims=True)
+    return marginals
 
 
 def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> Iterator[tuple[str, Floats]]:
@@ -184,8 +186,8 @@ def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> It
     one_hot[np.arange(len(other)), solved.problem.labels_of(_best_path(solved).path(TIE_RULES["lex-min"]))] = 1
     yield "best-path", one_hot
     for name, changed in misread_sums(solved.problem):
-        if shares := floats.marginals(changed, smoothed, sums.groups, sums.width):
-            yield name, shares.table
+        if marginals := floats.marginals(changed, smoothed, sums.groups, sums.width):
+            yield name, marginals.table
     if solved.problem.labels_are_states and (looped := Looped.of(trellis)):
         yield "viterbi-columns", looped.viterbi_columns()
         replays = {"underflow": looped.rescaled(smallest=_SMALLEST[float_type]), "clipped": looped.rescaled(clip=CLIP)}
@@ -216,7 +218,7 @@ def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
         return causes
     sums = solved.sums
     for name, changed in misread_sums(problem):
-        shares = floats.marginals(changed, True, sums.groups, sums.width)
-        if shares and np.array_equal(shares.table.argmax(axis=1), states):
+        marginals = floats.marginals(changed, True, sums.groups, sums.width)
+        if marginals and np.array_equal(marginals.table.argmax(axis=1), states):
             causes.append(name)
     return list(dict.fromkeys(causes))

@@ -39,7 +39,7 @@ class SumsExplanation:
         return steps_shown(self.solved.problem, self.display, self.finding.first_difference if self.finding else None)
 
     @cached_property
-    def shares(self) -> Floats | None:
+    def marginals(self) -> Floats | None:
         return self.solved.sums.marginals(self.smoothed)
 
     @cached_property
@@ -49,7 +49,7 @@ class SumsExplanation:
 
     @cached_property
     def wrong_cells(self) -> set[Cell]:
-        """Of `shares`, at the steps shown."""
+        """Of `marginals`, at the steps shown."""
         finding = self.finding
         if isinstance(finding, TableFinding) and finding.check and not finding.accepted:
             wrong = finding.check.wrong
@@ -73,10 +73,10 @@ class SumsExplanation:
 
     @cached_property
     def posterior_window(self) -> Window:
-        """Its rows are the columns of `shares`: the first wrong one, the chosen ones, and the most probable."""
+        """Its rows are the columns of `marginals`: the first wrong one, the chosen ones, and the most probable."""
         problem = self.solved.problem
         needed = [column for _, column in [*sorted(self.wrong_cells)[:1], *self.chosen_cells]]
-        sizes = np.zeros(problem.n_labels) if self.shares is None else self.shares[self.steps].max(axis=0)
+        sizes = np.zeros(problem.n_labels) if self.marginals is None else self.marginals[self.steps].max(axis=0)
         wanted = np.argsort(-sizes, kind="stable").tolist()
         if problem.labels_are_states:
             return window_of(problem, self.display, self.steps, needed, wanted)

@@ -69,7 +69,7 @@ class Looped:
                 onward = backward_moves[min(step - 1, last)] @ (onward * likelihoods[step])
                 onward /= onward.sum()
         log_total += np.log(column @ np.exp(self.end))
-        return Rescaled(float(log_total), self._shares(filtering), self._shares(posteriors))
+        return Rescaled(float(log_total), self._normalised(filtering), self._normalised(posteriors))
 
     @quiet_floats
     def viterbi_columns(self) -> Floats:
@@ -78,9 +78,9 @@ class Looped:
         scores[0] += self.start
         for step in range(1, len(scores)):
             scores[step] += (scores[step - 1][:, None] + self.moves[min(step - 1, last)]).max(axis=0)
-        return self._shares(np.exp(scores - scores.max(axis=1, keepdims=True)))
+        return self._normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
 
     @staticmethod
-    def _shares(masses: Floats) -> Floats:
-        shares: Floats = masses / masses.sum(axis=1, keepdims=True)
-        return shares
+    def _normalised(masses: Floats) -> Floats:
+        rows: Floats = masses / masses.sum(axis=1, keepdims=True)
+        return rows

@@ -18,7 +18,7 @@ from ...model.policy import read_choice
 from ..algorithms.choice import algorithms_on
 from ..path.solving import ENGINES
 
-NO_POSTERIORS = "no path is possible: the total is 0, so no state has a share of it"
+NO_POSTERIORS = "no path is possible: the total is 0, so there are no posteriors"
 
 
 @dataclass(frozen=True, eq=False)

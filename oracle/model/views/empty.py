@@ -36,6 +36,9 @@ class EmptySequence(CheckedProblem):
     def require_steps(self, what: str) -> None:
         self.require_paths()
 
+    def before_unrolling(self) -> CheckedProblem:
+        raise InputError("this sequence has no steps, and no file can hold such a problem")
+
     @property
     def n_states(self) -> int:
         return self.sample.n_states

@@ -65,7 +65,7 @@ def _cell_name(finding: CountsFinding, key: str, miss: Miss) -> str:
 def _aside(outcome: Outcome, miss: Miss) -> str:
     if miss.is_padding:
         return "this is padding"
-    return "no path is possible here" if outcome.has_no_path else ""
+    return "no path uses this" if outcome.is_unused else ""
 
 
 def _rounding_lines(key: str, failures: list[Outcome]) -> list[str]:

@@ -25,7 +25,7 @@ def explanation_text(explanation: SumsExplanation) -> str:
     lines = [total_line(explanation.solved.sums, exactly=False), *scope_lines(explanation.window)]
     lines += ["", f"Forward{unit}: {_FORWARD}", *_sums(explanation, forward)]
     lines += ["", f"Backward{unit}: {_BACKWARD}", *_sums(explanation, backward)]
-    return "\n".join([*lines, "", *_shares(explanation)])
+    return "\n".join([*lines, "", *_marginals(explanation)])
 
 
 def _sums(explanation: SumsExplanation, table: LogTable) -> list[str]:
@@ -40,9 +40,9 @@ def _sum_text(log: Fraction | None, in_logs: bool) -> str:
     return "-inf" if log is None else rounded_text(round(log, 15), 9)
 
 
-def _shares(explanation: SumsExplanation) -> list[str]:
-    shares, window = explanation.shares, explanation.posterior_window
-    if shares is None:
+def _marginals(explanation: SumsExplanation) -> list[str]:
+    marginals, window = explanation.marginals, explanation.posterior_window
+    if marginals is None:
         return [NO_POSTERIORS]
     marks = [
         ("*", "most probable", explanation.chosen_cells),
@@ -52,7 +52,7 @@ def _shares(explanation: SumsExplanation) -> list[str]:
     texts = {}
     for cell in window.cells:
         own_marks = "".join(mark for mark, _, cells in marks if cell in cells)
-        texts[cell] = f"{shares[cell]:.{_DIGITS}g} {own_marks}".rstrip()
+        texts[cell] = f"{marginals[cell]:.{_DIGITS}g} {own_marks}".rstrip()
     caption = (
         "Posteriors: forward × backward / total" if explanation.smoothed else "Filtering: forward / its step's sum"
     )
@@ -66,7 +66,7 @@ def _shares(explanation: SumsExplanation) -> list[str]:
 
 def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
     """Each table has a row for each step shown. A log of 0 is null."""
-    window, shares, columns = explanation.window, explanation.shares, explanation.posterior_window.states
+    window, marginals, columns = explanation.window, explanation.marginals, explanation.posterior_window.states
 
     def logs(table: LogTable) -> list[list[float | None]]:
         rows = [[table[step][state] for state in window.states] for step in window.steps]
@@ -81,7 +81,7 @@ def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
         "log_forward": logs(forward),
         "log_backward": logs(backward),
         "columns": columns,
-        "table": None if shares is None else shares[window.steps][:, columns].tolist(),
+        "table": None if marginals is None else marginals[window.steps][:, columns].tolist(),
     }
 
 

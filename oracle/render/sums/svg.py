@@ -10,7 +10,7 @@ _SHADE, _DEEPEST = "#2f81f7", 0.8  # it lets the paper through, so text stays le
 
 
 def draw(explanation: SumsExplanation) -> str:
-    window, shares = explanation.posterior_window, explanation.shares
+    window, marginals = explanation.posterior_window, explanation.marginals
     marked: dict[Kind, set[tuple[int, int]]] = {
         "answer": explanation.wrong_cells,
         "tied": explanation.tied_cells,
@@ -26,23 +26,23 @@ def draw(explanation: SumsExplanation) -> str:
         "chosen": "A thick ring is on the posterior path.",
     }
     note = " ".join([note, *(meanings[kind] for kind in reversed(marked) if marked[kind])])
-    picture = Picture(window, _heading(explanation), window.headers, {}, "" if shares is None else note, _COLUMN)
+    picture = Picture(window, _heading(explanation), window.headers, {}, "" if marginals is None else note, _COLUMN)
     for cell in window.cells:
         centre = picture.at(*cell)
-        if shares is None:
+        if marginals is None:
             picture.dot(centre)
             continue
-        shade = {"class": "share", "fill": _SHADE, "fill-opacity": f"{_DEEPEST * shares[cell]:.3f}"}
+        shade = {"class": "share", "fill": _SHADE, "fill-opacity": f"{_DEEPEST * marginals[cell]:.3f}"}
         picture.rectangle(centre, picture.column - 2, ROW - 6, shade)
         for kind, cells in marked.items():
             if cell in cells:
                 picture.node(centre, _NODE, kind)
-        picture.small_text(centre, _share_text(float(shares[cell])))
+        picture.small_text(centre, _probability_text(float(marginals[cell])))
     return picture.finished()
 
 
 def _heading(explanation: SumsExplanation) -> list[str]:
-    if explanation.shares is None:
+    if explanation.marginals is None:
         lines = [NO_POSTERIORS.capitalize()]
     else:
         log = explanation.solved.sums.rough_log
@@ -55,7 +55,7 @@ def _heading(explanation: SumsExplanation) -> list[str]:
     return lines
 
 
-def _share_text(share: float) -> str:
-    if share == 0:
+def _probability_text(probability: float) -> str:
+    if probability == 0:
         return "0"
-    return f"{share:.3f}" if share >= 0.001 else f"{share:.0e}"
+    return f"{probability:.3f}" if probability >= 0.001 else f"{probability:.0e}"

@@ -133,7 +133,7 @@ def test_ctc_by_logits_and_by_log_probabilities():
         oracle.assert_gradients(batch, scales=-1, log_likelihoods=by_logits["logits"])
     with pytest.raises(AssertionError, match=r"(?s)expected shape 5 × 4 × 3, found shape 4 × 5 × 3.*axes-swapped"):
         oracle.assert_gradients(batch, scales=-1, logits=by_logits["logits"].swapaxes(0, 1))
-    for cell, value, remark in ((1, 2, 0), 1e-300, "this is padding"), ((3, 0, 0), np.nan, "no path is possible"):
+    for cell, value, remark in ((1, 2, 0), 1e-300, "this is padding"), ((3, 0, 0), np.nan, "no path uses this"):
         wrong = by_logits["logits"].copy()
         wrong[cell] = value
         with pytest.raises(AssertionError, match=rf"(?s)in row {cell[0]} of the batch.*logits\{list(cell)}.*{remark}"):
@@ -152,13 +152,16 @@ def test_a_close_call_on_a_softmax_is_not_left_to_floats(excess):
             oracle.assert_gradients(problem, tolerance=0.125, logits=gradient)
 
 
-def test_an_empty_sequence_has_a_total_of_1_and_no_path_to_find():
+def test_an_empty_sequence_has_a_total_of_1_and_no_path_to_find(tmp_path):
     (empty,) = oracle.from_batch(lengths=[0], **{**CRF, "log_likelihoods": drawn(1, 2, 3)})
     sums = oracle.sum_paths(empty)
     assert (sums.total, empty.n_steps, sums.counts["likelihoods"].shape) == (1, 0, (0, 3))
     assert not sums.counts["transition"].any()
     oracle.assert_correct(empty, 0.0, task="log-total")
-    assert not oracle.diff(empty, 0.5, task="log-total")
+    assert "too high" in str(oracle.diff(empty, 0.5, task="log-total"))
+    for refused in lambda: oracle.score(empty, []), lambda: oracle.save(empty, tmp_path / "empty.json"):
+        with pytest.raises(oracle.InputError, match="no steps"):
+            refused()
     for refused in oracle.solve, oracle.certify, lambda problem: oracle.diff(problem, [], task="posteriors"):
         with pytest.raises(oracle.InputError, match="no steps"):
             refused(empty)
@@ -176,6 +179,7 @@ def test_a_mask_that_looks_inverted_gets_a_warning():
         ({"transition": 0}, "no table 'transition'.*log_transition"),
         ({"scales": [1, 2], "log_start": 0}, "2 numbers, for 4 problems"),
         ({"scales": math.nan, "log_start": 0}, "scales: NaN"),
+        ({"scales": 1e308, "log_start": 0}, "size from 1e-100"),
         ({"paths": TAGS[:3], "log_start": 0}, "3 rows, for 4 problems"),
         ({"paths": 0 * TAGS + 3, "log_start": 0}, "paths: problem 0"),
         ({"paths": 5, "log_start": 0}, "a path for each problem"),
@@ -233,6 +237,8 @@ def test_time_warping():
 
         return log_of_ways(edges_from, (0, 0), (2, 3)) - costs[0, 0]
 
+    for paths in [(0, 0)], [[(0, 0)]]:
+        oracle.assert_gradients(oracle.from_dtw([[1.0]]), paths=paths, costs=[[0]])
     costs = np.abs(drawn(3, 4))
     assert_only_these_pass(oracle.from_dtw(costs, weights=[2, 1, 0.5]), derivatives(objective, costs=costs))
 

@@ -5,6 +5,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 from problems import NO_PATH, hard_problem
@@ -186,6 +187,7 @@ def test_tables_are_read_as_people_give_them(answer):
         ({"start": [True, False]}, "expected a number"),
         ('{"start": [1, 0], "start": [0, 1]}', "given twice"),
         ("start: 1 0\nstart: 0 1", "given twice"),
+        ("start log: 1 0", "expected tables under names"),
         ("0.5 0.5\nstart: 1 0", "expected tables under names"),
         (f"start: {NEW['start'][0]} {NEW['start'][1]}\nfinal: 1 0", "start"),
     ],
@@ -217,6 +219,22 @@ def test_the_causes_of_wrong_tables():
     assert causes("transition", pairs[:-1].sum(axis=0)) == ["move-left-out"]
     assert causes("emission", np.stack([gamma[3], gamma[2], [0, 0]], axis=1)) == ["overwritten"]
     assert causes("transition", np.array([[1.0, 2], [3, 4]])) == []
+
+
+def test_huge_logs_excuse_no_nonsense():
+    """Both paths have the log -1e30, and a float solver could be off by any factor."""
+    problem = oracle.Problem(start=[1, 1], transition=np.eye(2), log_likelihoods=np.array([[-1e30, -1e30], [0, 0]]))
+    for moves in np.zeros((2, 2)), np.eye(2):
+        assert not oracle.diff(problem, {"transition": moves}, task="counts")
+    assert not oracle.diff(problem, {"transition": -np.eye(2) / 2}, task="counts", tolerance="float64")
+    with pytest.warns(oracle.ProblemWarning, match="off by 0.1 of itself"):
+        assert oracle.diff(problem, {"transition": 0.55 * np.eye(2)}, task="counts")
+
+
+def test_numbered_labels_are_not_taken_for_positions():
+    problem, moves = oracle.Problem(**HMM), floats(TRUE)["transition"]
+    assert oracle.diff(problem, {"transition": pd.DataFrame(moves).iloc[::-1, ::-1]}, task="counts")
+    assert not oracle.diff(problem, {"transition": pd.DataFrame(moves, [1, 0], [1, 0])}, task="counts")
 
 
 def test_a_report_names_the_cells():
