@@ -1,5 +1,6 @@
 """Expected counts and pair posteriors, in every kind of number, against enumeration."""
 
+import functools
 import itertools
 from fractions import Fraction
 
@@ -19,9 +20,13 @@ def trellis_of(**tables):
     return oracle.Problem(**tables)._trellis
 
 
-def laid_out(tables, by_step):
-    """The enumerated counts, as PathSums lays them out."""
-    true = reference.expected_counts(tables)
+@functools.cache
+def enumerated(seed):
+    return reference.expected_counts(hard_problem(seed))
+
+
+def laid_out(true, by_step):
+    """Enumerated counts, as PathSums lays them out."""
     if true is None:
         return None
     moves = true["pairs"] if by_step else true["transition"]
@@ -50,7 +55,7 @@ def test_floats_enclose_the_enumerated_counts(kernel, monkeypatch, by_step):
     n_bounded = 0
     for seed in range(120):
         tables = hard_problem(seed)
-        if true := laid_out(tables, by_step):
+        if true := laid_out(enumerated(seed), by_step):
             found = counting.counts(trellis_of(**tables), "by step" if by_step else "as given")
             if found["start"].error < np.inf:
                 n_bounded += 1
@@ -62,7 +67,7 @@ def test_every_kind_of_number_gives_the_enumerated_counts():
     n_exact = 0
     for seed in range(120):
         tables, by_step = hard_problem(seed), seed % 2 == 0
-        if true := laid_out(tables, by_step):
+        if true := laid_out(enumerated(seed), by_step):
             sums = PathSums(trellis_of(**tables), reference=seed % 3 == 0, by_step=by_step)
             assert_within_bounds(sums.rough_counts, true)
             for name, table in sums.precise_counts(30).items():
@@ -96,7 +101,7 @@ def test_a_mask_that_every_path_pays_needs_no_decimals(kernel, monkeypatch, mask
     tables = {"log_start": [0.0, 0.0], "log_transition": [[-1.0, -0.25], [-3.0, 0.5]], "log_likelihoods": rows}
     monkeypatch.setattr(PathSums, "_decimals", None)
     sums = PathSums(trellis_of(**tables))
-    assert_within_bounds(sums.rough_counts, laid_out(tables, by_step=False))
+    assert_within_bounds(sums.rough_counts, laid_out(reference.expected_counts(tables), by_step=False))
     assert sums.rough_marginals(True).table[0].tolist() == [1, 0]
     rest = Fraction(np.logaddexp(-3 - 2, 0.5 - 0.5)) - Fraction(5, 4)
     assert abs(sums.rough_log.middle - Fraction(mask) - rest) <= sums.rough_log.radius < 1e-10

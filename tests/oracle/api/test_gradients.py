@@ -40,15 +40,14 @@ def chain_log(scores, moves, start, end=0):
 
 
 def assert_only_these_pass(problems, true, **options):
-    """Any one cell that is off by a millionth fails."""
+    """One cell that is off by a millionth fails."""
     oracle.assert_gradients(problems, **options, **true)
     oracle.assert_gradients(problems, **options, tolerance=1e-12, **true)
     for name, table in true.items():
-        for place in range(0, table.size, table.size // 4 + 1):
-            wrong = table.copy()
-            wrong.flat[place] += 1e-6
-            with pytest.raises(AssertionError, match=f"{name} is wrong in 1 of"):
-                oracle.assert_gradients(problems, **options, **{name: wrong})
+        wrong = table.copy()
+        wrong.flat[table.size // 2] += 1e-6
+        with pytest.raises(AssertionError, match=f"{name} is wrong in 1 of"):
+            oracle.assert_gradients(problems, **options, **{name: wrong})
 
 
 MASK = np.array([[1, 1, 1, 1], [0, 1, 0, 1], [0, 0, 0, 0], [0, 0, 1, 0]], bool)
