@@ -48,6 +48,17 @@ def solve(trellis: Trellis) -> Flood | None:
     return flood if flood.least_cost < MOST_COST else None
 
 
+def best_ways(trellis: Trellis, step: int, states: Ints) -> list[Ints] | None:
+    """A best way on from each of these states at one step, on the same terms as `solve`."""
+    whole = in_whole_numbers(trellis)
+    if whole is None:
+        return None
+    sweep = floats.sweep_of(whole)
+    if sweep.column(step)[states].max() >= MOST_COST:
+        return None
+    return [sweep.follow(state, False, step)[0][step:] for state in states.tolist()]
+
+
 def in_whole_numbers(trellis: Trellis) -> Trellis | None:
     """The problem with each log as minus a whole number: how many times one amount it is below the best in its row."""
     most_losses = 1000 + trellis.n_steps * trellis.arcs.count // 1000  # more would be slower than storing the moves

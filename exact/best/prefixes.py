@@ -16,7 +16,7 @@ from ..kernels.numpy_kernel import kept_moves
 from ..kernels.sweep import BackwardSweep
 from ..lattice.factors import Factors
 from ..lattice.trellis import Moves, Trellis
-from . import bound, filtered
+from . import bound, filtered, flood
 
 Cell = tuple[int, int]  # step, state
 
@@ -70,8 +70,9 @@ def forward_table(trellis: Trellis, steps: range, states: list[int]) -> ForwardT
         live = np.union1d(codes % trellis.n_states, wanted[depth])
 
     # The slack is proved only for the best ways to wanted cells. Other states may get a lesser way, which cannot win.
-    ways = _best_ways(trellis, mirror, sweep, slack, steps[0], live)
-    column = {state: Reach(way, ONE) for state, way in zip(live.tolist(), ways, strict=True)}
+    ways = _best_ways(mirror, sweep, slack, len(steps) - 1, live)
+    origins = (Factors.of(trellis, Moves.along(way[::-1], np.arange(len(way)))) for way in ways)
+    column = {state: Reach(origin, ONE) for state, origin in zip(live.tolist(), origins, strict=True)}
     table: ForwardTable = {}
     leads = _Leads()
     for step in tracked("filling the trellis", steps):
@@ -92,24 +93,22 @@ def last_reached(trellis: Trellis) -> tuple[int, Ints]:
     return trellis.n_steps - 1 - depth, np.flatnonzero(sweep.column(depth) < np.inf)
 
 
-def _best_ways(
-    trellis: Trellis, mirror: Trellis, sweep: BackwardSweep, slack: float, step: int, states: Ints
-) -> list[Factors]:
-    """The weight of a best way to each of these states at one step."""
-    depth = mirror.n_steps - 1 - step
-    backtrace = sweep.follow(int(states[0]), greatest=False, first_step=depth)[0]
-    path_set = bound.walk(bound.Bounds(sweep, backtrace, slack), states, depth)
+def _best_ways(mirror: Trellis, sweep: BackwardSweep, slack: float, depth: int, states: Ints) -> list[Ints]:
+    """A best way on from each of these states at one step of the mirror image."""
+    bounds = bound.Bounds(sweep, sweep.follow(int(states[0]), greatest=False, first_step=depth)[0], slack)
+    try:
+        path_set = bound.walk(bounds, states, depth, may_flood=True)
+    except bound.Flooded:
+        if ways := flood.best_ways(mirror, depth, states):
+            return ways
+        path_set = bound.walk(bounds, states, depth)
     if len(states) > 1:  # no choice is to be made among them, so the path set begins after that layer
         path_set = path_set.part(slice(1, None))
     has_choice = path_set.where(len(layer.codes) > len(layer.sources.states) for layer in path_set.layers)
     if has_choice.any():
         path_set = filtered.best_moves(mirror, path_set)
-    ways = []
-    for position, state in enumerate(states.tolist()):
-        path = path_set.path(path_set.first_positions(False, False, position))
-        path[depth] = state
-        ways.append(Factors.of(trellis, Moves.along(path[depth:][::-1], np.arange(step + 1))))
-    return ways
+    paths = (path_set.path(path_set.first_positions(False, False, position)) for position in range(len(states)))
+    return [np.append(state, path[depth + 1 :]) for state, path in zip(states, paths, strict=True)]
 
 
 def _next_column(

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
-from hmm_verify.exact.best import bound, filtered, flood
+from hmm_verify.exact.best import bound, filtered, flood, prefixes
 from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import sweep
 from hmm_verify.exact.lattice import counting
@@ -126,6 +126,15 @@ def test_an_untrained_model_aligns_in_every_way(kernel, small_floods, cli, write
     assert [scored.path for scored in solution.ranked(3)] == list(itertools.islice(solution.paths(), 3))
     digits = str(count)
     assert f"about {int(digits[:9]) / 1e8:.4g}e{len(digits) - 1} paths tie" in cli("solve", write(tables)).err
+
+
+@pytest.mark.parametrize("row", [[4, 2, 1], [4, 3, 2]], ids=["powers of 2", "other costs"])
+def test_the_table_of_a_flood(small_floods, row):
+    """After 50 frames, state 2n has seen n tokens once each, and otherwise blanks."""
+    trellis = oracle.Problem(likelihoods=[row] * 60, targets=[1, 2] * 10)._trellis
+    table = prefixes.forward_table(trellis, range(48, 50), [20, 22])
+    weights = [(table[49, state].origin.weight * table[49, state].since).ratio for state in (20, 22)]
+    assert weights == [4**40 * row[1] ** 5 * row[2] ** 5, 4**39 * row[1] ** 6 * row[2] ** 5]
 
 
 def test_a_flood_of_other_costs_is_still_solved(small_floods):
