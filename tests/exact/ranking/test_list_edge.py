@@ -69,6 +69,49 @@ def test_a_gap_shifts_again_each_time_that_the_sums_pass_a_power_of_2(level):
     assert shift <= rounding.allowance(listed, rival)
 
 
+def hard_tables(kind):
+    """Each has large sums for another reason."""
+    tables = random_logs(0, 3, 8, "hmm")
+    start, moves, rows, end = tables.values()
+    if kind == "far behind":  # state 2 leads all the way and then dies, so a decoder that rescales has large sums
+        start[2], end[2] = 3000, -9000
+        moves[2, :2] = -9000
+        rows[:, 2] += 400
+    elif kind == "large moves":
+        moves += 300
+    elif kind == "large terms that cancel":
+        moves += 300
+        rows -= 300
+    elif kind == "one large step":
+        rows[5] -= 3000
+    elif kind == "round a power of 2":
+        start -= 4096
+        rows += 2
+    return tables
+
+
+@pytest.mark.parametrize(
+    "kind", ["far behind", "large moves", "large terms that cancel", "one large step", "round a power of 2"]
+)
+@pytest.mark.parametrize("parted", [[0], [1, 2, 3, 4, 5, 6]])
+def test_both_allowances_cover_real_decoders_wherever_large_sums_come_from(kind, parted):
+    tables, rival, listed = hard_tables(kind), np.zeros(8, int), np.isin(range(8), parted).astype(int)
+    rounding, shift = rounding_of(tables, FLOAT32), largest_shift(tables, listed, rival, "float32", jitter=0.01)
+    assert 0 < shift <= min(rounding.allowance(listed, rival), rounding.usual_allowance(listed, rival))
+
+
+def test_an_estimate_worked_out_by_hand():
+    """The paths part at step 0 only, and the listed one stays 1 nat behind. Their sums end at -103 and -104."""
+    u, rows = 2.0**-24, [[0, 0], [0, -9], [-100, -109]]
+    tables = dict(zip(NAMES, [[-3, -4], np.zeros((2, 2)), rows, [0, 0]], strict=True))
+    rescaled = np.array([0 + 1 + 4, 1 + 1 + 0, 1 + 1 + 100, 1 + 0 + 0])  # behind before, behind after, and the terms
+    spacings_apart = 2 * (16 * u + 8 * u)  # for each path, at twice the rescaled sums, which are the larger
+    terms_apart = 2 * u * ((3 + 2) + (4 + 2) + 2 + 2)
+    expected = spacings_apart + terms_apart + 3 * 128 * u + 8 * u * np.linalg.norm(rescaled + 1)
+    found = rounding_of(tables, FLOAT32).usual_allowance(np.array([1, 0, 0]), np.array([0, 0, 0]))
+    assert found == pytest.approx(expected, rel=1e-12)
+
+
 def test_steady_moves_shift_no_gap_and_earn_next_to_nothing():
     """The sums stay between 2^16 and 2^17, where float32s are 2^-7 apart."""
     found = []
