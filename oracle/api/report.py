@@ -210,6 +210,7 @@ def assert_correct(
         answer: One number, a table, a mapping of names to tables, or a state for each step; or any of these as text.
         task: "total" or "log-total" for the sum over all paths; "posteriors" or "filtering" for a table;
             "pair-posteriors" for (T-1) × K × K; "counts" or "baum-welch" for any of the tables, by name;
+            "viterbi", "forward" or "backward" for the T × K cells of that table, with "log-" before for their logs;
             "posterior-path" for each step's most probable state; or "path" for the best path.
         tolerance: A number, in nats for a total and absolute in a table; or "auto", "float64", "float32",
             "float16" or "bfloat16". By default, the problem's own.

@@ -26,7 +26,7 @@ from ..window import Cell
 from .solving import DIGITS, SolvedCells, cell_by_cell
 
 _CONTEXT = context(2 * DIGITS)
-_DOUBT = Decimal(10) ** (1 - DIGITS)  # in proportion to a cell, or to 1 if that is more and the cells are logs
+_DOUBT = Decimal(f"1e{1 - DIGITS}")  # in proportion to a cell, or to 1 if that is more and the cells are logs
 _FINEST_CUT = 1e-299  # the reader's cuts are floats, and stop just below this
 _MOST_IN_PROPORTION = 0.5
 _FURTHEST_FOLLOWED = 10**15  # nats
