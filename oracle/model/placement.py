@@ -64,7 +64,7 @@ class Placement:
         """A transducer's, for an array of only these frames. Its edges are in the order of their frames."""
         assert self.reads and self.logits
         logits, frame_size = self.logits.rearranged(self.logits.keys[first:stop]), self.logits.keys[0].size
-        begin, end = (self.reads.cells // frame_size).searchsorted([first, stop]).tolist()
+        begin, end = self.reads.cells.searchsorted([first * frame_size, stop * frame_size]).tolist()
         reads = Reads(
             logits.keys.shape, self.reads.first_edge + begin, self.reads.cells[begin:end] - first * frame_size
         )

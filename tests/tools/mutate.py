@@ -27,7 +27,7 @@ EXACT_STAGE = [
     *(f"lattice/{name}" for name in ("arcs", "counting", "ctc", "factors", "path_set", "optima", "ties", "trellis")),
 ]
 EXACT_TOPICS = [
-    *("alignments", "arcs", "bound", "certificates", "engines", "flood"),
+    *("alignments", "arcs", "bound", "certificates", "engines", "flood", "graph_certificates"),
     *("invariance", "lattice", "numbers", "prefixes", "text_tables"),
 ]
 ANSWER_READERS = [

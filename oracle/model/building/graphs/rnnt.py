@@ -89,6 +89,7 @@ def _scores(logits: Any, shape: tuple[int, ...], float_types: set[str]) -> tuple
             raise EntryError(where, error.reason) from None
         peaks = logs.max(axis=-1, keepdims=True)
         peaks[peaks == -np.inf] = 0  # every edge of such a node has weight 0
-        rests = np.log(np.maximum(np.exp(logs - peaks).sum(axis=-1), 1))
+        logs -= peaks  # in our own copy
+        rests = np.log(np.maximum(np.exp(logs, out=logs).sum(axis=-1), 1))
         normalisers[:, frames] = peaks[..., 0], rests
     return scores, normalisers.reshape(2, -1)
