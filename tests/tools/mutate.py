@@ -61,6 +61,7 @@ DEFAULT_SOURCES = {
     "exact/ranking/losses.py": ["margins", "near", "ranked"],
     "exact/ranking/divisor.py": ["margins", "near", "ranked"],
     "exact/ranking/rounding.py": ["list_edge"],
+    "exact/ranking/usual.py": ["list_edge"],
     "exact/ranking/floats.py": ["float_lists"],
     "exact/lattice/reference.py": ["exact_sums", "engines", "ranked", "path_sums"],
     **{f"oracle/formats/{name}.py": ["answer_readers", "answer_values", "readings"] for name in ANSWER_READERS},
@@ -70,10 +71,6 @@ DEFAULT_SOURCES = {
     "oracle/judging/path/loss.py": ["verdicts", "evidence"],
     "oracle/judging/path/score.py": ["verdicts", "evidence"],
     "oracle/judging/ranking/verdict.py": ["lists", "list_evidence"],
-    "oracle/judging/sums/allowance.py": ["sum_edges", "sum_verdicts"],
-    "oracle/judging/sums/totals.py": ["sum_edges", "sum_verdicts"],
-    "oracle/judging/sums/tables.py": ["sum_edges", "sum_verdicts"],
-    "oracle/judging/sums/posterior_path.py": ["sum_edges", "sum_verdicts"],
 }
 # Other sources meet all tests but these, which are slow, only read the source, or run it in other processes.
 TOPICS_LEFT_OUT = {
