@@ -6,10 +6,10 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import decoders
-import libraries
 import numpy as np
 import pytest
 from hmmlearn import hmm, vhmm
+from libraries import hmms
 
 from hmm_verify import oracle
 
@@ -60,7 +60,7 @@ def test_no_false_alarms_and_no_missed_changes(library):
     caught = 0
     for seed in range(N_PROBLEMS):
         dice, problem, case = seeded_case(seed)
-        path = getattr(libraries, library)(case)
+        path = getattr(hmms, library)(case)
         oracle.assert_optimal(problem, path)
         logs = map(np.log, (case.start, case.transition, case.likelihoods))
         caught += assert_a_changed_label_fails_if_it_loses(problem, path, logs, 2.0**-53, dice)
@@ -150,8 +150,8 @@ def test_from_hmmlearn_needs_a_fitted_model():
 
 
 def test_hmmlearn_follows_the_rule_named_after_it():
-    assert oracle.infer_tie_rule(libraries.hmmlearn) == "hmmlearn"
-    assert oracle.hunt(libraries.hmmlearn, tie="hmmlearn").accepted
+    assert oracle.infer_tie_rule(hmms.hmmlearn) == "hmmlearn"
+    assert oracle.hunt(hmms.hmmlearn, tie="hmmlearn").accepted
 
 
 def test_librosas_path_of_probability_zero_is_caught():
@@ -159,7 +159,7 @@ def test_librosas_path_of_probability_zero_is_caught():
     if not librosa.__version__.startswith("0.11."):
         pytest.skip("the fault is known in 0.11")
     tables = {"start": np.array([1.0, 0]), "transition": np.eye(2), "likelihoods": np.array([[1e-200, 1]] * 2)}
-    report = oracle.diff(oracle.Problem(**tables), libraries.librosa(SimpleNamespace(**tables)))
+    report = oracle.diff(oracle.Problem(**tables), hmms.librosa(SimpleNamespace(**tables)))
     assert (report.verdict, "zero-allowed" in report.causes) == ("impossible", True)
 
 
