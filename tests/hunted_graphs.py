@@ -150,3 +150,51 @@ def batched_gradients(batch, solve=gradients):
             else:
                 whole += table
     return found
+
+
+def warping(case, pick=lambda *totals: totals.index(min(totals))):
+    """Quicker than `best_path`. From the totals by the diagonal, from above and from the left, `pick` takes one."""
+    n_rows, n_columns = case.costs.shape
+    above, moves = [0] + [np.inf] * n_columns, []
+    for costs in case.costs.tolist():
+        row = [np.inf]
+        for column, cost in enumerate(costs):
+            totals = above[column], above[column + 1], row[column]
+            moves.append(pick(*totals))
+            row.append(cost + totals[moves[-1]])
+        above = row
+    path = [(n_rows - 1, n_columns - 1)]
+    while min(path[-1]) >= 0 and path[-1] != (0, 0):
+        i, j = path[-1]
+        path.append([(i - 1, j - 1), (i - 1, j), (i, j - 1)][moves[i * n_columns + j]])
+    return path[::-1]
+
+
+def changing(change):
+    return lambda case: best_path(case, lambda edges: [edge._replace(log=change(edge.log)) for edge in edges])
+
+
+def floor(nats):
+    return changing(lambda log: log if log == -np.inf else max(log, -nats))
+
+
+def ceiling(nats):
+    def decode(case):
+        if case.logits is not None:
+            return best_path(replace(case, logits=np.minimum(case.logits, nats)))
+        return changing(lambda log: min(log, nats))(case)
+
+    return decode
+
+
+def finite_log_zero(nats):
+    return changing(lambda log: -nats if log == -np.inf else log)
+
+
+def with_slack(nats):
+    return lambda case: best_path(case, slack=nats)
+
+
+def reaching(most):
+    """A band, or a limit on a segment, a piece, or the tokens in a frame."""
+    return lambda case: best_path(case, lambda edges: [edge for edge in edges if edge.reach <= most])

@@ -34,6 +34,10 @@ def _whole(dice: Dice, *shape: int) -> Floats:
     return dice.array(shape, -dice.between(1, 2), 0)
 
 
+def _whole_of_either_sign(dice: Dice, *shape: int) -> Floats:
+    return dice.array(shape, -1, 1)
+
+
 def _with_zeros(dice: Dice, *shape: int) -> Floats:
     return np.where(dice.array(shape, 0, 4) == 0, -np.inf, _ordinary(dice, *shape))
 
@@ -125,7 +129,8 @@ def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family[
     return {
         "random": family("ordinary scores, of at most 0", _filled(arrange), turns=3),
         "either-sign": family("scores of either sign", _filled(arrange, _either_sign), turns=2),
-        "ties": family("small whole numbers, so that each pair of moves often ties", _filled(arrange, _whole), turns=4),
+        "ties": family("small whole numbers, of at most 0", _filled(arrange, _whole), turns=3),
+        "signed-ties": family("-1, 0 and 1, so any two moves may tie", _filled(arrange, _whole_of_either_sign), turns=3),
         "zeros": family("weights of 0", _filled(arrange, _with_zeros), has_zeros=True),
         "one-step": family("one step", _filled(arrange), steps=lambda _: 1),
         "long": family("hundreds of steps", _filled(arrange), steps=lambda _: long, large=True),

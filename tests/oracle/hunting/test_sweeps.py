@@ -5,6 +5,7 @@ import random
 from functools import partial
 
 import hunted
+import hunted_graphs
 import pytest
 from hunted import SEEDS, quick
 
@@ -42,7 +43,25 @@ PLANTED = {
     "ctc floor": (hunted.floor, (10.0, 1e4), "ctc", "small-weight"),
     "ctc slack": (hunted.with_slack, (1e-13, 0.1), "ctc", "close-call"),
     "ctc chunks": (hunted.in_chunks, (3, 4096), "ctc", "long-delay"),
+    "rnnt tokens in a frame": (hunted_graphs.reaching, (1, 256), "rnnt", "off-diagonal"),
+    "dtw band": (hunted_graphs.reaching, (1, 256), "dtw", "off-diagonal"),
+    "longest segment": (hunted_graphs.reaching, (1, 256), "segments", "long-segment"),
+    "longest piece": (hunted_graphs.reaching, (2, 256), "pieces", "long-piece"),
+    "graph band": (hunted_graphs.reaching, (2, 256), "graph", "long-jump"),
 }
+for each in hunted_graphs.MODELS:
+    PLANTED[f"{each} floor"] = hunted_graphs.floor, (30.0, 1e7), each, "small-weight"
+    PLANTED[f"{each} ceiling"] = hunted_graphs.ceiling, (30.0, 1e7), each, "large-scores"
+    PLANTED[f"{each} slack"] = hunted_graphs.with_slack, (1e-13, 0.1), each, "close-call"
+    if each != "pieces":
+        PLANTED[f"{each} log zero"] = hunted_graphs.finite_log_zero, (30.0, 1e7), each, "strong-evidence"
+SQUARE = "off-diagonal", "long-segment"  # their problems grow as the square of the level
+
+
+def correct(model):
+    if model == "dtw":
+        return hunted_graphs.warping
+    return hunted_graphs.best_path if model in hunted_graphs.MODELS else hunted.best_path
 
 
 def drawn(least, most, seed):
@@ -57,6 +76,8 @@ def test_a_planted_threshold_is_found(name, seed):
     threshold = drawn(*span, seed=f"{name} {seed}")
     if family == "long-delay" and not hunted.IS_LONG_RUN:  # shrinking thousands of steps takes seconds
         threshold = min(threshold, 40)
+    if family in SQUARE and not hunted.IS_LONG_RUN:
+        pytest.skip("set HUNT_SEEDS")
     result = oracle.hunt(plant(threshold), seed, model=model, **quick(families=family, cases=8))
     assert not result.accepted
     if isinstance(threshold, int):
@@ -69,22 +90,28 @@ def test_a_planted_threshold_is_found(name, seed):
 @pytest.mark.parametrize("name", PLANTED)
 def test_the_hardest_level_is_past_the_end_of_the_range(name):
     plant, span, model, family = PLANTED[name]
+    if family in SQUARE and not hunted.IS_LONG_RUN:
+        pytest.skip("set HUNT_SEEDS")
     decode = plant(span[0] if family == "close-call" else span[1])
     verdicts = []
 
     def comparing(case):
         """Spares the shrinking, by judging here."""
-        verdicts.append(list(decode(case)) == list(hunted.best_path(case)))
-        return hunted.best_path(case)
+        path = correct(model)(case)
+        try:
+            verdicts.append(list(decode(case)) == list(path))
+        except KeyError:  # it found no path at all
+            verdicts.append(False)
+        return path
 
-    cases = 1 if family in ("far-behind", "low-rank", "long-delay") else 8
+    cases = 1 if family in ("far-behind", "low-rank", "long-delay", *SQUARE) else 8
     assert oracle.hunt(comparing, model=model, families=family, cases=2 if family == "long-jump" else cases)
     assert not all(verdicts)
 
 
 @pytest.mark.skipif(not hunted.IS_LONG_RUN, reason="set HUNT_SEEDS")
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("model", ["hmm", "crf", "ctc"])
+@pytest.mark.parametrize("model", ["hmm", "crf", "ctc", *hunted_graphs.MODELS])
 def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(model, seed):
     """Far quicker than a hunt for each fault, as the problems are drawn once and nothing is shrunk."""
     space = _space(model, "float64", zeros=True, end=False, normalized=True, batch=None, states=None)
@@ -94,7 +121,7 @@ def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(mod
         target = DecoderTarget(BEST_PATH, space, decode, decoder_demand(None, None, "float64"))
         return all(target.attempt(trial.instance)[0].accepted for trial in trials)
 
-    assert passes(hunted.best_path, trials)
+    assert passes(correct(model), trials)
     for name, (plant, span, own_model, family) in PLANTED.items():
         if own_model == model:
             decode = plant(drawn(*span, seed=f"{name} {seed}"))
