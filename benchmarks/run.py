@@ -25,6 +25,7 @@ from floods import floods
 from graphs import graphs
 from hmmlearn import _hmmc
 from hmmlearn.hmm import CategoricalHMM
+from hunts import hunt
 from loading import loading
 from measure import HMM_VERIFY, Row, best_times, duration, memory_row, output_of, ratio_row
 from oversized import oversized
@@ -190,26 +191,6 @@ def certificates() -> Iterator[Row]:
                 what, duration(seconds), f"Fraction engine: {duration(yardstick)}", 100 * seconds / yardstick, 0.5
             )
             yield Row("that certificate, in MB", f"{len(text) / 1e6:.1f} MB", "", len(text) / 1e6, 10)
-
-
-def hunt() -> Iterator[Row]:
-    inside = [0.0]
-
-    def decode(case: oracle.Case) -> list[int]:
-        began = time.perf_counter()
-        scores, pointers = case.log_start + case.log_likelihoods[0], []
-        for row in case.log_likelihoods[1:]:
-            candidates = scores[:, None] + case.log_transition
-            pointers.append(candidates.argmax(axis=0))
-            scores = candidates.max(axis=0) + row
-        path = [scores.argmax()]
-        for pointer in reversed(pointers):
-            path.append(pointer[path[-1]])
-        inside[0] += time.perf_counter() - began
-        return path[::-1]
-
-    (seconds,) = best_times(lambda: oracle.assert_decoder(decode), rounds=3)
-    yield ratio_row("a default hunt of a NumPy decoder", seconds, 5 * inside[0] / 3 + 2, "5 × its own time + 2 s", 1)
 
 
 SECTIONS = [

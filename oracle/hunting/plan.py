@@ -102,7 +102,7 @@ class Plan:
     def rung(self, ladder: Ladder, height: float) -> Trial:
         dice = Dice(*ladder.seed)
         single, level = ladder.sweep.draw(dice, self.space, ladder.variant, ladder.level(height))
-        return Trial(ladder.family, self._as_given(single, dice), ladder, height, level)
+        return Trial(ladder.family, self._as_given(single, dice, Batch.of_sweep), ladder, height, level)
 
     def variations(self, swept: list[Trial], cases: int) -> Iterator[Trial]:
         """These trials of sweeps in turn: a little harder, with other layouts, and with steps added at both ends."""
@@ -116,7 +116,7 @@ class Plan:
             before, after = (dice.sequence(dice.below(7), n_steps) for _ in range(2))
             steps = [*before, *range(n_steps), *after]
             varied = single.at_steps(steps[: self.space.rules.most_steps])
-            if varied.is_valid(self.space) and self.suits(instance := self._as_given(varied, dice)):
+            if varied.is_valid(self.space) and self.suits(instance := self._as_given(varied, dice, Batch.of_sweep)):
                 yield Trial(trial.family, instance)
 
     def _turns(self, names: list[str]) -> Iterator[str]:
@@ -142,7 +142,7 @@ class Plan:
         if name == SEVERAL_CASES:
             instance = self._case_file(dice)
         elif single := draw_single(name, self.space, dice, *extent):
-            instance = self._as_given(single, dice)
+            instance = self._as_given(single, dice, Batch.around)
         else:
             return None
         return instance if self.suits(instance) else None
@@ -161,9 +161,9 @@ class Plan:
                 cases.append(Hmm(model))
         return CaseFile(tuple(cases))
 
-    def _as_given(self, instance: Decodable, dice: Dice) -> Instance:
+    def _as_given(self, instance: Decodable, dice: Dice, batched: Callable[[Single, Space, Dice], Batch]) -> Instance:
         if self.space.batch and isinstance(instance, Single):
-            instance = Batch.around(instance, self.space, dice)
+            instance = batched(instance, self.space, dice)
         return Scaled.around(instance, self.space, dice) if self.space.scaled else instance
 
     def ladders(self, round_number: int = 0) -> list[Ladder]:

@@ -184,14 +184,14 @@ class _Search:
         for catch in caught:
             if not causes or not self._in_time():
                 return causes
-            causes = [cause for cause in causes if cause in catch.finding.causes]
+            causes = catch.finding.causes_among(causes)
         n_more = 0
         for trial in more:
             is_settled = not causes or (len(causes) == 1 and n_more >= _CONVINCING)
             if is_settled or not self._in_time():
                 break
             if another := self._attempt(trial):
-                causes = [cause for cause in causes if cause in another.finding.causes]
+                causes = another.finding.causes_among(causes)
                 n_more += 1
         return causes
 

@@ -64,6 +64,10 @@ class Finding:
         """The names of the known faults that could have given a failed answer."""
         return []
 
+    def causes_among(self, names: Sequence[str]) -> list[str]:
+        """Those of these that are causes. A hunt asks this of hundreds of findings, so a subclass may skip the rest."""
+        return [name for name in names if name in self.causes]
+
     @property
     def warning(self) -> str | None:
         """Why a pass proves little. The user is told even if no report is shown."""

@@ -52,7 +52,7 @@ def draw_single(name: str, space: Space, dice: Dice, states: int, steps: int) ->
 def _many_rows(dice: Dice, space: Space, variant: None, n_rows: float) -> Rung:
     source = draw_single("random", space, dice, states=3, steps=4)
     assert source is not None
-    return Rung(Batch.around(source, space, dice, round(n_rows)), n_rows)
+    return Rung(Batch.of_sweep(source, space, dice, round(n_rows)), n_rows)
 
 
 MANY_ROWS = "many-rows"
@@ -61,7 +61,7 @@ _OF_BATCHES = {
         "a batch of many rows",
         lambda n_rows: f"a batch of {counted(round(n_rows), 'row')}",
         _many_rows,
-        lambda _: (1, 130),
+        lambda _: (2, 130),
         whole=True,
     )
 }

@@ -63,9 +63,7 @@ def _transducer(dice: Dice, size: Size, scores: Scores, n_tokens: int | None = N
     blank = dice.pick([0, size.states - 1, dice.below(size.states)])
     others = [label for label in range(size.states) if label != blank]
     targets = [others[-1], *(dice.pick(others) for _ in range(n_tokens))][:n_tokens]
-    logits = scores(size.steps, n_tokens + 1, size.states)
-    logits[np.isinf(logits).all(axis=2)] = 0  # such a row has no softmax
-    return Transducer.of(logits, dice.shuffled(targets), blank)
+    return Transducer.of(scores(size.steps, n_tokens + 1, size.states), dice.shuffled(targets), blank)
 
 
 def _more_tokens_than_frames(dice: Dice, size: Size, scores: Scores) -> Transducer:
@@ -130,7 +128,9 @@ def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family[
         "random": family("ordinary scores, of at most 0", _filled(arrange), turns=3),
         "either-sign": family("scores of either sign", _filled(arrange, _either_sign), turns=2),
         "ties": family("small whole numbers, of at most 0", _filled(arrange, _whole), turns=3),
-        "signed-ties": family("-1, 0 and 1, so any two moves may tie", _filled(arrange, _whole_of_either_sign), turns=3),
+        "signed-ties": family(
+            "-1, 0 and 1, so any two moves may tie", _filled(arrange, _whole_of_either_sign), turns=3
+        ),
         "zeros": family("weights of 0", _filled(arrange, _with_zeros), has_zeros=True),
         "one-step": family("one step", _filled(arrange), steps=lambda _: 1),
         "long": family("hundreds of steps", _filled(arrange), steps=lambda _: long, large=True),

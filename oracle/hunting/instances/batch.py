@@ -49,16 +49,26 @@ class Batch(Decodable):
     rows: tuple[BatchRow, ...]
 
     @classmethod
-    def around(cls, source: Single, space: Space, dice: Dice, n_rows: int | None = None) -> "Batch":
+    def around(cls, source: Single, space: Space, dice: Dice) -> "Batch":
         """The source's own sequence, and others drawn from its steps. A lone row has traps too, such as squeeze()."""
-        own = BatchRow(tuple(range(source.complexity.steps)))
-        if space.ragged:
-            assert isinstance(source, Transcribed)
-            own = own._replace(tokens=tuple(range(source.n_tokens)))
-        n_rows = n_rows or dice.pick([1, 2, 2, 3, 3, 4, 4, dice.between(5, 8)])
+        own, n_rows = _own_row(source, space), dice.pick([1, 2, 2, 3, 3, 4, 4, dice.between(5, 8)])
         rows = [own, *(_other_row(source, own, space, dice) for _ in range(n_rows - 1))]
         width = max(len(row.steps) for row in rows) + (0 if MODELS[space.model].is_tight else dice.pick([0, 0, 1, 2]))
         return cls(source, tuple(_padded(row, width, space, dice) for row in dice.shuffled(rows)))
+
+    @classmethod
+    def of_sweep(cls, source: Single, space: Space, dice: Dice, n_rows: int = 2) -> "Batch":
+        """The source's own sequence, and others that are two steps and a token longer.
+
+        It has the same traps at every level. One that came and went by chance would pass for a threshold.
+        """
+        own = _own_row(source, space)
+        rows = [own]
+        for _ in range(n_rows - 1):
+            longer = BatchRow((*own.steps, *dice.sequence(2, len(own.steps))), own.tokens and (*own.tokens, 0))
+            rows.append(longer if longer.of(source).is_valid(space) else own)
+        width = max(len(row.steps) for row in rows)
+        return cls(source, tuple(_padded(row, width, space, dice) for row in rows))
 
     @cached_property
     def sequences(self) -> list[Single]:
@@ -132,6 +142,14 @@ def _misleading(name: str, lures: Array, step_shape: tuple[int, ...], shared: Ca
     favoured = lures.reshape(*lures.shape, *(1 for _ in step_shape)) % n_states
     logs = np.broadcast_to(np.where(np.arange(n_states) == favoured, -0.5, -_LURE), (*lures.shape, *step_shape))
     return space.rounded(np.exp(logs) if name == "likelihoods" else logs)
+
+
+def _own_row(source: Single, space: Space) -> BatchRow:
+    steps = tuple(range(source.complexity.steps))
+    if not space.ragged:
+        return BatchRow(steps)
+    assert isinstance(source, Transcribed)
+    return BatchRow(steps, tuple(range(source.n_tokens)))
 
 
 def _other_row(source: Single, own: BatchRow, space: Space, dice: Dice) -> BatchRow:

@@ -105,6 +105,10 @@ class Transducer(Arrays, Transcribed):
     def of(cls, logits: Floats, targets: Sequence[int], blank: int) -> "Transducer":
         return cls(logits[:, :-1], logits[:, -1], np.array(targets, np.int64), np.array(blank))
 
+    def is_valid(self, space: Space) -> bool:
+        has_softmax = all(np.isfinite(logits).any(axis=-1).all() for logits in (self.before, self.after))
+        return has_softmax and super().is_valid(space)
+
     def keeping(self, axis: str, places: Sequence[int]) -> "Transducer":
         if axis != "states":
             return super().keeping(axis, places)

@@ -1,5 +1,6 @@
 """The verdict on one path. `judge_path` decides it; the rest is evidence for the report."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -86,13 +87,23 @@ class PathFinding(Finding):
     def causes(self) -> list[str]:
         return self.diagnosis.causes
 
+    def causes_among(self, names: Sequence[str]) -> list[str]:
+        causes = self._diagnosis_among(names).causes
+        return [name for name in names if name in causes]
+
     @cached_property
     def diagnosis(self) -> "Diagnosis":
+        from ..faults.catalogue import FAULTS  # `solve` has no need of it
+
+        return self._diagnosis_among(FAULTS)
+
+    def _diagnosis_among(self, names: Collection[str]) -> "Diagnosis":
         from .causes.diagnosis import DIAGNOSES, Diagnosis  # slow to import, and `solve` has no need of it
 
         if self.accepted or self.verdict == "wrong-score":
             return Diagnosis([], [])
-        return DIAGNOSES[self.problem.kind](self.solved, self.answer, self.reference, self._passing_type is not None)
+        rounding_fits = "rounding" in names and self._passing_type is not None
+        return DIAGNOSES[self.problem.kind](self.solved, self.answer, self.reference, rounding_fits, names)
 
     @cached_property
     def remedies(self) -> Remedies:

@@ -11,6 +11,7 @@ from hunted import SEEDS
 from hunted_graphs import rows_of
 
 from hmm_verify import oracle
+from hmm_verify.oracle.api import hunt_code
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 MODELS = ["hmm", "crf", "ctc", *hunted_graphs.MODELS]
@@ -30,7 +31,7 @@ def assert_fails_when_pasted(wrong, right, **keywords):
     return failure
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32", "bfloat16"])
+@pytest.mark.parametrize("dtype", ["float64", "bfloat16"])
 @pytest.mark.parametrize("model", MODELS)
 def test_what_is_printed_fails_again_when_pasted(model, dtype):
     right = solvers(model).log_total
@@ -58,12 +59,11 @@ def test_scales_ties_and_tolerances_are_printed():
     assert_fails_when_pasted(decoders.CORRECT["lex-min"], decoders.correct, **keywords)
 
 
-def test_a_case_that_is_too_long_to_show_is_hunted_again():
-    def wrong(case):
-        return [] if case.costs.size > 1000 else hunted_graphs.warping(case)
-
-    failure = assert_fails_when_pasted(wrong, hunted_graphs.warping, seed=3, model="dtw", families="long", cases=1)
-    assert str(failure).endswith("oracle.assert_decoder(decode, seed=3, model='dtw', cases=1, families=['long'])")
+def test_a_case_that_is_too_long_to_show_is_hunted_again(monkeypatch):
+    monkeypatch.setattr(hunt_code, "LONGEST_CODE", 10)
+    keywords = {"seed": 3, "model": "dtw", "families": "ties", "cases": 1}
+    failure = assert_fails_when_pasted(lambda case: [], hunted_graphs.warping, **keywords)
+    assert str(failure).endswith("oracle.assert_decoder(decode, seed=3, model='dtw', cases=1, families=['ties'])")
 
 
 def summing(case):

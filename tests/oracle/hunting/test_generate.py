@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 import reference
+from hunted import IS_LONG_RUN
 
 from hmm_verify import oracle
 from hmm_verify.exact.best import floats
@@ -42,7 +43,7 @@ def test_output_is_valid_or_the_family_says_why_not(cli, format_name, family):
     )
     if family == "exercise":
         sizes = [[], ["--states", 3, "--steps", 5]]
-    for seed, size in enumerate(sizes * (1 if FAMILIES[family].large else 2)):
+    for seed, size in enumerate(sizes * (2 if IS_LONG_RUN and not FAMILIES[family].large else 1)):
         size = size[2:] if family == "one-state" else size[:2] if family == "one-step" else size
         result = cli("generate", "--format", format_name, "--family", family, "--seed", seed, *size)
         if family in CANNOT[format_name] or family == "no-path":

@@ -69,6 +69,17 @@ def test_each_trap_is_sprung_and_shrunk(model, family, decode):
     assert failure.problem.n_steps <= 8
 
 
+def test_shrinking_leaves_each_row_of_logits_a_softmax():
+    has_softmax = []
+
+    def decode(case):
+        has_softmax.append(np.isfinite(case.logits).any(axis=2).all())
+        return [] if np.isinf(case.logits).any() else best_path(case)
+
+    assert not oracle.hunt(decode, model="rnnt", families="zeros", cases=6)
+    assert all(has_softmax)
+
+
 def test_bfloat16_is_float32_with_8_bits():
     seen = []
     keywords = {"model": "dtw", "families": "random", "cases": 3}

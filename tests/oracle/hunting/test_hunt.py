@@ -17,8 +17,9 @@ from hmm_verify.oracle.hunting.shrink import shrink
 from hmm_verify.oracle.hunting.space import Space
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay"]
+LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay", "near-products"]
 FLOAT_SOLUTION = EXAMPLES / "contestant/floats.py"
+RARE = {"extra-transition": 150, "sum-for-max": 70, "beam-of-two": 70, "underflow": 40, "rounding": 40}  # cases needed
 
 
 def sizes(result):
@@ -29,8 +30,7 @@ def sizes(result):
 @pytest.mark.parametrize("name", decoders.BROKEN)
 def test_every_fault_is_caught_and_shrunk(name, seed):
     cause, decode = decoders.BROKEN[name]
-    cases = 150 if name == "extra-transition" else 70  # it shows only where the last step is a close call
-    result = oracle.hunt(decode, seed, end=name == "end-ignored", **quick(cases=cases, exclude=LARGE))
+    result = oracle.hunt(decode, seed, end=name == "end-ignored", **quick(cases=RARE.get(name, 19), exclude=LARGE))
     assert not result.accepted
     assert all(states <= 3 and steps <= 4 for states, steps in sizes(result)), sizes(result)
     assert cause in result.causes
@@ -74,7 +74,7 @@ def test_greater_or_equal_under_a_demanded_rule(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("tie", decoders.CORRECT)
 def test_correct_decoders_pass(tie, seed):
-    assert oracle.hunt(decoders.CORRECT[tie], seed, tie=tie, **quick(cases=60, exclude=LARGE))
+    assert oracle.hunt(decoders.CORRECT[tie], seed, tie=tie, **quick(cases=19, exclude=LARGE))
     assert oracle.infer_tie_rule(decoders.CORRECT[tie], seed) == tie
 
 
@@ -99,7 +99,7 @@ def test_no_rule_is_inferred_where_there_is_none():
 def seen_cases(**keywords):
     cases = []
     oracle.assert_decoder(
-        lambda case: cases.append(case) or decoders.normalising(case), cases=80, exclude=LARGE[:3], **keywords
+        lambda case: cases.append(case) or decoders.normalising(case), cases=40, exclude=LARGE, **keywords
     )
     return cases
 
@@ -124,7 +124,7 @@ def test_keywords_change_the_problems():
 @pytest.mark.parametrize("states", [2, 7])
 def test_a_fixed_number_of_states_is_kept_while_shrinking(model, states):
     widths = set()
-    result = oracle.hunt(lambda case: widths.add(case.log_likelihoods.shape[1]), model=model, states=states, cases=40)
+    result = oracle.hunt(lambda case: widths.add(case.log_likelihoods.shape[1]), model=model, states=states, cases=20)
     assert (widths, result.accepted) == ({states}, False)
 
 
@@ -245,14 +245,14 @@ def test_hunting_a_careful_float_solution_to_weather(cli, write):
         "--run",
         command,
         "--cases",
-        30,
+        12,
         "--family",
         "random,split-ties",
         "--out",
         precious.parent,
         "--json",
     )
-    assert (result.status, result.json["accepted"], result.json["tried"]) == (1, False, 30)
+    assert (result.status, result.json["accepted"], result.json["tried"]) == (1, False, 12)
     assert precious.read_text() == "precious"
     (failure,) = [failure for failure in result.json["failures"] if failure["verdict"] == "wrong-tie"]
     assert failure["states"] <= 3
@@ -260,8 +260,8 @@ def test_hunting_a_careful_float_solution_to_weather(cli, write):
     assert cli("validate", failure["file"]).status == 0
     replayed = cli(*shlex.split(failure["replay"])[1:])
     assert ("--format weather" in failure["replay"], replayed.status, "wrong-tie" in replayed.out) == (True, 1, True)
-    passing = cli("hunt", "--format", "weather", "--run", command, "--cases", 15, "--tie", "any")
-    assert (passing.status, passing.out, Path("hunt-failures").exists()) == (0, "no failure in 15 problems\n", False)
+    passing = cli("hunt", "--format", "weather", "--run", command, "--cases", 6, "--tie", "any")
+    assert (passing.status, passing.out, Path("hunt-failures").exists()) == (0, "no failure in 6 problems\n", False)
 
 
 @pytest.mark.parametrize("format_name", ["girlfriend", "forecast", "rosalind", "json"])

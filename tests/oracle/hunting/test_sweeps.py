@@ -56,6 +56,7 @@ for each in hunted_graphs.MODELS:
     if each != "pieces":
         PLANTED[f"{each} log zero"] = hunted_graphs.finite_log_zero, (30.0, 1e7), each, "strong-evidence"
 SQUARE = "off-diagonal", "long-segment"  # their problems grow as the square of the level
+ALWAYS_MEASURED = "rnnt slack", "dtw floor", "segments log zero", "longest piece", "graph ceiling"
 
 
 def correct(model):
@@ -76,9 +77,14 @@ def test_a_planted_threshold_is_found(name, seed):
     threshold = drawn(*span, seed=f"{name} {seed}")
     if family == "long-delay" and not hunted.IS_LONG_RUN:  # shrinking thousands of steps takes seconds
         threshold = min(threshold, 40)
-    if family in SQUARE and not hunted.IS_LONG_RUN:
+    if model in hunted_graphs.MODELS and name not in ALWAYS_MEASURED and not hunted.IS_LONG_RUN:
         pytest.skip("set HUNT_SEEDS")
-    result = oracle.hunt(plant(threshold), seed, model=model, **quick(families=family, cases=8))
+    result = oracle.hunt(
+        plant(threshold),
+        seed,
+        model=model,
+        **quick(families=family, cases=8 if family in ("small-weight", "strong-evidence", "large-scores") else 2),
+    )
     assert not result.accepted
     if isinstance(threshold, int):
         assert result.thresholds[family] in (threshold, threshold + 1)

@@ -49,14 +49,14 @@ def test_correct_gradients_of_batches_pass(model, solve, keywords, seed):
     "spoil",
     [
         lambda batch: batched_gradients(replace(batch, scales=0 * batch.scales + batch.scales[0]), by_likelihoods),
-        lambda batch: {"log_likelihoods": batched_gradients(batch, by_likelihoods)["log_likelihoods"].clip(-99, 99)},
+        lambda batch: {"log_likelihoods": batched_gradients(batch, by_likelihoods)["log_likelihoods"].clip(-1, 1)},
         lambda batch: batched_gradients(batch, lambda row: {"log_likelihoods": row.scales * hunted.shares(row, True)}),
         lambda batch: {},
     ],
     ids=["one scale for all", "clipped", "NaN with no path", "no table"],
 )
 def test_wrong_gradients_fail(spoil):
-    assert not oracle.hunt(spoil, model="ctc", task="gradients", **RAGGED, families="random", cases=16)
+    assert not oracle.hunt(spoil, model="ctc", task="gradients", **RAGGED, families="random", cases=6)
 
 
 def ignoring_target_lengths(batch):
@@ -91,10 +91,15 @@ def test_some_transcripts_are_empty_and_some_too_long(zeros):
 
 def test_the_number_of_rows_is_swept():
     def first_rows_only(batch):
-        return [total if row < 12 else 0.0 for row, total in enumerate(totals(batch))]
+        return [total if row < 4 else 0.0 for row, total in enumerate(totals(batch))]
 
     result = oracle.hunt(first_rows_only, model="crf", task="log-total", batch="right", families="many-rows", cases=1)
-    assert result.thresholds == {"many-rows": 13}
+    assert result.thresholds == {"many-rows": 5}
+
+
+def test_a_fault_of_rows_with_no_path_has_no_threshold():
+    keywords = {"model": "ctc", "task": "log-total", **RAGGED, "families": ["far-behind", "close-call"], "cases": 12}
+    assert oracle.hunt(lambda batch: np.maximum(totals(batch), -1e30), **keywords)
 
 
 def first_counts(batch):

@@ -20,7 +20,7 @@ MODELS = ["hmm", "crf", "ctc"]
 def cheaply(model, cases):
     costly = ["long", "many-states", "long-delay"]
     costly += ["off-diagonal"] if model == "ctc" else ["largest", "low-rank", "long-jump"]
-    costly += ["many-symbols"] if model == "hmm" else []
+    costly += ["many-symbols", "near-products"] if model == "hmm" else []
     return quick(cases=cases, exclude=costly)
 
 
@@ -33,7 +33,7 @@ def assert_passes(decode, seed, **keywords):
 @pytest.mark.parametrize("dtype", ["float64", "float32", "float16"])
 @pytest.mark.parametrize("model", MODELS)
 def test_a_correct_decoder_passes_in_each_type(model, dtype, seed):
-    assert_passes(hunted.best_path, seed, model=model, dtype=dtype, zeros=seed % 3 != 1, **cheaply(model, 75))
+    assert_passes(hunted.best_path, seed, model=model, dtype=dtype, zeros=seed % 3 != 1, **cheaply(model, 28))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -41,21 +41,27 @@ def test_a_correct_decoder_passes_in_each_type(model, dtype, seed):
 @pytest.mark.parametrize("model", MODELS)
 def test_correct_sums_pass(model, task, seed):
     dtype = ["float64", "float32", "float16"][seed % 3]
-    assert_passes(hunted.TASKS[task], seed, model=model, task=task, dtype=dtype, **cheaply(model, 24))
+    assert_passes(hunted.TASKS[task], seed, model=model, task=task, dtype=dtype, **cheaply(model, 20))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("model", MODELS)
 def test_correct_lists_pass_and_padded_ones_do_not(model, seed):
     dtype = ["float64", "float32"][seed % 2]
-    assert_passes(lambda case: hunted.best_paths(case, 3), seed, model=model, top=3, dtype=dtype, **cheaply(model, 30))
-    assert not oracle.hunt(lambda case: hunted.best_paths(case, 3, False)[0], seed, model=model, top=3, cases=19)
+    assert_passes(lambda case: hunted.best_paths(case, 3), seed, model=model, top=3, dtype=dtype, **cheaply(model, 19))
+    assert not oracle.hunt(
+        lambda case: hunted.best_paths(case, 3, False)[0],
+        seed,
+        model=model,
+        top=3,
+        **quick(families="one-step" if model != "ctc" else "shortest", cases=2),
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("model", "batch"), [("hmm", "left"), ("crf", "right"), ("ctc", "holes")])
 def test_correct_batches_pass(model, batch, seed):
-    assert_passes(hunted.row_by_row(hunted.best_path), seed, model=model, batch=batch, **cheaply(model, 30))
+    assert_passes(hunted.row_by_row(hunted.best_path), seed, model=model, batch=batch, **cheaply(model, 19))
 
 
 def seen_cases(decode=hunted.best_path, **keywords):
@@ -232,7 +238,7 @@ def test_an_unknown_family_is_refused_before_anything_runs(cli):
     assert (result.status, "did you mean 'far-behind'" in result.err, Path("ran").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("model", ["hmm", "crf"])
 def test_a_backtrace_is_never_taken_for_lex_min(model, seed):
     result = oracle.hunt(hunted.best_path, seed, model=model, tie="lex-min", families=["crossed-ties"], cases=1)

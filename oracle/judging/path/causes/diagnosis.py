@@ -1,5 +1,6 @@
 """Tries every known fault on a failed answer."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,8 +44,10 @@ class Diagnosis(NamedTuple):
 
 
 @quiet_floats
-def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool) -> Diagnosis:
-    """`reference` is the optimal path that the answer is compared with."""
+def diagnose(
+    solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool, among: Collection[str]
+) -> Diagnosis:
+    """`reference` is the optimal path that the answer is compared with. Faults not `among` these may go untried."""
     problem, given = solved.problem, answer.path(solved.problem)
     mended = _mended_paths(problem, answer)
     if not solved.possible:  # every path is as good as any other, so only the form of the answer can be wrong
@@ -60,6 +63,8 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     suspects = [Suspect(problem, model, path, best) for path in paths]
 
     for name, changed in misread(problem, np.maximum):
+        if name not in among:
+            continue
         if changed.arcs.count <= problem.trellis.arcs.count:
             fits = any(suspect.solves(model.of(changed)) for suspect in suspects)
         else:  # a move that is added shows only in an answer that takes it
@@ -67,10 +72,12 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
             fits = path is not None and model.of(changed).could_return(path)
         if fits:
             found.add(name)
+    tests = {name: test for name, test in _TESTS.items() if name in among and FAULTS[name].applies_to(problem)}
     beams = []
     for suspect in suspects:
-        found |= {name for name, test in _TESTS.items() if FAULTS[name].applies_to(problem) and test(suspect)}
-        beams += beams_that_fit(suspect)
+        found |= {name for name, test in tests.items() if test(suspect)}
+        if "pruned" in among:
+            beams += beams_that_fit(suspect)
     if beams:
         found.add("pruned")
     if rounding_fits:
@@ -78,7 +85,9 @@ def diagnose(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rou
     return _in_order(found, beams)
 
 
-def _diagnose_graph(solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool) -> Diagnosis:
+def _diagnose_graph(
+    solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool, among: Collection[str]
+) -> Diagnosis:
     found = graph_causes(solved, answer, _slack(solved)) if solved.possible else set()
     return _in_order(found | {"rounding"} if rounding_fits else found, [])
 
