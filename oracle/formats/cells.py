@@ -1,13 +1,15 @@
 """Text as rows of cells. A file does not say what separates its cells, so each way that could be meant is offered."""
 
 import csv
+import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.wording import quoted
 
 SPACES = "spaces"
 _DELIMITERS = {"tabs": "\t", "semicolons": ";", "commas": ","}
@@ -88,6 +90,19 @@ def _quoted_cells(line: str, delimiter: str | None, number: int) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def distinct_labels(rows: Iterable[Row], kind: str) -> tuple[str, ...]:
+    """All their cells, each of which must be the label of another `kind` of thing."""
+    seen: dict[str, None] = {}
+    for line, cells in rows:
+        for label in cells:
+            if not label:
+                raise InputError(f"line {line}: a {kind} is empty")
+            if label in seen:
+                raise InputError(f"line {line}: the {kind} {quoted(label)} is repeated")
+            seen[label] = None
+    return tuple(seen)
+
+
 def are_integers(cells: Sequence[str]) -> bool:
     """Written as labels and counters are: 1, but not 1.0."""
     return all(map(_PLAIN_INTEGER.fullmatch, cells))
@@ -98,3 +113,14 @@ def count_up(cells: Sequence[str]) -> bool:
     if not cells or cells[0] not in ("0", "1"):
         return False
     return all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))
+
+
+def count_steps(cells: Sequence[str]) -> bool:
+    """Whether they are whole numbers that rise by one. Such a column can be dropped without a word."""
+    return are_integers(cells) and not first_jump(cells)
+
+
+def first_jump(cells: Sequence[str]) -> str:
+    """A remark on where whole numbers first restart, run backwards or leave a gap."""
+    pairs = itertools.pairwise(map(int, cells) if are_integers(cells) else ())
+    return next((f" (where {after} follows {before})" for before, after in pairs if after != before + 1), "")

@@ -34,9 +34,9 @@ class Format(ABC):
         """One word, for messages and the names of files."""
         return self.name
 
-    @abstractmethod
     def recognises(self, source: Source) -> bool:
         """Whether the content has a mark that only this format has. It may still be damaged."""
+        return False
 
     @abstractmethod
     def read(self, source: Source) -> "Document":

@@ -6,12 +6,13 @@ label. Each line becomes one edge, so a final state has an edge to the sink.
 
 import re
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base import limits
 from ..base.errors import EntryError, InputError
 from ..base.wording import counted, quoted
 from ..model.building.problem import build_problem
+from .cells import Row
 from .format import Document, Format
 from .readings import Ambiguous
 from .source import Source
@@ -25,11 +26,6 @@ _ONLY_LINES = re.compile(
     rf"(?>\s*+[0-9]++(?:[ \t]++[0-9]++(?:[ \t]++[^ \t\n]++){{1,3}}+|[ \t]++(?:{_WEIGHT}))?[ \t]*+(?:\n|\Z))++\s*+"
 )
 _SIGN_OF_FST = re.compile(r"\A\s*+0[ \t]|^[0-9]++\t[0-9]++\t|^[0-9]++ ++[0-9]++ ++[^\s0-9.+-]", re.M)
-
-
-class _Line(NamedTuple):
-    number: int
-    fields: list[str]
 
 
 class Fst(Format):
@@ -47,7 +43,7 @@ class Fst(Format):
     def read(self, source: Source) -> Document:
         limits.EDGES.check(source.text.count("\n"))
         numbered = enumerate(source.text.replace("\t", " ").split("\n"), 1)
-        lines = [_Line(number, fields) for number, line in numbered if (fields := list(filter(None, line.split(" "))))]
+        lines = [Row(number, fields) for number, line in numbered if (fields := list(filter(None, line.split(" "))))]
         n_labels, notes = (self._n_labels, ()) if self._n_labels else _count_labels(lines)
         rows = _rows(lines, n_labels)
         if not any(row[1] == _SINK for row in rows):
@@ -55,7 +51,7 @@ class Fst(Format):
         try:
             problem = build_problem(cost_edges=rows, source=rows[0][0], sink=_SINK, precision="float32")
         except EntryError as error:
-            raise InputError(f"line {lines[int(error.where[1])].number}: {error.reason}") from None
+            raise InputError(f"line {lines[int(error.where[1])].line}: {error.reason}") from None
         return replace(Document.of(self, [problem]), notes=notes)
 
 
@@ -64,15 +60,15 @@ def looks_like_fst(text: str) -> bool:
     return bool("\n" in text.strip() and _ONLY_LINES.fullmatch(text) and _SIGN_OF_FST.search(text))
 
 
-def _count_labels(lines: list[_Line]) -> tuple[int, tuple[str, ...]]:
+def _count_labels(lines: list[Row]) -> tuple[int, tuple[str, ...]]:
     """Also what was assumed. Only a line of four fields can be read both ways."""
-    telling = next((line for line in lines if len(line.fields) in (3, 5)), None)
+    telling = next((line for line in lines if len(line.cells) in (3, 5)), None)
     if telling:
-        return (1 if len(telling.fields) == 3 else 2), ()
-    fourths = [line.fields[3] for line in lines if len(line.fields) == 4]
+        return (1 if len(telling.cells) == 3 else 2), ()
+    fourths = [line.cells[3] for line in lines if len(line.cells) == 4]
     if not fourths or not all(map(_IS_WEIGHT.fullmatch, fourths)):
         return 2, ()
-    thirds = {line.fields[2] for line in lines if len(line.fields) == 4}
+    thirds = {line.cells[2] for line in lines if len(line.cells) == 4}
     weights = {text for text in fourths if not text.isdigit()}
     if weights and not weights & thirds:  # one that is also an input label would be a symbol
         return 1, ("assumed that it is an acceptor, with weights in its fourth column; see --format fst-transducer",)
@@ -82,15 +78,15 @@ def _count_labels(lines: list[_Line]) -> tuple[int, tuple[str, ...]]:
     )
 
 
-def _rows(lines: list[_Line], n_labels: int) -> list[list[Any]]:
+def _rows(lines: list[Row], n_labels: int) -> list[list[Any]]:
     """As [from, to, cost, label]."""
     last_label, kind = 1 + n_labels, "an acceptor" if n_labels == 1 else "a transducer"
-    outputs = {line.fields[last_label] for line in lines if len(line.fields) > last_label}
+    outputs = {line.cells[last_label] for line in lines if len(line.cells) > last_label}
     are_numbers = all(map(_is_number, outputs))
     labels = {text: (int(text) or None) if are_numbers else None if text in _EPSILONS else text for text in outputs}
     rows: list[list[Any]] = []
     finals: dict[int | str, int] = {}
-    are_named = len(lines[0].fields) > 2 and not _is_number(lines[0].fields[0])  # as by --ssymbols
+    are_named = len(lines[0].cells) > 2 and not _is_number(lines[0].cells[0])  # as by --ssymbols
     for number, fields in lines:
         is_arc = len(fields) > 2
         n_needed = last_label + 1 if is_arc else 1

@@ -20,7 +20,7 @@ from .keys import canonical_keys
 from .loading import read_document
 from .plain_json import plain_members
 from .readings import Reading
-from .sequences.joining import observed
+from .sequences.reading import observed
 from .source import Source
 from .tables.assembly import ROLES, Assembly
 from .tables.states import listed

@@ -1,6 +1,5 @@
 """JSON text to values, with where each one starts. Numbers stay text, and are never rounded to floats."""
 
-import contextlib
 import functools
 import json
 import re
@@ -10,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.errors import InputError, Where, located
+from ..base.errors import InputError, Where
 from ..base.numerals import JsonNumber
 from ..base.wording import quoted
 from ..model.keywords import TABLES
-from .keys import canonical_keys
+from .keys import key_for
 
 _STRING = re.compile(r'"(?>[^"\\]++|\\.)*+"?', re.S)
 _LOOSE = re.compile(
@@ -23,13 +22,12 @@ _LOOSE = re.compile(
 )
 _MENDED = {"space": " ", "infinity": "-Infinity", "minus": "-", "no_whole": "0.", "no_places": ".0"}
 _STRING_OR_LOOSE = re.compile(f"(?P<string>{_STRING.pattern})|{_LOOSE.pattern}", re.S)
-_SPACE = re.compile(r"[ \t\n]*")
-_SEPARATOR = re.compile(r"[ \t\n]*[,:]?[ \t\n]*")
-_KEY = re.compile(rf"[ \t\n]*+({_STRING.pattern})[ \t\n]*+:[ \t\n]*+", re.S)
+_SPACE = re.compile(r"[ \t\r\n]*")
+_KEY = re.compile(rf"[ \t\r\n]*+({_STRING.pattern})[ \t\r\n]*+:[ \t\r\n]*+", re.S)
 _ALL_BUT_BRACKETS_AND_QUOTES = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
         if key in members:
@@ -40,7 +38,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _decoder(parse_float: Callable[[str], str], parse_int: Callable[[str], str]) -> json.JSONDecoder:
     return json.JSONDecoder(
-        parse_float=parse_float, parse_int=parse_int, parse_constant=parse_float, object_pairs_hook=_unique
+        parse_float=parse_float, parse_int=parse_int, parse_constant=parse_float, object_pairs_hook=without_repeats
     )
 
 
@@ -72,8 +70,8 @@ def check_nesting(text: str) -> None:
 
 
 def cases_in(text: str) -> Iterator[tuple[int, Any]]:
-    """Each problem's value, with where it starts."""
-    offset = _skip(_SPACE, text, 0)
+    """Each object, or each item of an array, with where it starts."""
+    offset = _past_space(text, 0)
     while offset < len(text):
         try:
             cases, stop = _cases_at(text, offset)
@@ -84,88 +82,70 @@ def cases_in(text: str) -> Iterator[tuple[int, Any]]:
             if rest:
                 reason += f", at {quoted(rest)}"
             raise InvalidJson(f"{place}: invalid JSON: {reason}") from None
-        except InputError:
-            with located(f"in the value that starts on line {line_at(text, offset)}"):
-                raise
+        except InputError as error:
+            raise InputError(f"in the value that starts on line {line_at(text, offset)}: {error}") from None
         yield from cases
-        offset = _skip(_SPACE, text, stop)
+        offset = _past_space(text, stop)
 
 
 def _cases_at(text: str, offset: int) -> tuple[list[tuple[int, Any]], int]:
-    """The value at `offset`, or its items if it is an array, each with where it starts; and where the value stops."""
-    with contextlib.suppress(ValueError):  # the decoder below then says what is wrong
-        if text[offset] == "{":
-            case, stop = _object_at(text, offset)
-            return [(offset, case)], stop
+    """And where the value at `offset` stops."""
+    try:
         if text[offset] == "[":
-            return _objects_at(text, offset)
-    value, stop = _DECODER.raw_decode(text, offset)
-    if isinstance(value, list):
-        return list(zip((start for _, start in _members(text, offset)), value, strict=True)), stop
-    return [(offset, value)], stop
+            members, stop = _members(text, offset)
+            return [(start, case) for _, start, case in members], stop
+        case, stop = _value_at(text, offset, 0)
+        return [(offset, case)], stop
+    except ValueError:
+        _DECODER.raw_decode(text, offset)  # which says what is wrong
+        raise
 
 
-def _objects_at(text: str, offset: int) -> tuple[list[tuple[int, Any]], int]:
-    """Raises ValueError unless it is an array of objects."""
-    cases: list[tuple[int, Any]] = []
-    while not cases or text.startswith(",", offset):
-        start = _skip(_SPACE, text, offset + 1)
-        case, stop = _object_at(text, start)
-        cases.append((start, case))
-        offset = _skip(_SPACE, text, stop)
-    return cases, _past("]", text, offset)
+def _value_at(text: str, offset: int, key: str | int) -> tuple[Any, int]:
+    """And where it stops. An object without a key is a problem, whose members are each decoded as suits them."""
+    if isinstance(key, int) and text.startswith("{", offset):
+        members, stop = _members(text, offset)
+        return without_repeats([(str(name), value) for name, _, value in members]), stop
+    is_weights = isinstance(key, str) and key_for(key) in _ONLY_WEIGHTS
+    return (_WEIGHTS_DECODER if is_weights else _DECODER).raw_decode(text, offset)
 
 
-def _object_at(text: str, offset: int) -> tuple[dict[str, Any], int]:
-    """Decodes each member as suits its key. Raises ValueError unless it is an object with known keys."""
-    _past("{", text, offset)
-    pairs: list[tuple[str, Any]] = []
-    while not pairs or text.startswith(",", offset):
-        match = _KEY.match(text, offset + 1)
-        if not match:
-            raise ValueError("expected a key")
-        written = json.loads(match[1])
-        (key,) = canonical_keys([written])
-        decoder = _WEIGHTS_DECODER if key in _ONLY_WEIGHTS else _DECODER
-        value, stop = decoder.raw_decode(text, match.end())
-        pairs.append((written, value))
-        offset = _skip(_SPACE, text, stop)
-    return _unique(pairs), _past("}", text, offset)
-
-
-def _past(bracket: str, text: str, offset: int) -> int:
-    if not text.startswith(bracket, offset):
-        raise ValueError(f"expected {bracket}")
-    return offset + 1
-
-
-def _members(text: str, offset: int) -> Iterator[tuple[str | int, int]]:
-    """The key or index, and the start, of each value in the valid array or object at `offset`."""
-    is_object, index = text[offset] == "{", 0
-    offset = _skip(_SPACE, text, offset + 1)
-    while text[offset] not in "]}":
-        key: str | int = index
-        if is_object:
-            key, offset = _DECODER.raw_decode(text, offset)
-            offset = _skip(_SEPARATOR, text, offset)
-        yield key, offset
-        _, stop = _DECODER.raw_decode(text, offset)
-        offset = _skip(_SEPARATOR, text, stop)
-        index += 1
+def _members(text: str, offset: int) -> tuple[list[tuple[str | int, int, Any]], int]:
+    """The key or index, start and value of each in the object or array at `offset`; and where that stops."""
+    closing = "}" if text[offset] == "{" else "]"
+    members: list[tuple[str | int, int, Any]] = []
+    offset = _past_space(text, offset + 1)
+    while not text.startswith(closing, offset):
+        before = (_KEY if closing == "}" else _SPACE).match(text, offset + 1 if members else offset)
+        if not before or (members and not text.startswith(",", offset)):
+            raise InvalidJson("expected a comma or a key")
+        key = json.loads(before[1]) if closing == "}" else len(members)
+        value, stop = _value_at(text, before.end(), key)
+        members.append((key, before.end(), value))
+        offset = _past_space(text, stop)
+    return members, offset + 1
 
 
 def find_entry(text: str, offset: int, where: Where) -> int:
     """Where an entry starts, or else the nearest value around it."""
     for wanted in where:
-        inner = dict(_members(text, offset)).get(wanted) if text[offset] in "[{" else None
-        if inner is None:
+        starts = {key: start for key, start, _ in _members(text, offset)[0]} if text[offset] in "[{" else {}
+        if wanted not in starts:
             break
-        offset = inner
+        offset = starts[wanted]
     return offset
 
 
-def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
-    match = pattern.match(text, offset)
+def json_list(text: str) -> list[Any] | None:
+    """The items of a text that is one JSON array. None for any other text."""
+    try:
+        return list(json.loads(text)) if text.lstrip().startswith("[") else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _past_space(text: str, offset: int) -> int:
+    match = _SPACE.match(text, offset)
     return match.end() if match else offset
 
 

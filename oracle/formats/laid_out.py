@@ -14,48 +14,51 @@ from ..base import limits
 from ..model.building.problem import build_problem
 from ..model.checked import CheckedProblem
 from .decimal_model import DecimalModel, Matrix
+from .format import Document, Format
 from .layout import LINE_BREAK, SIZES, Layout
-from .streams import StreamFormat
+from .source import Source
 from .tokens import Tokens
 
 _TABLES = ("start", "transition", "emission", "likelihoods", "end")
 _OBSERVATIONS = ("observations", "observation-line")
 
 
-class LaidOut(StreamFormat):
-    between_written_cases = ""
+class LaidOut(Format):
+    is_for_scanf = True
+    can_write = True
 
-    def __init__(self, layout: Layout, name: str | None = None) -> None:
+    def __init__(
+        self, layout: Layout, name: str = "", between_written_cases: str = "", between_cases: str = "", **promises: Any
+    ) -> None:
+        """`promises` are rules that no layout can state."""
         self.layout = layout
         self.name = name or layout.text
         self.base = layout.base
-        self.rules = layout.rules
+        self.rules = replace(layout.rules, **promises)
+        self.between_written_cases, self.between_cases = between_written_cases, between_cases
 
     @property
     def short_name(self) -> str:
         return "layout" if self.name == self.layout.text else self.name
 
-    def looks_like(self, first: list[str], second: list[str]) -> bool:
-        return False
+    def read(self, source: Source) -> Document:
+        return self.read_tokens(Tokens(source.words))
 
-    def read_tokens(self, tokens: Tokens) -> list[CheckedProblem]:
+    def read_tokens(self, tokens: Tokens) -> Document:
         layout = self.layout
+        problems: list[CheckedProblem] = []
         if layout.is_counted:
             problems = [_CaseReader(layout, tokens).read() for _ in range(tokens.integer("the number of cases"))]
             tokens.finish("the last case")
-            return problems
-        problems = []
-        while not problems or (tokens.left and not (layout.final_zeros and tokens.next_is("0"))):
+        while not problems or (tokens.left and not (layout.final_zeros and tokens.next == "0")):
             problems.append(_CaseReader(layout, tokens).read())
-        if layout.final_zeros:
-            marker = "the final" + " 0" * layout.final_zeros
-            if tokens.left or tokens.words.strict:
-                for _ in range(layout.final_zeros):
-                    if tokens.left and not tokens.next_is("0"):
-                        raise tokens.unexpected(marker)
-                    tokens.integer(marker, least=0)
-            tokens.finish(marker)
-        return problems
+        marker = "the final" + " 0" * layout.final_zeros
+        for _ in range(layout.final_zeros if tokens.left or tokens.words.strict else 0):
+            if tokens.next not in ("0", ""):
+                raise tokens.unexpected(marker)
+            tokens.integer(marker, least=0)
+        tokens.finish(marker)
+        return Document(self, problems, tokens.case_lines)
 
     def write(self, models: list[DecimalModel]) -> str:
         text = self.between_written_cases.join(_case_text(self.layout, model) for model in models)

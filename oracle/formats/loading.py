@@ -10,11 +10,11 @@ from ..base.cautions import collected_cautions
 from ..base.errors import InputError, located
 from ..base.files import Location, display_name, read_bytes, unpacked
 from ..model.building.model import Model
+from .contests import read_likeliest
 from .format import Document
 from .fst import looks_like_fst
 from .registry import FORMATS, format_named
 from .source import Source
-from .streams import StreamFormat, read_likeliest
 
 _ONLY_A_MODEL = "observations are missing: this is a model; add them to it, or pass a file of them as --observations"
 _UNSTATED_BASE = (
@@ -54,7 +54,7 @@ def parse_file(path: Location, content: bytes, format_name: str | None, observat
         document = read_document(content, format_name)
         model = document.model or _model_of(document)
 
-    from .sequences.joining import observed
+    from .sequences.reading import observed
 
     problems, reading = observed(model, observations)
     notes = [*reading.notes]
@@ -102,7 +102,7 @@ def _recognised(source: Source) -> Document:
         if format.recognises(source):
             return format.read(source)
     try:
-        return read_likeliest([format for format in FORMATS.values() if isinstance(format, StreamFormat)], source)
+        return read_likeliest(source.words)
     except InputError as error:
         if looks_like_fst(source.text):
             return FORMATS["fst"].read(source)

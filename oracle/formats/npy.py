@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
@@ -15,13 +17,20 @@ from ..base.wording import shortened
 NPY_MARK = b"\x93NUMPY"
 
 
-def read_npy(data: bytes) -> Array:
+@contextmanager
+def reading_binary(kind: str) -> Iterator[None]:
+    """NumPy, SciPy, zipfile and zlib have errors of many kinds for a damaged file."""
     try:
-        return read_array(io.BytesIO(data))
+        yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # NumPy's header parser has errors of many kinds
-        raise InputError(f"not a readable npy file: {shortened(str(error), 120)}") from None
+    except Exception as error:
+        raise InputError(f"not a readable {kind}: {shortened(str(error), 120)}") from None
+
+
+def read_npy(data: bytes) -> Array:
+    with reading_binary("npy file"):
+        return read_array(io.BytesIO(data))
 
 
 def read_array(file: IO[bytes]) -> Array:

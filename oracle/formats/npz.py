@@ -21,7 +21,7 @@ from .dialects import build_case
 from .format import Document, Format
 from .keys import canonical_keys
 from .members import members_of, table_texts
-from .npy import read_array
+from .npy import read_array, reading_binary
 from .source import Source
 
 
@@ -78,27 +78,18 @@ def _saved_array(value: Any) -> Array:
 
 def _read(data: bytes) -> CheckedProblem | Model:
     values: dict[str, Any] = {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = archive.infolist()
-            limits.NPZ_BYTES.check(sum(member.file_size for member in members))
-            keys = canonical_keys(member.filename.removesuffix(".npy") for member in members)
-            for key, member in zip(keys, members, strict=True):
-                with located(shortened(member.filename)):
-                    array = _array(archive, member)
-                values[key] = array.item() if array.ndim == 0 else array
-                if key in EDGE_TABLES and isinstance(values[key], str):
-                    values[key] = json.loads(values[key], parse_float=JsonNumber)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
-        raise InputError(f"not a readable npz file: {shortened(str(error), 120)}") from None
+    with reading_binary("npz file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        limits.NPZ_BYTES.check(sum(member.file_size for member in members))
+        keys = canonical_keys(member.filename.removesuffix(".npy") for member in members)
+        for key, member in zip(keys, members, strict=True):
+            with located(shortened(member.filename)):
+                # Other methods unpack a whole block at once, whatever size the archive declares.
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise InputError("compressed in a way that NumPy does not write")
+                with archive.open(member) as file:
+                    array = read_array(file)
+            values[key] = array.item() if array.ndim == 0 else array
+            if key in EDGE_TABLES and isinstance(values[key], str):
+                values[key] = json.loads(values[key], parse_float=JsonNumber)
     return build_case(values)
-
-
-def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
-    # Other methods unpack a whole block at once, whatever size the archive declares.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError("compressed in a way that NumPy does not write")
-    with archive.open(member) as file:
-        return read_array(file)

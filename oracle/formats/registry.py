@@ -1,10 +1,9 @@
 """Every format, in the order in which they are asked whether they recognise a file."""
 
 from ..model.policy import read_choice
-from .forecast import Forecast
+from .contests import CONTESTS
 from .format import Format
 from .fst import Fst
-from .girlfriend import Girlfriend
 from .jsonfile import Json
 from .laid_out import LaidOut
 from .layout import is_layout, parse_layout
@@ -12,10 +11,9 @@ from .matlab.matfile import MatFile
 from .npz import Npz
 from .rosalind import Rosalind
 from .umdhmm import Umdhmm
-from .weather import Weather
 
 # Binary formats come first, since the others refuse a file that is not text.
-_IN_ORDER: list[Format] = [Npz(), MatFile(), Json(), Umdhmm(), Fst(), Rosalind(), Weather(), Girlfriend(), Forecast()]
+_IN_ORDER: list[Format] = [Npz(), MatFile(), Json(), Umdhmm(), Fst(), Rosalind(), *CONTESTS]
 _IN_ORDER += [Fst("fst-acceptor", n_labels=1), Fst("fst-transducer", n_labels=2)]
 
 FORMATS = {format.name: format for format in _IN_ORDER}

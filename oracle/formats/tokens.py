@@ -74,6 +74,11 @@ class Tokens:
         return len(self.words.tokens) - self.position
 
     @property
+    def next(self) -> str:
+        """Empty at the end of the file."""
+        return self.words.tokens[self.position] if self.left else ""
+
+    @property
     def rows_summing_to_one(self) -> int:
         return sum(int((np.abs(float_sums(table) - 1) <= 0.01).sum()) for table in self.tables)
 
@@ -88,11 +93,11 @@ class Tokens:
         return InputError(f"{place}: {reason}")
 
     def unexpected(self, expected: str) -> InputError:
-        found = quoted(self.words.tokens[self.position]) if self.left else "the end of the file"
+        found = quoted(self.next) if self.left else "the end of the file"
         return self.error(f"expected {expected}, found {found}")
 
     def integer(self, what: str, least: int = 1, limit: Limit | None = None) -> int:
-        token = self.words.tokens[self.position] if self.left else ""
+        token = self.next
         if not (token.isascii() and token.isdigit() and len(token) < 19 and int(token) >= least):
             raise self.unexpected(f"{what} (a whole number, at least {least})")
         if limit:
@@ -100,13 +105,9 @@ class Tokens:
         self.position += 1
         return int(token)
 
-    def next_is(self, token: str) -> bool:
-        return bool(self.left) and self.words.tokens[self.position] == token
-
     def expect(self, number: str, what: str) -> None:
         """Step over a whole number that is known in advance."""
-        token = self.words.tokens[self.position] if self.left else ""
-        if not token or token != number.zfill(len(token)):
+        if self.next != number.zfill(len(self.next)):
             raise self.unexpected(what)
         self.position += 1
 

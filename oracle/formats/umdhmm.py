@@ -4,7 +4,6 @@ import re
 
 from ..base import limits
 from ..base.errors import InputError
-from ..base.numerals import has_clear_decimal_comma
 from ..base.wording import counted, quoted
 from ..model.building.model import build_model
 from .cells import Row
@@ -27,7 +26,8 @@ class Umdhmm(Format):
 
     def read(self, source: Source) -> Document:
         text = _LABEL.sub(lambda label: f"{label[1]}= " if label[1] else f"{label[2].lower()}: ", source.text)
-        tokens = Tokens(Words(_without_separating_commas(text)))
+        # Some ports put commas between the numbers. With no point anywhere, 0,5 is left to be a decimal comma.
+        tokens = Tokens(Words(text if source.words.decimal_commas else text.replace(",", " ")))
         sizes = {}
         for label in ("N=", "M=") if text.lstrip().startswith("N") else ("M=", "N="):
             _expect(tokens, label)
@@ -45,15 +45,8 @@ class Umdhmm(Format):
         return Document.of(self, [model])
 
 
-def _without_separating_commas(text: str) -> str:
-    """Some ports put commas between the numbers. With no point anywhere, 0,5 is left to be a decimal comma."""
-    if "." not in text and any(map(has_clear_decimal_comma, text.split())):
-        return text
-    return text.replace(",", " ")
-
-
 def _expect(tokens: Tokens, label: str) -> None:
-    if not tokens.left or tokens.words.tokens[tokens.position].lower() != label.lower():
+    if tokens.next.lower() != label.lower():
         raise tokens.unexpected(quoted(label))
     tokens.position += 1
 

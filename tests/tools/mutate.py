@@ -32,8 +32,9 @@ EXACT_TOPICS = [
 ]
 ANSWER_READERS = [
     "readings",
+    "returned",
     *(f"printed/{name}" for name in ("cases", "displays", "lexer")),
-    *(f"path/{name}" for name in ("answer", "answers", "bed", "forms", "lists", "sequences", "spelling")),
+    *(f"path/{name}" for name in ("answer", "answers", "bed", "forms", "lists", "spelling")),
     *("path/strict", "path/values"),
     *(f"sums/{name}" for name in ("answers", "digits_shown", "labels", "numbers", "printed", "strict")),
 ]

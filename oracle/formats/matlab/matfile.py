@@ -15,6 +15,7 @@ from ...model.keywords import TABLES
 from ..dialects import build_case
 from ..format import Document, Format
 from ..keys import canonical_keys, key_for
+from ..npy import reading_binary
 from ..source import Source
 from .structure import plain_variables
 
@@ -72,14 +73,9 @@ def _load(data: bytes, matlab_types: bool) -> dict[str, Any]:
         raise InputError("reading a MAT-file needs SciPy: pip install 'hmm-verify[mat]'") from None
     # Where it has this option, it otherwise converts sparse matrices, without a check that they are whole.
     options = {"spmatrix": False} if "spmatrix" in inspect.signature(loadmat).parameters else {}
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            warnings.simplefilter("error", UserWarning)  # it warns of a repeated or unreadable variable
-            variables = loadmat(io.BytesIO(data), mat_dtype=matlab_types, **options)
-    except MemoryError:
-        raise
-    except Exception as error:  # SciPy has errors of many kinds
-        raise InputError(f"not a readable MAT-file: {shortened(str(error), 120)}") from None
+    with reading_binary("MAT-file"), warnings.catch_warnings(action="ignore"):
+        warnings.simplefilter("error", UserWarning)  # it warns of a repeated or unreadable variable
+        variables = loadmat(io.BytesIO(data), mat_dtype=matlab_types, **options)
     return _with_struct_opened({name: value for name, value in variables.items() if not name.startswith("__")})
 
 

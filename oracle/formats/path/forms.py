@@ -13,15 +13,15 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...base.errors import InputError
 from ...base.numerals import whole_number
-from ...base.wording import printable, quoted
+from ...base.wording import described, printable, quoted
 from ...model.checked import CheckedProblem
 from ..cells import count_up
 from ..printed.cases import lines_of, noted
 from ..printed.displays import undecorated
-from ..printed.lexer import CALL, SEPARATOR, lex, odd_names, split_comments, split_title
+from ..printed.lexer import CALL, SEPARATOR, Printed, lex, odd_names, split_comments, split_title
 from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
+from ..returned import as_lists, items_of, whole_item
 from .answer import NO_PATH_ANSWER, PathAnswer
-from .sequences import sequence_of
 from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names, write_path
 
 _ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
@@ -30,6 +30,7 @@ CUT_SHORT = "the path is cut short by '...'; print all of it, as with print(*pat
 _ADVICE = "print the path alone"
 _ANY_CASE = "the letter case of the names does not matter"
 _MOST_LISTED = 8
+_HUGE = 1 << 62  # NumPy's integers hold any state below it
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,28 @@ class PathReader:
     def read(self, text: str) -> PathAnswer:
         """This alone does not raise."""
         try:
-            return self.literally(text) or self._in_any_form(*self.split_titles(text))
+            return self.literally(text) or self._in_any_form(text)
         except InputError as error:
             return PathAnswer(unreadable=str(error))
 
     def from_value(self, value: Any) -> PathAnswer:
         """From a Python caller: numbers are states from 0, and strings are names."""
-        items = sequence_of(value)
-        return PathAnswer(items) if isinstance(items, np.ndarray) else self.from_words(items)
+        items = items_of([] if value is None else value, n_axes=1)
+        if items is None:
+            raise InputError(f"expected a list or array of states, found {described(value)}")
+        if isinstance(items, np.ndarray):
+            if items.ndim != 1:
+                raise InputError(f"expected one state for each step, found an array of shape {items.shape}")
+            if items.dtype.kind in "iu":
+                return PathAnswer(items.astype(np.int64))
+        elif set(map(type, items)) <= {int} and max(map(abs, items), default=0) < _HUGE:  # for speed
+            return PathAnswer(np.array(items, np.int64))
+        states = as_lists(items)
+        if len(states) == 1 and isinstance(states[0], list):  # a batch of one
+            states = states[0]
+        if all(isinstance(state, str) for state in states):
+            return self.from_words(states)
+        return PathAnswer(np.array([whole_item(state, step, "state", _HUGE) for step, state in enumerate(states)]))
 
     def of_labels(self, labels: Ints) -> PathAnswer:
         """The answer of a solver of our own."""
@@ -86,7 +101,8 @@ class PathReader:
         """The entries of a list. Where several paths spell one answer, each repeat stands for the next of them."""
         return entries
 
-    def _in_any_form(self, titles: list[str], text: str) -> PathAnswer:
+    def _in_any_form(self, text: str) -> PathAnswer:
+        titles, text = self.split_titles(text)
         forms = [partial(form, text) for form in (self._row, self._column, self._tagged)]
         readings = fitting_readings(forms, PathAnswer.same_as)
         whole = [each for each in readings if each.value.length == self.problem.n_steps]
@@ -96,17 +112,13 @@ class PathReader:
         if answer := self.literally(text) or (text.strip() == self.problem.policy.no_path and NO_PATH_ANSWER):
             return Reading(answer, "a row of states", _ADVICE)
         printed = lex(text, self.names)
-        rows, assumed = printed.rows, []
-        if len(rows) > 1 and any(len(row) != 1 for row in rows):
-            if printed.arrays:
-                raise InputError(f"it has {len(rows):,} rows, and a path is one")
-            assumed.append(f"its {len(rows):,} lines are one path")
-        elif len(rows) == self.problem.n_steps + 1 and printed.lines[:1] == [["0"]]:
+        words, assumed = as_one_row(printed)
+        if len(words) == len(printed.rows) == self.problem.n_steps + 1 and printed.lines[:1] == [["0"]]:
             assumed.append("its first line, 0, is a state; if pandas wrote it as a header, give the column a name")
         if odd_names(text, self.names):  # The longest name was taken at each place. This raises if others fit too.
             inside = re.sub(rf"\A{SEPARATOR}++", "", re.sub(CALL, "(", text)).casefold()
             split_names(inside, [*{name.casefold() for name in self.names}], self.problem.n_steps, _SEPARATORS)
-        answer = self.from_words([word for row in rows for word in row], may_split=True)
+        answer = self.from_words(words, may_split=True)
         return Reading(answer, "a row of states", _ADVICE, assumed=tuple(assumed))
 
     def _column(self, text: str) -> Reading[PathAnswer] | None:
@@ -212,6 +224,15 @@ class PathReader:
             return f"the states are the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
         more = f" and {len(self.names) - _MOST_LISTED:,} more" if len(self.names) > _MOST_LISTED else ""
         return f"the states are {', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
+
+
+def as_one_row(printed: Printed) -> tuple[list[str], list[str]]:
+    """The words of a row, a column or lines that were wrapped; and what was assumed."""
+    rows = printed.rows
+    is_wrapped = len(rows) > 1 and any(len(row) != 1 for row in rows)
+    if is_wrapped and printed.arrays:
+        raise InputError(f"it has {len(rows):,} rows, and a path is one")
+    return [word for row in rows for word in row], [f"its {len(rows):,} lines are one path"] if is_wrapped else []
 
 
 def _state_named(word: str, names: dict[str, int]) -> int | None:

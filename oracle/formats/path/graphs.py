@@ -14,16 +14,16 @@ from ...base.numerals import whole_number
 from ...base.wording import described
 from ...model.checked import CheckedProblem
 from ...model.spelling import UNKNOWN, Label, shifted
-from ...model.tables import plain_array
 from ...model.views.graph import GraphProblem, shown
+from ..json_values import json_list
 from ..printed.cases import noted
 from ..printed.lexer import lex
 from ..readings import Reading, fitting_readings, only_reading
+from ..returned import DEEPEST, as_lists, whole_item
 from .answer import PathAnswer
-from .forms import CUT_SHORT, PathReader
+from .forms import CUT_SHORT, PathReader, as_one_row
 
 _ADVICE = "print it as a JSON list"
-_DEEPEST = 4  # a label has no more brackets than this
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,7 +76,7 @@ class GraphReader(PathReader):
         return answer if answer.is_known else None
 
     def from_value(self, value: Any) -> GraphAnswer:
-        items = _plain([] if value is None else value)
+        items = as_lists([] if value is None else value)
         if not isinstance(items, list):
             raise InputError(f"expected a list or array of {self.problem.label_noun}s, found {described(value)}")
         return noted(self._from_items(items))
@@ -124,41 +124,29 @@ class GraphReader(PathReader):
         listed = json.dumps(values, ensure_ascii=False)
         return listed if listed.isprintable() else json.dumps(values)
 
-    def read(self, text: str) -> PathAnswer:
-        try:
-            if answer := self.literally(text):
-                return answer
-            if (items := _json_list(text)) is not None:
-                return noted(self._from_items(items))
-            titles, text = self.split_titles(text)
-            forms = [partial(form, text) for form in (self._lexed, self._at_spaces)]
-            readings = fitting_readings(forms, GraphAnswer.same_as)
-            return noted(only_reading([each for each in readings if each.value.is_known] or readings[:1]), titles)
-        except InputError as error:
-            return PathAnswer(unreadable=str(error))
+    def _in_any_form(self, text: str) -> PathAnswer:
+        if (items := json_list(text)) is not None:
+            return noted(self._from_items(items))
+        titles, text = self.split_titles(text)
+        readings = fitting_readings([partial(self._lexed, text), partial(self._at_spaces, text)], GraphAnswer.same_as)
+        return noted(only_reading([each for each in readings if each.value.is_known] or readings[:1]), titles)
 
     def _at_spaces(self, text: str) -> Reading[GraphAnswer] | None:
         answer = self.from_labels(list(text.split()))
         return Reading(answer, "a label for each word", _ADVICE) if answer.is_known else None
 
     def _lexed(self, text: str) -> Reading[GraphAnswer] | None:
-        printed = lex(text, self.names)
-        rows = [[self._word(word) for word in row] for row in printed.rows]
-        words = [word for row in rows for word in row]
-        if any(word in ("...", "…", "⋮") and word not in self.names for word in words):
+        printed, width = lex(text, self.names), self.problem.label_width
+        if any(word in ("...", "…", "⋮") and word not in self.names for row in printed.rows for word in row):
             raise InputError(CUT_SHORT)
-        if self.problem.label_width and len(rows) == 1 and not len(words) % self.problem.label_width:  # as in 0,0 1,1
-            rows = [
-                words[first : first + self.problem.label_width]
-                for first in range(0, len(words), self.problem.label_width)
-            ]
-        if self.problem.label_width:
-            return self._from_items(rows)
-        is_wrapped = len(rows) > 1 and any(len(row) != 1 for row in rows)
-        if is_wrapped and printed.arrays:
-            raise InputError(f"it has {len(rows):,} rows, and a path is one")
-        assumed = (f"its {len(rows):,} lines are one path",) if is_wrapped else ()
-        return Reading(self.from_labels(words), "labels that hold spaces or marks", _ADVICE, assumed=assumed)
+        if not width:
+            words, assumed = as_one_row(printed)
+            answer = self.from_labels(list(map(self._word, words)))
+            return Reading(answer, "labels that hold spaces or marks", _ADVICE, assumed=tuple(assumed))
+        rows = [list(map(self._word, row)) for row in printed.rows]
+        if len(rows) == 1 and not len(rows[0]) % width:  # as in 0,0 1,1
+            rows = [rows[0][first : first + width] for first in range(0, len(rows[0]), width)]
+        return self._from_items(rows)
 
     def _word(self, word: str) -> Label:
         """1.0 is the label 1, unless it is a label itself."""
@@ -201,29 +189,7 @@ class GraphReader(PathReader):
         return [name for name in self.names if name.split() != [name] and name.strip()]
 
 
-def _json_list(text: str) -> list[Any] | None:
-    try:
-        value = json.loads(text) if text.lstrip().startswith("[") else None
-    except (ValueError, RecursionError):
-        return None
-    return value
-
-
-def _plain(value: Any, depth: int = 0) -> Any:
-    """With lists in place of arrays, tuples and iterators."""
-    if isinstance(value, str | int) or depth > _DEEPEST:
-        return value
-    value = list(value) if hasattr(value, "__next__") else plain_array(value)
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return [_plain(item, depth + 1) for item in value] if isinstance(value, list | tuple) else value
-
-
 def _label(item: Any, step: int, noun: str, depth: int = 0) -> Label:
-    if isinstance(item, list) and depth < _DEEPEST:
+    if isinstance(item, list) and depth < DEEPEST:
         return tuple(_label(part, step, noun, depth + 1) for part in item)
-    if isinstance(item, str):
-        return str(item)
-    if isinstance(item, bool) or not isinstance(item, int | float) or not abs(item) < 10**40 or item % 1:
-        raise InputError(f"step {step} has {described(item)}, which is no {noun}")
-    return int(item)
+    return str(item) if isinstance(item, str) else whole_item(item, step, noun, 10**40)

@@ -1,19 +1,16 @@
 """Lists of paths as solvers print them or return them: a path to a line, or a nested list."""
 
 import re
-from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from ...base.errors import InputError, located
 from ...base.wording import counted, described
 from ...model.checked import CheckedProblem
-from ...model.tables import plain_array
 from ..format import Format
 from ..printed.cases import Answer, Expected, noted, read_cases
 from ..readings import Reading
+from ..returned import items_of
 from .answer import PathAnswer
 from .answers import as_solve_prints, names_of, reader_for, readers_for
 from .forms import PathReader
@@ -30,7 +27,7 @@ class ListAnswer(Answer):
         if self.unreadable:
             return self
         with located("log_probability"):
-            claims = _items(scores, depth=1)
+            claims = items_of(scores, n_axes=1)
             if claims is None or len(claims) != len(self.entries):
                 found = described(scores) if claims is None else len(claims)
                 wanted = counted(len(self.entries), "number")
@@ -44,32 +41,14 @@ def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
     if isinstance(value, str):
         return _from_output(value, [reader_for(problem)], [len(re.findall(r"\S.*", value))])[0]
     try:
-        paths = [] if value is None else _items(value, depth=3 if problem.label_width else 2)
-        if paths is None:
-            return ListAnswer(unreadable=f"expected a list of paths, found {described(value)}")
-        if paths and _is_number(paths[0]):
-            return ListAnswer(unreadable="expected a list of paths, found what may be a single path; put it in a list")
+        paths = items_of([] if value is None else value, n_axes=3 if problem.label_width else 2)
     except InputError as error:
         return ListAnswer(unreadable=str(error))
+    if paths is None:
+        return ListAnswer(unreadable=f"expected a list of paths, found {described(value)}")
+    if len(paths) and (isinstance(paths[0], int | float) or getattr(paths[0], "ndim", None) == 0):
+        return ListAnswer(unreadable="expected a list of paths, found what may be a single path; put it in a list")
     return ListAnswer(reader_for(problem).ranked([answer_from_value(path, problem) for path in paths]))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) or getattr(value, "ndim", None) == 0
-
-
-def _items(value: Any, depth: int) -> list[Any] | None:
-    """The items of a sequence, or of an array with this many axes and maybe a batch of one before them."""
-    if hasattr(value, "__next__"):
-        return list(value)
-    if isinstance(value, str | Mapping | Set):
-        return None
-    items = plain_array(value)
-    if isinstance(items, np.ndarray):
-        if items.ndim == depth + 1 and len(items) == 1:
-            items = items[0]
-        return list(items) if items.ndim else None
-    return list(items) if isinstance(items, list | tuple) else None
 
 
 def read_lists(

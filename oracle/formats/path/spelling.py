@@ -10,6 +10,7 @@ import re
 
 from ...base.wording import printable
 from ...model.checked import CheckedProblem, label_texts
+from ..json_values import json_list
 from ..readings import Ambiguous
 
 SPACES = re.compile(r"\s++|\Z")
@@ -61,13 +62,8 @@ def may_be_joined(words: list[str], labels: list[str]) -> bool:
 
 def listed_path(text: str, problem: CheckedProblem) -> list[int] | None:
     """The path, if the text is a JSON list with a name for each step."""
-    if not text.startswith('["'):
-        return None
-    try:
-        names = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    if len(names) != problem.n_steps or not all(isinstance(name, str) for name in names):
+    names = json_list(text) if text.startswith('["') else None
+    if not names or len(names) != problem.n_steps or not all(isinstance(name, str) for name in names):
         return None
     return _looked_up([printable(name).strip() for name in names], bare_labels(problem))
 

@@ -1,14 +1,12 @@
 """Paths as Python functions return them."""
 
-import math
 from typing import Any
-
-import numpy as np
 
 from ...base.errors import InputError, located
 from ...base.wording import described
 from ...model.checked import CheckedProblem
-from ...model.tables import exact_number, plain_array
+from ..returned import only_item
+from ..sums.numbers import value_of
 from .answer import NO_PATH_ANSWER, Claim, PathAnswer
 from .answers import read_paths, reader_for
 
@@ -27,12 +25,4 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
 
 def read_claim(value: Any) -> Claim:
     with located("log_probability"):
-        number = plain_array(value)
-        if isinstance(number, np.ndarray):
-            if number.size != 1:
-                raise InputError(f"expected one number, found an array of shape {number.shape}")
-            number = number.item()
-        if isinstance(number, float) and not math.isfinite(number):
-            return number
-        exact = exact_number(number)
-        return -math.inf if exact is None else exact
+        return value_of(only_item(value), decimal_commas=False)

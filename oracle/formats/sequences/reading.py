@@ -1,16 +1,22 @@
-"""Recognises what kind of observations file this is, and reads it."""
+"""Recognises what kind of observations file this is, reads it, and joins each sequence to a model."""
 
 import contextlib
+import itertools
 import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...base import limits
-from ...base.errors import InputError
+from ...base.errors import InputError, located
+from ...base.files import Location, display_name, read_counted
 from ...base.wording import described
+from ...model.building.model import Model
+from ...model.checked import CheckedProblem
 from ..cells import Row
+from ..foreign import named_for_what_it_is
 from ..npy import NPY_MARK, read_npy
 from ..printed.lexer import lex
 from ..readings import Reading
@@ -22,6 +28,20 @@ from .found import Sequences, look_up
 from .rows import read_rows
 
 _NULL = "\0null"  # JSON's null, as a token that is no one's symbol
+
+
+def observed(model: Model, path: Location) -> tuple[list[CheckedProblem], Reading[Sequences]]:
+    sample = model.sample
+    n_symbols = len(sample.by_symbol.keys)
+    alphabet = Alphabet(sample.symbols, n_symbols, sample.base or 0, sample.missing, model.symbols_have_order)
+    source = Source(read_counted(path, limits.SEQUENCES, partial(sequence_counter, alphabet=alphabet)))
+    with located(display_name(path)):
+        try:
+            reading = read_sequences(source, alphabet)
+        except InputError as error:
+            raise named_for_what_it_is(source, "observations", error) from None
+        named = itertools.zip_longest(reading.value.indices, reading.value.names or [])
+        return [model.observing(indices, name) for indices, name in named], reading
 
 
 def read_sequences(source: Source, alphabet: Alphabet) -> Reading[Sequences]:

@@ -9,9 +9,8 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.numerals import whole_number
 from ...base.wording import quoted, suggestion
-from ..cells import SPACES, Row, count_up, separators_in, split_rows
+from ..cells import SPACES, Row, count_steps, count_up, first_jump, separators_in, split_rows
 from ..readings import Reading, fitting_readings, only_reading
-from ..steps import count_steps, first_jump
 from .alphabet import USUAL_FOR_MISSING, Alphabet, UnknownToken
 from .found import ADVICE, Sequences, look_up
 

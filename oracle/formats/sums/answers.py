@@ -14,10 +14,10 @@ from ...base.errors import InputError, located
 from ...base.number_text import as_float
 from ...base.wording import counted, described, quoted
 from ...model.frames import axis_labels
-from ...model.tables import plain_array
 from ...model.text_tables import nearest_floats
 from ..printed.cases import Answer, noted
 from ..readings import Reading
+from ..returned import items_of, only_item
 from .labels import ROWS_ARE_STATES, are_state_names, column_order
 from .numbers import Value, value_of
 
@@ -69,17 +69,14 @@ class TableAnswer(Answer):
     def transposed(self) -> "TableAnswer":
         return self.rearranged(np.transpose)
 
+    def reshaped(self, shape: tuple[int, ...]) -> "TableAnswer":
+        return self.rearranged(lambda cells: cells.reshape(shape))
+
 
 def total_from_value(value: Any) -> TotalAnswer:
     float_types: set[str] = set()
     try:
-        item = plain_array(value, float_types)
-        if isinstance(item, list | tuple) and len(item) == 1:  # as a batch of one gives
-            item = plain_array(item[0], float_types)
-        if isinstance(item, np.ndarray):
-            if item.size != 1:
-                raise InputError(f"expected one number, found an array of shape {item.shape}")
-            item = item.ravel()[0]
+        item = only_item(value, float_types)
         return TotalAnswer(value_of(item), float_types=frozenset(float_types))
     except InputError as error:
         return TotalAnswer(unreadable=str(error))
@@ -103,21 +100,17 @@ def table_from_value(value: Any, shape: Shape) -> TableAnswer:
 
 
 def _table_of(value: Any, float_types: set[str]) -> TableAnswer:
-    rows = plain_array(value, float_types)
-    if isinstance(rows, list | tuple) and len(rows) == 1 and getattr(rows[0], "ndim", None) == 2:  # a batch of one
-        rows = plain_array(rows[0], float_types)
+    rows = items_of(value, 2, float_types)
+    if rows is None:
+        raise InputError(f"expected a row for each step, found {described(value)}")
     if isinstance(rows, np.ndarray) and rows.size:
-        rows = rows[0] if rows.ndim == 3 and len(rows) == 1 else rows  # as a batch of one gives
         if rows.ndim != 2:
             raise InputError(f"expected a row for each step, found an array of shape {rows.shape}")
         if rows.dtype == np.float64:
             return TableAnswer(rows.copy())
-    if not isinstance(rows, list | tuple | np.ndarray) or getattr(rows, "ndim", 1) == 0:
-        raise InputError(f"expected a row for each step, found {described(value)}")
     listed = []
     for step, row in enumerate(rows):
-        items = plain_array(row, float_types)
-        if not isinstance(items, list | tuple | np.ndarray) or getattr(items, "ndim", 1) == 0:
+        if (items := items_of(row, None, float_types)) is None:
             raise InputError(f"expected a row for step {step}, found {described(row)}")
         listed.append(list(items))
     return table_of_items(listed, float_types)

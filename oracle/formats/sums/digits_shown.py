@@ -31,7 +31,7 @@ class Digits(NamedTuple):
     rounded_to: Ints  # its places, less any that may be padding
 
 
-def _digits_of(numbers: Array) -> Digits:
+def digits_of(numbers: Array) -> Digits:
     """Of text that is known to be numbers. It is searched all at once, as one array of bytes."""
     words = numbers.ravel().tolist()
     text = "\n".join(words).encode().lower() + b"\n"
@@ -93,7 +93,7 @@ def _as_decimal(word: str) -> str:
 
 def cut_from_total(word: str, is_log: bool) -> tuple[Fraction, Fraction]:
     """And what its last digit is worth."""
-    shown = _digits_of(np.array([word], object))
+    shown = digits_of(np.array([word], object))
     looks_whole, places, significant = bool(shown.looks_whole[0]), int(shown.places[0]), int(shown.significant[0])
     if not shown.is_decimal[0]:
         return Fraction(0), Fraction(0)
@@ -111,7 +111,7 @@ def cut_from_table(words: Array, by_column: bool) -> Floats:
 
     R and pandas choose that for each column.
     """
-    shown = _digits_of(words)
+    shown = digits_of(words)
     last_place = _last_place(shown, axis=None)
     if by_column:  # a column may show fewer digits than the table, or only a 0.0 that the others explain
         last_place = np.minimum(last_place, _last_place(shown, axis=0))

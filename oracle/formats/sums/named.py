@@ -17,6 +17,7 @@ from ...model.building.arranging import arrange
 from ...model.building.names import Names, is_keyed
 from ...model.placement import TableForm
 from ...model.tables import plain_array
+from ..json_values import InvalidJson, cases_in, check_nesting, without_repeats
 from ..printed.cases import Answer, Expected, read_cases
 from ..printed.displays import undecorated
 from ..printed.lexer import lex
@@ -83,7 +84,7 @@ def _table_of(value: Any, form: TableForm, is_batch: bool, is_printed: bool) -> 
     table = table_of_items(array.reshape(-1, array.shape[-1] if array.ndim else 1).tolist(), float_types)
     if is_printed and table.items is not None:
         table = replace(table, cut=cut_from_table(table.items, by_column=False))
-    return _reshaped(replace(table, float_types=frozenset(float_types)), array.shape)
+    return replace(table, float_types=frozenset(float_types)).reshaped(array.shape)
 
 
 def _array_of(value: Any, float_types: set[str], may_pad: bool, most_axes: int) -> Array:
@@ -105,22 +106,14 @@ def _array_of(value: Any, float_types: set[str], may_pad: bool, most_axes: int) 
     return array
 
 
-def _reshaped(table: TableAnswer, shape: tuple[int, ...]) -> TableAnswer:
-    items = None if table.items is None else table.items.reshape(shape)
-    cut = table.cut.reshape(shape) if isinstance(table.cut, np.ndarray) else table.cut
-    return replace(table, values=table.values.reshape(shape), items=items, cut=cut)
-
-
 def _fitted(table: TableAnswer, form: TableForm) -> TableAnswer:
     """A vector may come as one row or one column, and a table with no entries in any shape."""
     shape = table.values.shape
     is_vector = len(form.shape) == 1 and shape in ((1, *form.shape), (*form.shape, 1))
-    return _reshaped(table, form.shape) if is_vector or table.values.size == math.prod(form.shape) == 0 else table
+    return table.reshaped(form.shape) if is_vector or table.values.size == math.prod(form.shape) == 0 else table
 
 
-def read_named_tables(
-    output: bytes | str, forms: list[Forms], possible: list[bool], base: int = 0
-) -> list[NamedTables]:
+def read_named_tables(output: bytes | str, forms: list[Forms], possible: list[bool]) -> list[NamedTables]:
     """One answer for each case."""
     try:
         objects = _json_objects(output if isinstance(output, str) else decode(output))
@@ -141,25 +134,11 @@ def _json_objects(text: str) -> list[Any] | None:
     """Of a text that is JSON objects, one after another or in a list. Numbers stay text."""
     if not re.match(r"\s*\[?\s*\{", text):
         return None
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=str, parse_int=str, parse_constant=str)
-    objects, text = [], text.strip()
+    check_nesting(text)
     try:
-        while text:
-            value, end = decoder.raw_decode(text)
-            objects += value if isinstance(value, list) else [value]
-            text = text[end:].lstrip()
-    except (ValueError, RecursionError) as error:
-        if isinstance(error, InputError):
-            raise
+        return [value for _, value in cases_in(text.strip())]
+    except InvalidJson:
         return None  # it may be a dict as Python prints it
-    return objects
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(members := dict(pairs)) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise InputError(f"{quoted(next(key for key in members if keys.count(key) > 1))} is given twice")
-    return members
 
 
 def _sections(text: str, forms: Forms) -> dict[str, str]:
@@ -168,7 +147,7 @@ def _sections(text: str, forms: Forms) -> dict[str, str]:
     first, *parts = re.split(_HEADING % "|".join(names), text.strip().removeprefix("{").removesuffix("}"))
     if parts and not first.strip():
         headed = zip(parts[::2], parts[1::2], strict=True)
-        return _without_repeats([(names[name.lower()], own.strip("\n").rstrip(", \n")) for name, own in headed])
+        return without_repeats([(names[name.lower()], own.strip("\n").rstrip(", \n")) for name, own in headed])
     if not text.strip() or len(forms) == 1:
         return dict.fromkeys(forms if text.strip() else (), text)
     if len(parts := _HYPHENS.split(text)) == 2 and {"transition", "emission"} <= forms.keys():  # as Rosalind has it
@@ -189,10 +168,10 @@ def _table_from_text(text: str, form: TableForm) -> TableAnswer:
         table = table_from_text(text, rows)
     elif len(set(map(len, printed.arrays))) == 1:
         table = table_of_words([row for array in printed.arrays for row in array], rows)
-        return _reshaped(table, (len(printed.arrays), len(printed.arrays[0]), table.values.shape[1]))
+        return table.reshaped((len(printed.arrays), len(printed.arrays[0]), table.values.shape[1]))
     else:
         raise InputError("its matrices differ in their number of rows")
-    return _reshaped(table, shape) if table.has(rows) else table
+    return table.reshaped(shape) if table.has(rows) else table
 
 
 def _rows_numbered(text: str, names: tuple[str, ...] | None) -> str | None:

@@ -13,11 +13,10 @@ from ...base.errors import InputError
 from ...base.wording import counted, quoted
 from ...model.frames import Labels
 from ...model.headings import direction, names_source
-from ..cells import count_up
+from ..cells import count_steps, count_up, first_jump
 from ..keys import END_LABELS, START_LABELS, special_label
 from ..readings import Reading
 from ..source import Source
-from ..steps import count_steps, first_jump
 from .forms import Fit, read_grid
 from .grid import Grid, are_automatic, in_number_order
 from .sheet import is_number

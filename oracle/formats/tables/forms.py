@@ -13,7 +13,7 @@ from ...base.wording import quoted
 from ...model.frames import Labels
 from ...model.headings import direction
 from ...model.tables import read_table
-from ..cells import SPACES, Row, are_integers, count_up, separators_in, split_rows
+from ..cells import SPACES, Row, are_integers, count_up, distinct_labels, separators_in, split_rows
 from ..npy import NPY_MARK, read_npy
 from ..readings import Misfit, Reading, fitting_readings, only_reading
 from ..source import Source
@@ -148,30 +148,19 @@ def _are_number_labels(cells: list[str], known: Labels | list[str]) -> bool:
 def _matrix(sheet: Sheet, has_labels: bool, separator: str, is_log: bool) -> Grid:
     header, body = sheet.header, sheet.body
     values, decimal_commas = read_numbers(body, sheet.width, int(has_labels), is_log)
-    rows = _labels([(row.line, row.cells[0]) for row in body], "row") if has_labels else None
+    rows = distinct_labels((Row(line, cells[:1]) for line, cells in body), "row label") if has_labels else None
     columns, corner = None, ""
     if header:
         if len(header.cells) < values.shape[1]:
             raise InputError(f"line {header.line}: expected {values.shape[1]:,} labels, found {len(header.cells):,}")
         corner = header.cells[0] if len(header.cells) > values.shape[1] else ""
-        columns = _labels([(header.line, cell) for cell in header.cells[-values.shape[1] :]], "column")
+        columns = distinct_labels([Row(header.line, header.cells[-values.shape[1] :])], "column label")
     labelled = " and ".join(name for name, labels in (("rows", rows), ("columns", columns)) if labels)
     labelling = f"with labelled {labelled}" if labelled else "without labels"
     shape = f"{values.shape[0]:,} × {values.shape[1]:,}"
     how = f"a {shape} table {labelling}{_details(sheet, separator, decimal_commas)}"
     of_rows, _, of_columns = corner.replace("/", "\\").partition("\\")
     return Grid(values, rows, columns, how, titles=sheet.title_texts, headings=(of_rows, of_columns))
-
-
-def _labels(cells: list[tuple[int, str]], axis: str) -> Labels:
-    seen: dict[str, None] = {}
-    for line, label in cells:
-        if not label:
-            raise InputError(f"line {line}: a {axis} has no label")
-        if label in seen:
-            raise InputError(f"line {line}: the {axis} label {quoted(label)} is repeated")
-        seen[label] = None
-    return tuple(seen)
 
 
 def _details(sheet: Sheet, separator: str, decimal_commas: bool) -> str:

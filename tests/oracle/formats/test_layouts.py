@@ -9,7 +9,7 @@ import pytest
 from problems import ROOT
 
 from hmm_verify import oracle
-from hmm_verify.oracle.formats import forecast, girlfriend, weather
+from hmm_verify.oracle.formats.contests import FORECAST, GIRLFRIEND, WEATHER
 from hmm_verify.oracle.formats.conversion import converted
 from hmm_verify.oracle.formats.loading import read_data
 from hmm_verify.oracle.formats.registry import format_named
@@ -140,11 +140,10 @@ def test_validation(settings, text, broken):
     assert len(found) == len(broken) and all(map(str.__contains__, found, broken))
 
 
-@pytest.mark.parametrize("module", [weather, girlfriend, forecast])
-def test_the_contests_are_layouts(module):
-    name = module.__name__.rpartition(".")[2]
-    assert module.LAYOUT in (ROOT / "docs/reference/layouts.md").read_text()
-    by_name, by_layout = (oracle.load(ROOT / f"examples/{name}.in", format) for format in (name, module.LAYOUT))
+@pytest.mark.parametrize(("name", "layout"), [("weather", WEATHER), ("girlfriend", GIRLFRIEND), ("forecast", FORECAST)])
+def test_the_contests_are_layouts(name, layout):
+    assert layout in (ROOT / "docs/reference/layouts.md").read_text()
+    by_name, by_layout = (oracle.load(ROOT / f"examples/{name}.in", format) for format in (name, layout))
     assert oracle.certify(by_name) == oracle.certify(by_layout)
 
 
