@@ -166,7 +166,7 @@ def _close_call(dice: Dice, space: Space, last_symbol: int, nats: float) -> Rung
 
 def call_span(space: Space) -> tuple[float, float]:
     """Down to a gap that is still clear of what rounding may explain."""
-    resolved = 128 * float(UNIT_ROUNDOFF[space.float_type])
+    resolved = min(128 * float(UNIT_ROUNDOFF[space.float_type]), 0.1)  # bfloat16 resolves no close call at all
     return 0.2, max(resolved, 2.5 / 10 ** most_digits(space))
 
 

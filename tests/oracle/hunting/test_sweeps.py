@@ -57,6 +57,7 @@ for each in hunted_graphs.MODELS:
         PLANTED[f"{each} log zero"] = hunted_graphs.finite_log_zero, (30.0, 1e7), each, "strong-evidence"
 SQUARE = "off-diagonal", "long-segment"  # their problems grow as the square of the level
 ALWAYS_MEASURED = "rnnt slack", "dtw floor", "segments log zero", "longest piece", "graph ceiling"
+PASSED = set()  # the top of a sweep is costly, and often the same problem on every seed
 
 
 def correct(model):
@@ -127,7 +128,9 @@ def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(mod
         target = DecoderTarget(BEST_PATH, space, decode, decoder_demand(None, None, "float64"))
         return all(target.attempt(trial.instance)[0].accepted for trial in trials)
 
-    assert passes(correct(model), trials)
+    unseen = {trial.instance.key: trial for trial in trials if (model, trial.instance.key) not in PASSED}
+    assert passes(correct(model), unseen.values())
+    PASSED.update((model, key) for key, trial in unseen.items() if trial.height == 1)
     for name, (plant, span, own_model, family) in PLANTED.items():
         if own_model == model:
             decode = plant(drawn(*span, seed=f"{name} {seed}"))

@@ -30,10 +30,10 @@ def assert_passes(decode, seed, **keywords):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("dtype", ["float64", "float32", "float16"])
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16", "float64"])
 @pytest.mark.parametrize("model", MODELS)
 def test_a_correct_decoder_passes_in_each_type(model, dtype, seed):
-    assert_passes(hunted.best_path, seed, model=model, dtype=dtype, zeros=seed % 3 != 1, **cheaply(model, 28))
+    assert_passes(hunted.best_path, seed, model=model, dtype=dtype, zeros=seed % 3 != 1, **cheaply(model, 21))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
