@@ -47,7 +47,7 @@ def draw(name: str, space: Space, dice: Dice, states: int, steps: int) -> Decima
         symbols = _symbols(name, rules, dice, states)
         if symbols == 1 and name == "underflow":  # the only symbol has probability 1
             return None
-        size = Size(states, symbols, steps, rules.most_digits or _ANY_DIGITS)
+        size = Size(states, symbols, steps, rules.most_digits or _ANY_DIGITS, rules)
         drawn = space.conformed(family.draw(dice, size))
         if rules.has_end:
             drawn = _with_end(drawn, dice, least_tenths=1)

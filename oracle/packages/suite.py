@@ -24,6 +24,7 @@ from .contest import Contest
 
 _CASES = 10  # from a family of small problems
 _LARGE_DRAWS = 5  # in search of one large problem that is fair
+_LENGTHS = 4, 6, 9, 14, 20, 30, 45, 70, 100  # of near-products with wider gaps
 _HEIGHTS = 0.25, 0.5, 0.75, 1  # on each ladder of a graded family
 
 
@@ -99,7 +100,7 @@ class Suite:
         rules = self._rules
         closest = self._drawn(NEAR_PRODUCTS, rules, 3)
         few_digits = replace(rules, most_digits=min(2, rules.most_digits or 2))
-        lengths = [steps for steps in (4, 6, 9, 14, 20, 30, 45, 70, 100) if steps < closest[0].n_steps]
+        lengths = [steps for steps in _LENGTHS if products.fewest_steps(rules) <= steps < closest[0].n_steps]
         wider = [self._drawn(NEAR_PRODUCTS, few_digits, 1, steps=steps)[0] for steps in lengths]
         return [each for model in [*wider, *closest] for each in (model, products.with_other_winner(model))]
 

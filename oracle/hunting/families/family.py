@@ -20,6 +20,7 @@ class Size(NamedTuple):
     symbols: int
     steps: int
     most_digits: int
+    rules: Rules = Rules()  # for what else the format demands
 
     def digits(self, wanted: int) -> int:
         """At least enough for positive rows with some variety, if the format has them."""

@@ -98,6 +98,26 @@ def test_near_products_come_close_on_either_side(generated, format_name, most_ga
     assert winners == {0, 1}
 
 
+@pytest.mark.parametrize("n_symbols", [2, 3, 4])
+@pytest.mark.parametrize(
+    "tables", ["start transition emission;", "transition emission; start=first-row", "transition emission;"]
+)
+def test_more_states_make_up_for_few_symbols(generated, tables, n_symbols):
+    """Zeros leave two paths, which are followed here one step at a time."""
+    layout = f"T K M observations {tables} percent K<=18 M<={n_symbols} T<=601"
+    (problem,) = generated("near-products", format_name=layout, cases=1)
+    model = describe(problem._trellis)
+    weights = [Fraction(weight) for weight in model["start"]]
+    for step, symbol in enumerate(model["observations"]):
+        alive = [(weight, row) for weight, row in zip(weights, model["transition"], strict=True) if weight]
+        if step:
+            weights = [sum(weight * Fraction(row[to]) for weight, row in alive) for to in range(problem.n_states)]
+        weights = [weight * Fraction(row[symbol]) for weight, row in zip(weights, model["emission"], strict=True)]
+    worse, better = sorted(filter(None, weights))
+    assert 0 < better / worse - 1 < 1e-11
+    assert oracle.solve(problem).path[-1] == weights.index(better)
+
+
 @pytest.mark.parametrize("format_name", ["json", "weather", "girlfriend"])
 def test_greedy_decoding_fails_an_exercise(generated, format_name):
     for problem in generated("exercise", format_name=format_name):
