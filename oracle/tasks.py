@@ -18,6 +18,7 @@ class Task(NamedTuple):
     printout: str  # in render/: the Printout of `solve`
     explainer: str = "sums.explanation.EXPLAINER"  # in render/: the Explainer of `explain`
     worked: tuple[str, ...] = ()  # the sections of a worked solution, in render/worked/solution.py
+    graph_explainer: str = "graph.explanation.SUMS_EXPLAINER"  # for a problem that has no steps
 
 
 def _cells_task(*worked: str) -> Task:
@@ -29,13 +30,27 @@ _POSTERIORS = (*_FORWARD, "backward", "posteriors")
 
 _COUNTS = "counts.explanation.EXPLAINER"
 TASKS = {
-    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER", _VITERBI),
+    "path": Task(
+        "path.question.BestPath",
+        "path.printout.BestPrintout",
+        "path.explanation.EXPLAINER",
+        _VITERBI,
+        "graph.explanation.EXPLAINER",
+    ),
     "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", worked=_POSTERIORS),
-    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout", worked=_FILTERING),
+    "filtering": Task(
+        "sums.question.FilteringQuestion",
+        "sums.printout.TablePrintout",
+        "sums.explanation.FILTERING_EXPLAINER",
+        _FILTERING,
+    ),
     "posterior-path": Task(
-        "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", worked=(*_POSTERIORS, "posterior_path")
+        "sums.question.PosteriorPath",
+        "sums.printout.PosteriorPathPrintout",
+        "sums.explanation.POSTERIOR_PATH_EXPLAINER",
+        (*_POSTERIORS, "posterior_path"),
     ),
     "counts": Task("counts.question.CountsQuestion", "counts.printout.TablesPrintout", _COUNTS),
     "pair-posteriors": Task("counts.question.PairPosteriorsQuestion", "counts.printout.PairsPrintout", _COUNTS),
@@ -69,8 +84,7 @@ def printout_for(task: str, top: int | None) -> type[Printout[Any]]:
 
 
 def explainer_for(task: str, problem: CheckedProblem) -> Explainer:
-    on_graph = "graph.explanation.EXPLAINER" if task == "path" else "graph.explanation.SUMS_EXPLAINER"
-    explainer: Explainer = _part("render", TASKS[task].explainer if problem.has_steps else on_graph)
+    explainer: Explainer = _part("render", TASKS[task].explainer if problem.has_steps else TASKS[task].graph_explainer)
     return explainer
 
 

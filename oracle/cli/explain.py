@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import click
 
 from ..base.errors import InputError
@@ -92,7 +90,7 @@ def explain(
     n_cases, own_base = len(document.problems), document.format.base
     if number > n_cases:
         raise InputError(f"there is no case {number}: {display_name(problem)} has {counted(n_cases, 'case')}")
-    display = Display(step, everything, logs, own_base if base is None else base, own_base)
+    display = Display(step, everything, logs or question.is_log, own_base if base is None else base, own_base)
     display.check(document.problems[number - 1])
     explainer = explainer_for(task, document.problems[number - 1])
 
@@ -124,7 +122,6 @@ def _worked_text(problem: CheckedProblem, task: str, display: Display, as_latex:
     problem.require_steps("a worked solution")
     from ..render.worked import markup, solution  # sympy is slow to import
 
-    display = replace(display, logs=display.logs or task.startswith("log-"))
     blocks = solution.worked_solution(problem, TASKS[task].worked, display)
     return markup.as_latex(blocks) if as_latex else markup.as_markdown(blocks)
 

@@ -23,6 +23,7 @@ class Question(ABC, Generic[Solved, Answer]):
 
     needs_steps = True  # whether it can be asked only of a trellis
     has_ties = False  # whether a tie rule picks among its answers
+    is_log = False  # whether its answers are natural logs
 
     def __init__(self, name: str) -> None:
         self.name = name  # of the task

@@ -1,12 +1,24 @@
 """A window of the trellis as text, with a column for each step."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ..judging.window import Cell, Window
 from .layout import columns, width
 
 _LINE = 110  # characters
 _MOST_POINTERS = 3  # of one cell
+
+Mark = tuple[str, str, Collection[Cell]]  # a sign, its meaning, and the cells that have it
+
+_MEANINGS = {
+    "viterbi": "the best probability of reaching each state, with that step's likelihood",
+    "forward": "the sum over all ways from the start into each state, with that step's likelihood",
+    "backward": "the sum over all ways on from each state to the end, without that step's likelihood",
+}
+
+
+def table_caption(algorithm: str, in_logs: bool) -> str:
+    return f"{algorithm.capitalize()}{', in natural logs' if in_logs else ''}: {_MEANINGS[algorithm]}"
 
 
 def grid_lines(window: Window, headers: Mapping[str, list[str]], texts: Mapping[Cell, str]) -> list[str]:
@@ -26,6 +38,19 @@ def grid_lines(window: Window, headers: Mapping[str, list[str]], texts: Mapping[
         if lines:
             lines.append("")
         lines += columns([list(row) for row in zip(*block, strict=True)])
+    return lines
+
+
+def marked_lines(window: Window, texts: Mapping[Cell, str], marks: list[Mark], wrong: Collection[Cell]) -> list[str]:
+    """A grid with signs after some of its cells, and under it their legend."""
+    marks = [*marks, ("!", "the answer is wrong here", wrong)]
+    marked = {
+        cell: f"{text} {''.join(sign for sign, _, cells in marks if cell in cells)}".rstrip()
+        for cell, text in texts.items()
+    }
+    lines = grid_lines(window, window.headers, marked)
+    if legend := [f"{sign} {meaning}" for sign, meaning, cells in marks if cells]:
+        lines.append("  " + "   ".join(legend))
     return lines
 
 

@@ -24,6 +24,11 @@ _MOST_HUNTED = 200_000  # steps × moves
 class CellsQuestion(TableQuestion[SolvedCells]):
     """Its name says which table: `viterbi`, `log-forward` and so on."""
 
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.is_log = name.startswith("log-")
+        self.algorithm: Algorithm = read_choice("task", name.removeprefix("log-"), get_args(Algorithm))
+
     def check(self, problem: CheckedProblem) -> None:
         trellis = problem.trellis
         limits.FILLED_CELLS.check(trellis.n_steps * trellis.n_states)
@@ -33,8 +38,7 @@ class CellsQuestion(TableQuestion[SolvedCells]):
         """There is only one engine, which is the textbook's."""
         read_choice("engine", engine, ENGINES)
         self.check(problem)
-        algorithm: Algorithm = read_choice("task", self.name.removeprefix("log-"), get_args(Algorithm))
-        return SolvedCells(problem, algorithm, is_log=self.name.startswith("log-"))
+        return SolvedCells(problem, self.algorithm, self.is_log)
 
     def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
         """Plain cells must lie well within the range of the type."""

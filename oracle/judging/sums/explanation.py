@@ -22,17 +22,11 @@ LogTable = dict[int, list[Fraction | None]]
 @dataclass(frozen=True, eq=False)
 class SumsExplanation:
     solved: SolvedSums
-    task: str
+    task: str  # only to be shown
     finding: Finding | None
     display: Display
-
-    @property
-    def smoothed(self) -> bool:
-        return self.task != "filtering"
-
-    @property
-    def in_logs(self) -> bool:
-        return self.display.logs or self.task == "log-total"
+    smoothed: bool = True  # posteriors, and not filtering
+    marks_path: bool = False  # the posterior path
 
     @cached_property
     def steps(self) -> range:
@@ -60,8 +54,8 @@ class SumsExplanation:
 
     @cached_property
     def chosen_cells(self) -> set[Cell]:
-        """Those of the posterior path, if that is the task."""
-        path = self.solved.posterior_path if self.task == "posterior-path" else None
+        """Those of the posterior path, if it is marked."""
+        path = self.solved.posterior_path if self.marks_path else None
         return set() if path is None else {(step, int(path[step])) for step in self.steps}
 
     @cached_property

@@ -42,7 +42,7 @@ def refuse_a_score(claimed_score: Any) -> None:
 
 
 class TotalQuestion(SumQuestion[TotalAnswer]):
-    is_log = needs_steps = False
+    needs_steps = False
 
     def suits(self, problems: Callable[[], list[CheckedProblem]], float_type: str) -> bool:
         """A plain total must lie well within the range of the type."""

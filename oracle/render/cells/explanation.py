@@ -13,23 +13,19 @@ from ...judging.path.explanation import back_pointers, viterbi_table
 from ...judging.path.solving import solve_as_judged
 from ...judging.window import Cell, Display, Window, steps_shown, window_of
 from ..explainer import Explainer
-from ..grid import grid_lines, pointer_lines, scope_lines
+from ..grid import marked_lines, pointer_lines, scope_lines, table_caption
 from ..json_output import finite
 from ..layout import width
 from ..notation import Notation
 from ..picture import SMALL_CHARACTER, Kind, Picture, Point
 
-MEANINGS = {
-    "viterbi": "the best probability of reaching each state, with that step's likelihood",
-    "forward": "the sum over all ways from the start into each state, with that step's likelihood",
-    "backward": "the sum over all ways on from each state to the end, without that step's likelihood",
-}
 _MOST_LABELLED = 2  # states; with more, the weights of the moves would cover each other
 
 
 @dataclass(frozen=True, eq=False)
 class CellsExplanation:
     solved: SolvedCells
+    task: str  # only to be shown
     finding: Finding | None
     display: Display
 
@@ -58,12 +54,11 @@ class CellsExplanation:
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation.of(self.solved.problem, self.solved.is_log or self.display.logs)
+        return Notation.of(self.solved.problem, self.display.logs)
 
     @property
     def caption(self) -> str:
-        unit = ", in natural logs" if self.notation.in_logs else ""
-        return f"{self.solved.algorithm.capitalize()}{unit}: {MEANINGS[self.solved.algorithm]}"
+        return table_caption(self.solved.algorithm, self.display.logs)
 
     @cached_property
     def texts(self) -> dict[Cell, str]:
@@ -72,24 +67,15 @@ class CellsExplanation:
 
 def _text(explanation: CellsExplanation) -> str:
     window = explanation.window
-    marks = [
-        ("*", "on the best path", set(explanation.best_cells)),
-        ("!", "the answer is wrong here", set(explanation.wrong_cells)),
-    ]
-    texts = {
-        cell: f"{text} {''.join(mark for mark, _, cells in marks if cell in cells)}".rstrip()
-        for cell, text in explanation.texts.items()
-    }
-    lines = [*scope_lines(window), explanation.caption, *grid_lines(window, window.headers, texts)]
-    if legend := [f"{mark} {meaning}" for mark, meaning, cells in marks if cells]:
-        lines.append("  " + "   ".join(legend))
-    return "\n".join([*lines, *pointer_lines(window, explanation.pointers)])
+    on_path = "*", "on the best path", set(explanation.best_cells)
+    table = marked_lines(window, explanation.texts, [on_path], set(explanation.wrong_cells))
+    return "\n".join([*scope_lines(window), explanation.caption, *table, *pointer_lines(window, explanation.pointers)])
 
 
 def _members(explanation: CellsExplanation) -> dict[str, Any]:
     window, solved = explanation.window, explanation.solved
     members = {
-        "task": f"log-{solved.algorithm}" if solved.is_log else solved.algorithm,
+        "task": explanation.task,
         "steps": list(window.steps),
         "states": window.states,
         "table": [[finite(float(solved.values[step, state])) for state in window.states] for step in window.steps],
@@ -155,7 +141,7 @@ def _note(explanation: CellsExplanation, is_labelled: bool) -> str:
 
 
 EXPLAINER = Explainer(
-    explain=lambda question, solved, finding, display: CellsExplanation(solved, finding, display),
+    explain=lambda question, solved, finding, display: CellsExplanation(solved, question.name, finding, display),
     text=_text,
     members=_members,
     picture=_picture,

@@ -7,7 +7,7 @@ from ...base.number_text import as_float, rounded_text
 from ...judging.sums.explanation import LogTable, SumsExplanation
 from ...judging.sums.solving import NO_POSTERIORS
 from ..explainer import Explainer
-from ..grid import grid_lines, scope_lines
+from ..grid import Mark, grid_lines, marked_lines, scope_lines, table_caption
 from ..json_output import finite
 from .machine import total_members
 from .svg import draw
@@ -15,23 +15,14 @@ from .values import power_text, total_line
 
 _DIGITS = 6
 
-_FORWARD = "the sum over all ways from the start into each state, with that step's likelihood"
-_BACKWARD = "the sum over all ways on from each state to the end, without that step's likelihood"
-
 
 def explanation_text(explanation: SumsExplanation) -> str:
-    forward, backward = explanation.log_tables
-    unit = ", in natural logs" if explanation.in_logs else ""
-    lines = [total_line(explanation.solved.sums, exactly=False), *scope_lines(explanation.window)]
-    lines += ["", f"Forward{unit}: {_FORWARD}", *_sums(explanation, forward)]
-    lines += ["", f"Backward{unit}: {_BACKWARD}", *_sums(explanation, backward)]
+    window, in_logs = explanation.window, explanation.display.logs
+    lines = [total_line(explanation.solved.sums, exactly=False), *scope_lines(window)]
+    for algorithm, table in zip(("forward", "backward"), explanation.log_tables, strict=True):
+        texts = {(step, state): _sum_text(table[step][state], in_logs) for step, state in window.cells}
+        lines += ["", table_caption(algorithm, in_logs), *grid_lines(window, window.headers, texts)]
     return "\n".join([*lines, "", *_marginals(explanation)])
-
-
-def _sums(explanation: SumsExplanation, table: LogTable) -> list[str]:
-    window = explanation.window
-    texts = {(step, state): _sum_text(table[step][state], explanation.in_logs) for step, state in window.cells}
-    return grid_lines(window, window.headers, texts)
 
 
 def _sum_text(log: Fraction | None, in_logs: bool) -> str:
@@ -44,24 +35,17 @@ def _marginals(explanation: SumsExplanation) -> list[str]:
     marginals, window = explanation.marginals, explanation.posterior_window
     if marginals is None:
         return [NO_POSTERIORS]
-    marks = [
+    marks: list[Mark] = [
         ("*", "most probable", explanation.chosen_cells),
         ("=", f"tied, and not chosen by {explanation.solved.tie}", explanation.tied_cells),
-        ("!", "the answer is wrong here", explanation.wrong_cells),
     ]
-    texts = {}
-    for cell in window.cells:
-        own_marks = "".join(mark for mark, _, cells in marks if cell in cells)
-        texts[cell] = f"{marginals[cell]:.{_DIGITS}g} {own_marks}".rstrip()
+    texts = {cell: f"{marginals[cell]:.{_DIGITS}g}" for cell in window.cells}
     caption = (
         "Posteriors: forward × backward / total" if explanation.smoothed else "Filtering: forward / its step's sum"
     )
     if not window.problem.labels_are_states:
         caption += ", added up over the states of each label"
-    lines = [caption, *grid_lines(window, window.headers, texts)]
-    if legend := [f"{mark} {meaning}" for mark, meaning, cells in marks if cells]:
-        lines.append("  " + "   ".join(legend))
-    return lines
+    return [caption, *marked_lines(window, texts, marks, explanation.wrong_cells)]
 
 
 def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
@@ -85,9 +69,15 @@ def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
     }
 
 
-EXPLAINER = Explainer(
-    explain=lambda question, solved, finding, display: SumsExplanation(solved, question.name, finding, display),
-    text=explanation_text,
-    members=explanation_members,
-    picture=draw,
-)
+def _explainer(**settings: bool) -> Explainer:
+    return Explainer(
+        lambda question, solved, finding, display: SumsExplanation(solved, question.name, finding, display, **settings),
+        explanation_text,
+        explanation_members,
+        draw,
+    )
+
+
+EXPLAINER = _explainer()
+FILTERING_EXPLAINER = _explainer(smoothed=False)
+POSTERIOR_PATH_EXPLAINER = _explainer(marks_path=True)
