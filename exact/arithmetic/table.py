@@ -30,6 +30,7 @@ class Table:
     keys: Array
     is_log: bool
     palette: tuple[Entry, ...] | Numerals | None = None
+    typed_as_fractions: bool = False  # so 1/4 is to be shown as that, and not as 0.25
 
     def entry(self, key: float) -> Entry:
         if self.palette is not None:
@@ -51,7 +52,7 @@ class Table:
 
     def rearranged(self, keys: Array) -> Table:
         """A table of the same kind, for a slice or transpose of `self.keys`."""
-        return Table(np.ascontiguousarray(keys), self.is_log, self.palette)
+        return Table(np.ascontiguousarray(keys), self.is_log, self.palette, self.typed_as_fractions)
 
     def with_zero(self) -> Table:
         """A flat table with one more entry at its end, of weight 0."""

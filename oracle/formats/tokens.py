@@ -160,7 +160,7 @@ class Tokens:
         if len(tokens) < size:
             raise self.unexpected(entry(len(tokens)))
         keys = np.fromiter(map(numbers.__getitem__, tokens), np.intp, size).reshape(shape)
-        self.tables.append(Table(keys, False, tuple(palette)))
+        self.tables.append(Table(keys, False, tuple(palette), any("/" in token for token in numbers)))
         return self.tables[-1]
 
     def rest_of_line(self) -> int:

@@ -137,7 +137,9 @@ def _exact_table(key: str, shape: tuple[int, ...], items: list[Any], float_types
             known[label] = palette.setdefault(entry, n_deferred + len(palette)) if index is None else index
         found.append(known[label])
     keys[unread] = found
-    return Table(keys.reshape(shape), is_log, numerals.followed_by(palette) if numerals else tuple(palette))
+    entries = numerals.followed_by(palette) if numerals else tuple(palette)
+    has_fractions = any(isinstance(items[place], str) and "/" in items[place] for place in unread[:_MANY_TEXTS])
+    return Table(keys.reshape(shape), is_log, entries, has_fractions)
 
 
 def _identity(item: Any) -> tuple[type, Any]:

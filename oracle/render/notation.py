@@ -21,13 +21,14 @@ class Notation:
 
     @classmethod
     def of(cls, problem: CheckedProblem, in_logs: bool = False) -> "Notation":
-        """In fractions only if some weight, such as 1/3, is no decimal. An even start may just be implied."""
+        """In fractions if some weight was typed so, or is no decimal. An even start alone does not count."""
         start, *tables = problem.trellis.tables
         if start.logs.min() < start.logs.max():
             tables.append(start)
         palettes = [table.palette for table in tables if isinstance(table.palette, tuple) and not table.is_log]
         denominators = {entry.denominator for palette in palettes for entry in palette[:_MOST_LOOKED_AT] if entry}
-        return cls(any(pow(10, each.bit_length(), each) for each in denominators), in_logs)
+        needs_fractions = any(pow(10, each.bit_length(), each) for each in denominators)
+        return cls(needs_fractions or any(table.typed_as_fractions for table in tables), in_logs)
 
     def text(self, weight: Weight) -> str:
         """Exact if that is short, and otherwise after a ≈."""

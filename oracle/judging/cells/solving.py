@@ -1,6 +1,7 @@
 """A problem with its Viterbi, forward or backward table, and the arithmetic that gives each cell."""
 
 import decimal
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -35,10 +36,7 @@ class Way(NamedTuple):
 
     @property
     def weight(self) -> Weight:
-        weight = self.value
-        for factor in self.factors:
-            weight *= factor
-        return weight
+        return math.prod(self.factors, start=self.value)
 
 
 class Working(NamedTuple):

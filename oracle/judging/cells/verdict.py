@@ -2,7 +2,6 @@
 
 import decimal
 import itertools
-import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -17,7 +16,7 @@ from hmm_verify.exact.base.arrays import Array, Flags, quiet_floats
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...formats.sums.answers import TableAnswer
-from ...formats.sums.digits_shown import FEWEST_SHOWN, MATLAB_DIGITS
+from ...formats.sums.digits_shown import FEWEST_SHOWN, MATLAB_DIGITS, Digits, digits_of
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
 from ..finding import Finding, Verdict
 from ..sums.allowance import FLOAT64_CAP, NARROW_FLOOR, stored_error, working_type
@@ -49,14 +48,39 @@ class CellCheck:
         return given
 
     @cached_property
+    def _shown(self) -> Digits | None:
+        """None if the answer was not printed."""
+        is_printed = isinstance(self.answer.cut, np.ndarray)
+        return digits_of(self.answer.items) if is_printed and self.answer.items is not None else None
+
+    @cached_property
+    def _own_cut(self) -> Array:
+        """Half a unit in the last place of each printed decimal."""
+        if self._shown is None:
+            return np.full(self.given.shape, Decimal(0))
+        halves = cell_by_cell(lambda places: Decimal((0, (5,), -places - 1)), self._shown.places)
+        return np.where(self._shown.is_decimal, halves, Decimal(0))
+
+    @cached_property
     def cut(self) -> Array:
-        """What printing may have changed each cell by: to the table's last place, or to its own if it shows enough."""
-        cut = np.full(self.given.shape, Decimal(0))
-        if isinstance(self.answer.cut, np.ndarray) and self.answer.items is not None:
-            for cell, word in np.ndenumerate(self.answer.items):
-                of_table = float(self.answer.cut[cell])
-                cut[cell] = max(Decimal(of_table if of_table > _FINEST_CUT else 0), _own_cut(word, self.solved.is_log))
-        return cut
+        """What printing may have changed each cell by: to the table's last place, or to its own if it shows enough.
+
+        Plain cells matter in proportion, however small they are. So a 0 is not taken for a rounded one.
+        """
+        shown = self._shown
+        if shown is None:
+            return self._own_cut
+        of_table = cell_by_cell(Decimal, np.where(self.answer.cut > _FINEST_CUT, self.answer.cut, 0))
+        if self.solved.is_log:
+            shows_enough = (shown.places >= FEWEST_SHOWN) | (shown.significant >= MATLAB_DIGITS)
+        else:
+            shows_enough = shown.significant >= FEWEST_SHOWN
+            of_table[shown.significant == 0] = Decimal(0)
+        return np.where(shows_enough, np.maximum(self._own_cut, of_table), of_table)
+
+    def is_right_as_written(self, cell: Cell) -> bool:
+        """A wrong cell may be, if it shows too few digits to be taken as rounded."""
+        return bool(self.errors[cell] <= self._own_cut[cell])
 
     @cached_property
     @quiet_floats
@@ -149,6 +173,8 @@ class CellCheck:
         with decimal.localcontext(solved.numbers.context):
             if not all(value == -np.inf or abs(value) < _FURTHEST_FOLLOWED for value in self.given[before]):
                 return []
+            if all(value == (-np.inf if solved.is_log else 0) for value in self.given[before]):
+                return []  # going on from nothing but zeros shows no working
             for own in zip(
                 *(self._stands_for((before, state)) for state in range(solved.problem.n_states)), strict=True
             ):
@@ -175,21 +201,6 @@ class CellCheck:
         with decimal.localcontext(_CONTEXT):
             distances = _distances(self.given, table)
             return all(distances[cell] <= self._reach(cell) for cell in np.ndindex(*table.shape))
-
-
-def _own_cut(word: str, is_log: bool) -> Decimal:
-    """Half a unit in a number's last place, if it shows two significant digits, or for a log two places.
-
-    People round each cell as they please. But 0.5 or 1.0 is more likely to be meant as exact.
-    """
-    _, digits, exponent = _CONTEXT.create_decimal(word.strip()).as_tuple()
-    if not isinstance(exponent, int):  # it is no decimal
-        return Decimal(0)
-    if is_log:
-        shows_enough = exponent <= -FEWEST_SHOWN or len(digits) >= MATLAB_DIGITS
-    else:
-        shows_enough = len(digits) >= FEWEST_SHOWN and not re.fullmatch(r"\W?[0-9]\.0(e.*)?", word, re.I)
-    return Decimal((0, (5,), exponent - 1)) if shows_enough and any(digits) and "." in word else Decimal(0)
 
 
 def _distances(one: Array, other: Array) -> Array:

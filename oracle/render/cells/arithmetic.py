@@ -15,7 +15,7 @@ from ...judging.cells.solving import Working
 from ..notation import Notation
 
 _MAX, _LN, _OVER, _DIFFERENCE = map(sympy.Function, ["max", "ln", "over", "difference"])
-_MOST_WITH_ZEROS = 4  # of more ways than this, those of weight 0 are left out
+_MOST_WITH_ZEROS = 3  # of more ways than this, those of weight 0 are left out
 
 
 class _Text(StrPrinter):  # type: ignore[misc]
@@ -47,7 +47,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         if "e^" in text:
             factor, _, power = text.partition("e^")
             return f"{self._number(factor.removesuffix('·')) if factor else ''}e^{{{self._number(power.strip('()'))}}}"
-        return self._number(text)
+        return self._number(text).replace("…", r"\dots")
 
     def _number(self, text: str) -> str:
         if "/" in text:
@@ -86,6 +86,8 @@ class Arithmetic:
         factors = list(map(self.number, working.factors))
         written = [self.product([self.number(way.value), *map(self.number, way.factors)]) for way in ways]
         stages = [written, [self.number(way.weight) for way in ways]] if len(ways) > 1 else [written]
+        if len(ways) > 1 and not all(working.factors):  # a likelihood of 0 spares the work
+            stages = [[_MAX(sympy.Symbol("…")) if is_maximum else sympy.Symbol("(…)")]]
         sides = [[self.joined(terms, is_maximum), *factors] if terms else factors for terms in stages]
         return self._printed([*map(self.product, filter(None, sides)), self.number(working.value)], name)
 

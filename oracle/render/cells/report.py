@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ...base.number_text import rounded_text
-from ...base.wording import counted
+from ...base.wording import counted, shortened
 from ...judging.cells.verdict import CellCheck, CellsFinding
 from ...judging.window import Cell, observed_texts, row_titles
 from ..notation import Notation
@@ -36,6 +36,9 @@ def details(finding: CellsFinding) -> list[str]:
     lines = _cell_lines("the first wrong cell", check, first)
     if isinstance(check.tolerance, Fraction):
         lines.append(f"  a cell may be off by {rounded_text(check.tolerance)}")
+    elif check.is_right_as_written(first):
+        enough = "two decimal places" if finding.solved.is_log else "two significant digits"
+        lines.append(f"  that may be rounding, but it has too few digits to judge; give at least {enough}")
     elif check.follows(first):
         lines.append("  it does follow from the rounded numbers before it, so keep more digits as you go")
     if not n_later:
@@ -68,7 +71,7 @@ def _cell_lines(name: str, check: CellCheck, cell: Cell) -> list[str]:
     place = f"{title if problem.states else f'state {title}'} at {problem.step_noun} {step:,}"
     observed = [f", observing {text}" for text in observed_texts(problem, base, range(step, step + 1))]
     place += f" (the {_ordinal(step + 1)}{''.join(observed)})"  # students may count from 1
-    given, true = _told_apart(check, cell)
+    given, true = _as_fractions(check, cell) or _told_apart(check, cell)
     lines = [f"{name} is {place}: it has {given}, and should have {true}"]
     working = solved.working(step, state)
     if sum(1 for way in working.ways if way.weight) <= _MOST_WAYS:
@@ -80,6 +83,15 @@ def _cell_lines(name: str, check: CellCheck, cell: Cell) -> list[str]:
 def _ordinal(number: int) -> str:
     ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number:,}{ending}"
+
+
+def _as_fractions(check: CellCheck, cell: Cell) -> tuple[str, str] | None:
+    """The answer's cell and the true one, if the first was typed as a fraction and the second is a short one."""
+    word = None if check.answer.items is None else check.answer.items[cell]
+    if not (isinstance(word, str) and "/" in word):
+        return None
+    true = Notation(in_fractions=True, in_logs=check.solved.is_log).exact_text(check.solved.weight(*cell))
+    return (shortened(word), true) if true else None
 
 
 def _told_apart(check: CellCheck, cell: Cell) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The sections of a worked solution: the model, each table with every cell written out, and what is read from them."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -52,7 +53,7 @@ class _Solution:
     def model(self) -> Iterator[Block]:
         trellis, states, noun = self.problem.trellis, self._states, self.problem.step_noun
         yield Heading("The model")
-        if self._arithmetic.notation.in_logs:
+        if self.display.logs:
             yield Paragraph(["Every number is a natural log, so the products in the formulas are worked as sums."])
         columns: dict[str, Callable[[int], Weight]] = {"start": lambda state: trellis.factors(0, 0, state)[0]}
         line: list[str | Math] = ["Row ", Math("i"), " has the start weight ", Math(r"\pi_i")]
@@ -83,7 +84,9 @@ class _Solution:
     def path(self) -> Iterator[Block]:
         yield Heading("The best path")
         solved, working = solve_as_judged(self.problem), self._ending("viterbi")
-        yield Paragraph(["Its probability is ", self._equation(working, is_maximum=True), "."])
+        yield Paragraph(
+            [f"Its {'log ' if self.display.logs else ''}probability is ", self._equation(working, is_maximum=True), "."]
+        )
         if not solved.possible:
             yield Paragraph(["No path is possible."])
             return
@@ -162,8 +165,7 @@ class _Solution:
             return
 
         def share(step: int, state: int) -> Weight:
-            first, *others = parts(step, state)
-            return Way(state, first, tuple(others)).weight / whole(step)
+            return math.prod(parts(step, state), start=ONE) / whole(step)
 
         for step in range(self.problem.n_steps):
             lines: list[Line] = []

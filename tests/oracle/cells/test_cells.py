@@ -82,6 +82,9 @@ def marked(cli, write):
     [
         FORWARD,
         "0.32 0.02\n0.040 0.069\n0.0235 0.0051",
+        "32% 2%\n4.0% 6.9%\n2.3% 0.507%",
+        "0,32;0,02\n0,04040;0,069\n0,023;0,005066",
+        "0.320 0.020\n0.040 0.069\n0.023 0.005",
         "8/25 1/50\n101/2500 69/1000\n0.023496 5.066e-3",
         "hot 0.32 0.0404 0.023496\ncold 0.02 0.069 0.005066",
         "t=1 t=2 t=3\nCold: 0.02 0.069 0.005066\nHot: 0.32 0.0404 0.023496",
@@ -114,6 +117,32 @@ def test_ways_to_write_a_table(marked, answer):
 )
 def test_wrong_tables_fail(marked, answer):
     assert marked("forward", answer).startswith(("case 1: wrong-value", "case 1: malformed"))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["1.0e-9 0\n1.0e-18 0", "1.0e-9 0.0\n1.0e-18 2.0e-19", "0.000000001 0.000000000\n0.000000000 0.000000000"],
+)
+def test_zero_does_not_pass_for_a_small_cell(marked, answer):
+    problem = {"start": [1, 1], "transition": [[1, 0], [0, 1]], "likelihoods": [["1e-9", "2e-10"], ["1e-9", "1e-9"]]}
+    report = marked("viterbi", answer, problem=problem)
+    assert "state 1 at step 0 (the 1st): it has 0, and should have 2e-10" in report and "too few digits" in report
+
+
+def test_two_significant_digits_are_enough_whatever_they_are(marked):
+    problem = {"start": [1, 1, 1], "transition": [[1] * 3] * 3, "likelihoods": [["6.04", "403.4", "0.123456"]]}
+    assert "correct" in marked("forward", "6.0 403 0.123456", problem=problem)
+    for wrong in "6 403 0.123456", "6.1 403 0.123456", "6.0 404 0.123456", "6.0 4e2 0.123456":
+        assert "wrong-value" in marked("forward", wrong, problem=problem)
+
+
+def test_a_table_of_zeros_gets_no_marks_for_method(marked):
+    assert "5 more wrong cells do not follow" in marked("forward", "0 0\n0 0\n0 0")
+    assert "5 more wrong cells do not follow" in marked("log-forward", "-inf -inf\n" * 3)
+
+
+def test_a_fraction_is_corrected_with_a_fraction(marked):
+    assert "it has 7/25, and should have 8/25" in marked("forward", FORWARD.replace("0.32", "7/25"))
 
 
 def test_a_square_table_lies_as_its_labels_say():

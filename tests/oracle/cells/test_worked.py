@@ -36,6 +36,20 @@ def test_fractions_stay_fractions_and_tied_pointers_are_all_shown(cli, write):
     assert {"0 1 2/3", "0 - 0 or 1", "1 - 1"} <= set(rows_of(cli("explain", write(problem)).out))
 
 
+def test_weights_are_shown_as_they_were_typed(cli, write):
+    layout = ["--format", "K T start transition likelihoods"]
+    for quarter, row in ("1/4", "0 1/4 * 1/16 *"), ("0.25", "0 0.25 * 0.0625 *"):
+        in_json = write({"start": [1], "transition": [[1]], "likelihoods": [[quarter]] * 2})
+        assert row in rows_of(cli("explain", in_json).out)
+        assert row in rows_of(cli("explain", write(f"1 2 1 1 {quarter} {quarter}"), *layout, "--task", "viterbi").out)
+
+
+def test_a_likelihood_of_zero_spares_the_working(cli, write):
+    problem = write({"start": [1, 2], "transition": [[1, 1], [1, 1]], "likelihoods": [[1, 1], [0, 1]]})
+    assert r"v_{1} = \max(\dots) \times 0 = 0$" in cli("explain", problem, "--markdown").out
+    assert r"_{1} = (\dots) \times 0 = 0$" in cli("explain", problem, "--task", "total", "--markdown").out
+
+
 def test_the_first_step_of_a_window_has_its_pointers(cli, write):
     problem = {"start": [1, 0], "transition": [[0, 1], [1, 0]], "likelihoods": [[1, 1]] * 100}
     window = cli("explain", write(problem), "--step", 52, "--json").json
