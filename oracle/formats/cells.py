@@ -25,7 +25,7 @@ class Row(NamedTuple):
 def separators_in(text: str) -> Iterator[str]:
     """The names of those that the text may be split by, the likeliest first."""
     yield from (name for name, delimiter in _DELIMITERS.items() if delimiter in text)
-    if not _has_empty_tab_cells(text):
+    if not has_empty_cells(text, "\t"):
         yield SPACES
 
 
@@ -45,15 +45,14 @@ def cell_counter(head: bytes) -> Callable[[bytes], int]:
     return count
 
 
-def _has_empty_tab_cells(text: str) -> bool:
-    """Splitting such a text at white space would close the gaps, and move cells into other columns."""
-    if "\t" not in text:
-        return False
-    rows = [line.split("\t") for line in text.split("\n") if "\t" in line and line.strip()]
+def has_empty_cells(text: str, delimiter: str) -> bool:
+    """Splitting such a text into words would close the gaps, and move cells into other columns."""
+    lines = text.split("\n") if delimiter in text else []
+    rows = [line.split(delimiter) for line in lines if delimiter in line and line.strip(delimiter).strip()]
     if len(set(map(len, rows))) != 1:
         return False
-    first, *others = zip(*rows, strict=True)
-    return any("" in column and any(column) for column in [first[1:], *others])  # a header's corner may be empty
+    rows[0][0] = rows[0][0] or rows[-1][0]  # a header's corner may be empty
+    return any("" in column and any(column) for column in zip(*rows, strict=True))
 
 
 def split_rows(text: str, separator: str, has_quotes: bool = True) -> list[Row]:

@@ -67,11 +67,13 @@ def fitting_readings(
 
 def only_reading(readings: list[Reading[Read]]) -> Reading[Read]:
     """Raises Ambiguous if there are several."""
-    first, *others = readings
-    if not others:
-        return first
-    second = others[0]
+    if len(readings) > 1:
+        raise ambiguity(readings[0], readings[1])
+    return readings[0]
+
+
+def ambiguity(first: Reading[object], second: Reading[object]) -> Ambiguous:
     advice = first.advice
     if second.advice != advice:
         advice = f"for the first, {first.advice}; for the second, {second.advice}"
-    raise Ambiguous(f"it can be read as {first.form}, or as {second.form}; {advice}")
+    return Ambiguous(f"it can be read as {first.form}, or as {second.form}; {advice}")

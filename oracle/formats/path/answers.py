@@ -8,7 +8,7 @@ from ...base.errors import InputError
 from ...model.checked import CheckedProblem
 from ..format import Format
 from ..printed.cases import Expected, read_cases
-from ..readings import Reading, fitting_readings, only_reading
+from ..readings import Reading, ambiguity
 from ..text import decode
 from .answer import PathAnswer
 from .bed import read_bed
@@ -42,20 +42,22 @@ def names_of(readers: list[PathReader]) -> set[str]:
 def read_paths(output: bytes | str, readers: list[PathReader], possible: Iterable[bool]) -> list[PathAnswer]:
     if paths := as_solve_prints(output, readers, [1] * len(readers)):
         return [path for (path,) in paths]
-    expected = Expected([1] * len(readers), possible, names_of(readers))
+    may_be_blank = (reader.takes_no_labels for reader in readers)
+    expected = Expected([1] * len(readers), possible, names_of(readers), may_be_blank=may_be_blank)
     answers = read_cases(output, expected, lambda text, case: readers[case].read(text), PathAnswer)
     if not all(reader.problem.has_steps for reader in readers):  # BED has a state for each position
         return answers
-    is_whole = not any(answer.flaw(reader.problem) for answer, reader in zip(answers, readers, strict=True))
+    flaws = (answer.flaw(reader.problem) for answer, reader in zip(answers, readers, strict=True))
     try:
         bed = read_bed(output if isinstance(output, str) else decode(output), readers)
-        if bed and is_whole and not any(answer.unreadable for answer in bed.value):
-            forms = [lambda: bed, lambda: Reading(answers, "paths", "print them as JSON lists")]
-            is_whole = False  # until it is known that they agree
-            only_reading(fitting_readings(forms, lambda one, other: all(map(PathAnswer.same_as, one, other))))
     except InputError as error:
-        return answers if is_whole else [PathAnswer(unreadable=str(error))] * len(readers)
-    return bed.value if bed and not is_whole else answers
+        return [PathAnswer(unreadable=str(error))] * len(readers) if any(flaws) else answers
+    if bed and (any(flaws) or all(map(PathAnswer.same_as, bed.value, answers))):
+        return bed.value
+    if not bed or any(answer.unreadable for answer in bed.value):
+        return answers
+    both = ambiguity(bed, Reading(answers, "paths", "print them as JSON lists"))
+    return [PathAnswer(unreadable=str(both))] * len(readers)
 
 
 def as_solve_prints(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[list[PathAnswer]] | None:

@@ -17,7 +17,7 @@ from ...base.wording import counted, printable, quoted
 from ...model.checked import CheckedProblem, label_texts
 from ..printed.cases import noted
 from ..printed.lexer import SEPARATOR
-from ..readings import Misfit, Reading, only_reading
+from ..readings import Misfit, Reading, ambiguity
 from .answer import PathAnswer
 from .forms import PathReader
 
@@ -73,7 +73,7 @@ def read_bed(text: str, readers: list[PathReader]) -> Reading[list[PathAnswer]] 
         is_whole_path = int(start) == 0 and int(end) in lengths and len(fields) - 1 in lengths
         if name not in names and not has_tabs and is_whole_path and "".join(rest).isdigit():
             as_bed = Reading(None, f"BED for a sequence {quoted(name)}", "put tabs between its columns")
-            only_reading([as_bed, Reading(None, "a path after a label", "begin it with 'Path:'")])
+            raise ambiguity(as_bed, Reading(None, "a path after a label", "begin it with 'Path:'"))
         spaced = (" ".join(rest[:count]) for count in range(min(len(rest), _MOST_WORDS), 1, -1))
         label = rest[0] if has_tabs else next((words for words in spaced if words in states), rest[0])
         runs.setdefault(name, []).append(Run(int(start), int(end), label, number))

@@ -18,7 +18,7 @@ from ...model.checked import CheckedProblem
 from ..cells import count_up
 from ..printed.cases import lines_of, noted
 from ..printed.displays import undecorated
-from ..printed.lexer import CALL, SEPARATOR, Printed, lex, odd_names, split_comments, split_title
+from ..printed.lexer import CALL, SEPARATOR, Printed, lex, odd_names, refuse_empty_cells, split_comments, split_title
 from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
 from ..returned import as_lists, items_of, whole_item
 from .answer import NO_PATH_ANSWER, PathAnswer
@@ -26,6 +26,7 @@ from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_nam
 
 _ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
 _SEPARATORS = re.compile(rf"{SEPARATOR}++|\Z")
+_ONE_LINE_OF_NUMBERS = re.compile(r"[0-9]{1,9}(?> [0-9]{1,9})++\s*")
 CUT_SHORT = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
 _ADVICE = "print the path alone"
 _ANY_CASE = "the letter case of the names does not matter"
@@ -45,6 +46,11 @@ class PathReader:
     def names(self) -> dict[str, int]:
         labels = bare_labels(self.problem) if self.problem.states and not self.numbers_only else []
         return {name: index for index, name in enumerate(labels)}
+
+    @property
+    def takes_no_labels(self) -> bool:
+        """Whether some path has none, so that a blank line is an answer."""
+        return False
 
     def literally(self, text: str) -> PathAnswer | None:
         """A name for each step, and nothing else, is read in no other way: a name may look like anything."""
@@ -102,6 +108,8 @@ class PathReader:
         return entries
 
     def _in_any_form(self, text: str) -> PathAnswer:
+        if not self.names and _ONE_LINE_OF_NUMBERS.fullmatch(text):  # no other form fits, and there may be thousands
+            return PathAnswer(np.array(text.split(), np.int64) - self.base, self.base)
         titles, text = self.split_titles(text)
         forms = [partial(form, text) for form in (self._row, self._column, self._tagged)]
         readings = fitting_readings(forms, PathAnswer.same_as)
@@ -136,6 +144,7 @@ class PathReader:
             if header:
                 raise Misfit(f"the rows below {quoted(' '.join(header))} differ in their number of words")
             return None
+        refuse_empty_cells(text, n_steps, 1)
         reading = self._among_columns(header, [list(column) for column in zip(*rows, strict=True)])
         return reading and replace(reading, value=noted(Reading(reading.value), map(" ".join, titles)))
 

@@ -68,6 +68,10 @@ class GraphReader(PathReader):
         values = self.problem.spelling.values
         return {} if values.guess_code else {text: code for code, text in enumerate(values) if isinstance(text, str)}
 
+    @property
+    def takes_no_labels(self) -> bool:
+        return self.problem.path_of(np.zeros(0, np.int64)) is not None
+
     def literally(self, text: str) -> GraphAnswer | None:
         """Labels with spaces between them, unless a label that has spaces in it could be meant."""
         if not text.split() or self.problem.label_width or any(name in text for name in self._spaced_names):
@@ -96,7 +100,7 @@ class GraphReader(PathReader):
     def list_items(self, text: str) -> list[str]:
         """One array of cells is one path, and so is [] where a path may have no labels."""
         is_one_array = self.problem.label_width and len(lex(text).arrays) == 1
-        if is_one_array or (text.strip() == "[]" and self.problem.path_of(np.zeros(0, np.int64)) is not None):
+        if is_one_array or (text.strip() == "[]" and self.takes_no_labels):
             return [text]
         return super().list_items(text)
 

@@ -37,8 +37,9 @@ AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 def noted(reading: Reading[AnyAnswer], titles: Iterable[str] = ()) -> AnyAnswer:
     """The answer, with notes on how it was read, and on the titles that stood above it."""
     set_aside = (*(f"the title {quoted(title)}" for title in titles if title), *reading.set_aside)
-    notes = replace(reading, set_aside=set_aside).notes
-    return replace(reading.value, notes=(*notes, *reading.value.notes)) if notes else reading.value
+    if not set_aside and not reading.assumed:
+        return reading.value
+    return replace(reading.value, notes=(*replace(reading, set_aside=set_aside).notes, *reading.value.notes))
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Expected:
     possible: Iterable[bool]  # which cases have a path, as the others may print nothing. Read only if cases are missing
     names: Collection[str] = ()  # none of them is taken for a title or a bracket
     is_row: Callable[[str], bool] = bool  # whether a line counts as one, unlike a header
+    may_be_blank: Iterable[bool] = ()  # for which cases a blank line is an answer. Read only if there is one
 
 
 class Line(NamedTuple):
@@ -91,6 +93,9 @@ def _split_cases(text: str, expected: Expected) -> Reading[dict[int, str]]:
         return _by_headings(list(map(int, parts[::2])), parts[1::2])
     if len(expected.heights) == 1:
         return Reading({0: text})
+    by_line = text.removesuffix("\n").split("\n")
+    if len(by_line) == len(expected.heights) and not all(map(str.strip, by_line)) and any(expected.may_be_blank):
+        return Reading(dict(enumerate(by_line)))
     lines = lines_of(text, expected.names, expected.is_row)
     heights = [max(height, 1) for height in expected.heights]  # a list of no paths is the row []
     texts, is_short = _parted(lines, heights)
@@ -154,8 +159,9 @@ def lines_of(text: str, names: Collection[str], is_row: Callable[[str], bool] = 
         comments, rest = split_comments(line := "\n".join(parts), names)
         title, rest = (line, "") if comments else split_title(rest, names)
         printed = Printed([], [])
-        with contextlib.suppress(InputError):  # its case will say what is wrong
-            printed = lex(rest, names) if "[" in rest or "(" in rest else printed
+        if "[" in rest or "(" in rest:
+            with contextlib.suppress(InputError):  # its case will say what is wrong
+                printed = lex(rest, names)
         n_rows = sum(map(len, printed.arrays)) or int(is_row(rest.strip()))
         if len(joined) == 1 and n_rows > 1 and not (title or printed.lines):
             are_apart = len(printed.arrays) > 1

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...base.wording import quoted
+from ..cells import count_up, has_empty_cells
+from ..readings import Misfit
 from .displays import R_HEADER_MARK, R_MARK, undecorated
 
 SEPARATOR = r"(?>[\s,;\[\]()]|--?>|=>|→)"
@@ -58,6 +60,17 @@ def lex(text: str, names: Collection[str] = ()) -> Printed:
     spelt = [re.escape(name) + ("" if re.fullmatch(SEPARATOR, name) else rf"(?={SEPARATOR}|$)") for name in odd]
     tokens = {"name": f"(?i:{'|'.join(spelt)})", **_TOKENS, "words": "(?!)"} if odd else _TOKENS
     return _parsed(text, re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in tokens.items())))
+
+
+def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
+    """`lex` skips them, so the numbers of the rows or another column could take their place."""
+    for delimiter in filter(text.__contains__, "" if "[" in text else ",;\t"):
+        cells = text.replace(" ", "").replace('"', "")
+        cells = re.sub(rf"\A(?>[^{delimiter}\n]*+{delimiter}*+\n)++", "", cells)  # a spreadsheet pads its titles
+        rows = [line.split(delimiter) for line in cells.strip("\n").split("\n")[-n_rows:]]
+        lacks_a_column = n_rows > 1 and all("" in row and len(row) == 1 + n_columns for row in rows)
+        if has_empty_cells(cells, delimiter) or (lacks_a_column and count_up([row[0] for row in rows])):
+            raise Misfit("some of its cells are empty")
 
 
 def odd_names(text: str, names: Collection[str]) -> list[str]:

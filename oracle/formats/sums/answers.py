@@ -30,6 +30,7 @@ class Shape(NamedTuple):
     base: int = 0  # what they count from, if they are numbers
     either_way: bool = False  # it may also have a row for each state, if those are labelled
     observed: Sequence[str] = ()  # what may then head the column of each step
+    row_names: Sequence[str] = ()  # if the rows are no steps
 
 
 @dataclass(frozen=True, eq=False)

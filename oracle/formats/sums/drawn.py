@@ -49,6 +49,14 @@ def split_by_state(rows: Rows, shape: Shape) -> tuple[Rows, Rows] | None:
     return None if order is None else (headers, [body[place][1:] for place in order])
 
 
+def refuse_a_missing_state(rows: Rows, shape: Shape) -> None:
+    """For rows that are not split by state, though some are labelled so."""
+    firsts = {row[0].removesuffix(":") for row in rows if len(row) > 1 and is_number(row[-1])}
+    lacking = [label for label in shape.labels if label not in firsts]
+    if lacking and any(label in firsts and not is_number(label) for label in {*shape.labels} - {*shape.observed}):
+        raise InputError(f"there is no row for the state {quoted(lacking[0])}")
+
+
 def _state_order(labels: list[str], shape: Shape) -> list[int] | None:
     """The place of each state among these labels, if they name the states."""
     try:

@@ -21,7 +21,9 @@ def are_state_names(tokens: list[str], labels: list[str]) -> bool:
     return sorted(tokens) == sorted(labels) and not any(map(is_number, tokens))
 
 
-def without_labels(header: list[str], rows: Rows, n_steps: int, labels: list[str]) -> tuple[list[str], Rows]:
+def without_labels(
+    header: list[str], rows: Rows, n_steps: int, labels: list[str], row_names: list[str]
+) -> tuple[list[str], Rows]:
     """Takes off a header that has numbers in it, and a first column that numbers the steps or names the states."""
     width = len(labels)
     name_at = 0 if header else 1  # pandas prints the name of the index on a line of its own, below the header
@@ -31,6 +33,8 @@ def without_labels(header: list[str], rows: Rows, n_steps: int, labels: list[str
         rows, header = rows[1:], rows[0]
     firsts = [row[0] for row in rows if row]
     numbers_the_steps = count_up(firsts) and all(len(row) == width + 1 for row in rows) and (header or len(rows) > 1)
+    if numbers_the_steps and firsts != row_names and sorted(firsts) == sorted(row_names):
+        raise InputError("its first column may number the rows, or name them in another order; leave it out")
     names_the_states = are_state_names(firsts, labels)
     if names_the_states and n_steps == width:  # then only the labels show that it is transposed
         raise InputError(ROWS_ARE_STATES)

@@ -15,6 +15,8 @@ from ...base.errors import InputError, located
 from ...base.wording import described, quoted, suggestion
 from ...model.building.arranging import arrange
 from ...model.building.names import Names, is_keyed
+from ...model.frames import axis_names
+from ...model.headings import direction
 from ...model.placement import TableForm
 from ...model.tables import plain_array
 from ..json_values import InvalidJson, cases_in, check_nesting, without_repeats
@@ -72,6 +74,8 @@ def unknown_table(key: Any, forms: Forms) -> str:
 def _table_of(value: Any, form: TableForm, is_batch: bool, is_printed: bool) -> TableAnswer:
     if value is None:
         raise InputError("expected a table, found None")
+    if len(form.shape) > 1 and (headings := _headings(value, form)) and direction(*headings) < 0:
+        raise InputError("its headings make each row the state that a move is to; transpose it")
     if isinstance(value, str):
         return _table_from_text(value, form)
     axes: list[Names | None] = [None] * (len(form.shape) - len(form.names))
@@ -85,6 +89,17 @@ def _table_of(value: Any, form: TableForm, is_batch: bool, is_printed: bool) -> 
     if is_printed and table.items is not None:
         table = replace(table, cut=cut_from_table(table.items, by_column=False))
     return replace(table, float_types=frozenset(float_types)).reshaped(array.shape)
+
+
+def _headings(value: Any, form: TableForm) -> list[str]:
+    """What a frame or a text calls its rows and its columns, if anything."""
+    if not isinstance(value, str):
+        return axis_names(value)[-2:] if len(axis_names(value)) > 1 else []
+    if as_pandas_prints := re.match(r"\s*(\w+) .*\n(\w+) *\n", value):
+        return [as_pandas_prints[2], as_pandas_prints[1]]
+    corner = re.match(r'\s*"?(\w+)(?:[\\/](\w+))?', value)
+    is_label = corner and any(corner[1] in names for names in form.names if names)
+    return list(corner.groups("")) if corner and not is_label else []
 
 
 def _array_of(value: Any, float_types: set[str], may_pad: bool, most_axes: int) -> Array:
@@ -144,7 +159,7 @@ def _json_objects(text: str) -> list[Any] | None:
 def _sections(text: str, forms: Forms) -> dict[str, str]:
     """The text of each table."""
     names = {name.removesuffix("s"): name for name in forms}
-    first, *parts = re.split(_HEADING % "|".join(names), text.strip().removeprefix("{").removesuffix("}"))
+    first, *parts = re.split(_HEADING % "|".join(names), re.sub(r"(?s)\A\{(.*)\}\Z", r"\1", text.strip()))
     if parts and not first.strip():
         headed = zip(parts[::2], parts[1::2], strict=True)
         return without_repeats([(names[name.lower()], own.strip("\n").rstrip(", \n")) for name, own in headed])
@@ -162,7 +177,7 @@ def _table_from_text(text: str, form: TableForm) -> TableAnswer:
         return table_from_text(column, Shape(shape[0], ["0"]))
     rows = Shape(math.prod(shape[:-1]), list(names[-1] or map(str, range(shape[-1]))))
     if len(shape) <= 2:
-        return table_from_text(_rows_numbered(text, names[0]) or text, rows)
+        return table_from_text(_rows_numbered(text, names[0]) or text, rows._replace(row_names=names[0] or ()))
     printed = lex(text, rows.labels)
     if printed.lines or not printed.arrays:
         table = table_from_text(text, rows)

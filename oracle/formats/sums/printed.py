@@ -12,7 +12,7 @@ from ...base.errors import InputError
 from ...base.wording import quoted
 from ..printed.cases import Expected, noted, read_cases
 from ..printed.displays import POWER_MARK, R_HEADER_MARK, R_MARK, undecorated
-from ..printed.lexer import lex, split_comments, split_title
+from ..printed.lexer import lex, refuse_empty_cells, split_comments, split_title
 from ..readings import Reading, fitting_readings, only_reading
 from . import drawn
 from .answers import Shape, TableAnswer, TotalAnswer, in_order, table_of_items
@@ -83,6 +83,7 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
         titles, text = [*titles, title], rest
     *above, text = _split_at_header(text, shape.labels)
     titles += above
+    refuse_empty_cells(text, shape.n_steps, len(shape.labels))
     if shape.either_way:
         text = drawn.without_rules(text, shape.labels)
     forms = [partial(_table, text, shape, "commas between the numbers")]
@@ -124,7 +125,8 @@ def _reading(text: str, shape: Shape) -> Reading[TableAnswer]:
     header, rows = _header_and_rows(text, shape.labels)
     if shape.either_way:
         rows = drawn.with_numbered_steps(rows, shape)
-    header, rows = without_labels(header, rows, shape.n_steps, shape.labels)
+        drawn.refuse_a_missing_state(rows, shape)
+    header, rows = without_labels(header, rows, shape.n_steps, shape.labels, [*shape.row_names])
     table = table_of_words(rows, shape, by_column=bool(header) or R_MARK in text)
     return in_order(table, header, shape) if header and rows else Reading(table)
 

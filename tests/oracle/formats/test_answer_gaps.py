@@ -1,0 +1,118 @@
+"""Empty cells, blank lines and labels that would change an answer if they were skipped."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hmm_verify import oracle
+from hmm_verify.oracle.api.problem import unwrap
+from hmm_verify.oracle.formats.jsonfile import Json
+from hmm_verify.oracle.formats.path.answers import read_answers
+from hmm_verify.oracle.formats.sums.answers import Shape
+from hmm_verify.oracle.formats.sums.named import tables_from_value
+from hmm_verify.oracle.formats.sums.printed import read_tables
+from hmm_verify.oracle.model.placement import TableForm
+
+ROWS = [[0, 1], [1, 0]]
+
+
+def table(text, shape=None):
+    (answer,) = read_tables(text, [shape or Shape(2, ["a", "b"])], [True])
+    return answer.unreadable or answer.values.tolist()
+
+
+def paths(text, *problems):
+    answers = read_answers(text.encode(), list(map(unwrap, problems)), [True] * len(problems), Json())
+    return [answer.unreadable or getattr(answer, "labels", answer.states.tolist()) for answer in answers]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b\n0,,1\n1,,0\n",
+        '"","a","b"\n"0",1,""\n"1",0,""\n',
+        "a,b\n0,1,\n1,0,\n",
+        "0,,1\n1,,0\n",
+        "0, ,1\n ,1,0\n",
+        "Results,,\n,a,b\n0,1,\n1,0,\n",
+    ],
+)
+def test_a_table_with_empty_cells_is_refused(text, delimiter):
+    assert table(text.replace(",", delimiter)) == "some of its cells are empty"
+
+
+def test_one_row_with_an_empty_cell():
+    assert table(",a,b\n0,,1", Shape(1, ["a", "b"])) == "some of its cells are empty"
+    assert table("0,1,", Shape(1, ["a", "b"])) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b\n0,0,1\n1,1,0",
+        "0,0,1,\n1,1,0,",
+        ",,a,b\n,,0,1\n,,,\n,,1,0",
+        "Results,,\n,a,b\n0,0,1\n1,1,0",
+        "[[0,1],\n[1,0]]",
+    ],
+)
+def test_margins_and_padding_are_no_cells(text):
+    assert table(text) == ROWS
+
+
+def test_a_delimiter_may_end_every_row():
+    assert table("a,b\n1,0,\n0,1,") == ROWS[::-1]
+
+
+@pytest.mark.parametrize("text", ["step,state\n0,\n1,\n2,\n", ",state,p\n0,,1\n1,,1\n2,,1\n", "state,p\n,0\n,1\n,2\n"])
+def test_no_other_column_stands_in_for_an_empty_path(text):
+    problem = oracle.Problem(start=[1] * 3, transition=np.ones((3, 3)), likelihoods=np.ones((3, 3)))
+    assert paths(text, problem) == ["some of its cells are empty"]
+
+
+@pytest.mark.parametrize("text", ["a 1 0", "a 1 0\na 0 1", "t 0 1\na: 1 0"])
+def test_a_state_without_a_row_is_named(text):
+    assert table(text, Shape(2, ["a", "b"], either_way=True)) == "there is no row for the state 'b'"
+
+
+def test_a_blank_line_is_a_path_with_no_labels():
+    silent = oracle.Problem(edges=[[0, 1, 1, "a"], [0, 1, 1, None]], source=0, sink=1)
+    spoken = oracle.Problem(edges=[[0, 1, 1, "a"]], source=0, sink=1)
+    assert paths("\na\n", spoken, silent) == [[], ["a"]]
+    assert paths("a\n\na\n", silent, silent) == [["a"], ["a"]]
+    assert paths("\na\n", spoken, spoken) == [["a"], []]
+
+
+def moves(value, names=("a", "b")):
+    answer = tables_from_value(value, {"transition": TableForm((2, 2), (names, names))})
+    return answer.unreadable or answer.tables["transition"].values.tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [lambda frame: frame, pd.DataFrame.to_csv, str, lambda frame: frame.to_csv(index_label="\\".join(axes(frame)))],
+)
+def test_moves_whose_headings_run_backwards_are_refused(form):
+    frame = pd.DataFrame([[1.5, 2.5], [3.5, 4.5]], [*"ab"], [*"ab"]).rename_axis(index="from", columns="to")
+    assert moves(form(frame)) == [[1.5, 2.5], [3.5, 4.5]]
+    assert "transpose it" in moves(form(frame.T))
+
+
+def axes(frame):
+    return frame.index.name, frame.columns.name
+
+
+def test_a_state_may_be_called_as_a_heading_is():
+    assert moves("to 0 1\nfro 1 0", ("to", "fro")) == ROWS
+
+
+def test_numbers_of_rows_that_are_also_names_in_another_order():
+    assert "may number the rows, or name them" in moves("0 0.5 0.5\n1 0.25 0.75", ("1", "0"))
+    assert moves("0 0 1\n1 1 0", ("0", "1")) == moves("0 1\n1 0", ("1", "0")) == ROWS
+
+
+def test_braces_must_match():
+    assert moves("{'transition': [[0, 1], [1, 0]]}") == ROWS
+    for text in '{"transition": [[0, 1], [1, 0]]', "transition: [[0, 1], [1, 0]]}":
+        assert isinstance(moves(text), str)
