@@ -183,3 +183,18 @@ def test_a_graphs_certificate_has_a_size_limit(monkeypatch):
         monkeypatch.setattr(proofs, "MOST_CHARACTERS", most)
         with pytest.raises(proofs.TooLarge):
             case_for(chain, "lex-min")
+
+
+def test_states_may_have_few_arcs_or_none():
+    arcs = [[0, 1, 1], [1, 0, 1], [1, 1, 1], [1, 2, 9], [2, 0, 9], [2, 3, 1]]
+    problem = oracle.Problem(start=[1, 0, 0, 0], arcs=arcs, likelihoods=np.ones((5, 4)))
+    (case,) = oracle.certify(problem)["cases"]
+    assert is_accepted(case) and case["path"] == [0, 1, 1, 2, 0]  # the least of the two that weigh 81
+    assert [bounds[3] for bounds in case["bounds"][:-1]] == [["0", "0"]] * 4
+
+
+def test_a_long_way_round_that_ties_gets_exact_bounds(monkeypatch):
+    """Each of its 40 logs is rounded up by nearly a half, so its rounded bound is far above the short way's."""
+    monkeypatch.setattr(wide, "digits_for", lambda _: 0)
+    edges = [(0, 41, "20.4", True), (41, 40, "0", True), *((node, node + 1, "0.51", True) for node in range(40))]
+    assert is_accepted(case_for(Drawn(42, edges, 0, 40), "lex-min"))
