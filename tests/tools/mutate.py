@@ -24,6 +24,7 @@ SURVIVORS = Path(__file__).with_name("survivors.txt")
 EXACT_STAGE = [
     *("arithmetic/digits", "arithmetic/numerals", "arithmetic/table", "arithmetic/weight"),
     *("best/continuations", "best/filtered", "best/wide", "checker", "proofs/certificate"),
+    "proofs/graph_certificate",
     *(f"lattice/{name}" for name in ("arcs", "counting", "ctc", "factors", "path_set", "optima", "ties", "trellis")),
 ]
 EXACT_TOPICS = [
