@@ -1,3 +1,4 @@
+import contextvars
 import sys
 import threading
 from fractions import Fraction
@@ -153,7 +154,8 @@ def test_progress_goes_only_to_its_own_thread(monkeypatch):
     heard, problem = [], oracle.Problem(**TIED)
     token = progress.listener.set(lambda *report: heard.append(report))
     try:
-        other = threading.Thread(target=oracle.solve, args=[problem])
+        # On free-threaded Python a new thread would begin with a copy of this one's context.
+        other = threading.Thread(target=contextvars.Context().run, args=[oracle.solve, problem])
         other.start()
         other.join()
         assert heard == []
