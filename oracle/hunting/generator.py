@@ -52,9 +52,10 @@ def draw(name: str, space: Space, dice: Dice, states: int, steps: int) -> Decima
         if rules.has_end:
             drawn = _with_end(drawn, dice, least_tenths=1)
         if space.end:
-            drawn = _with_end(drawn, dice, least_tenths=1 if rules.positive else 0)
+            least = 1 if rules.positive else 0
+            drawn = _with_end(drawn, dice, least_tenths=10 if family.has_rare_ties else least)
         if not space.normalized:
-            drawn = _unnormalised(drawn, dice)
+            drawn = _unnormalised(drawn, dice, family.has_rare_ties)
         if space.admits(drawn) == family.has_no_path:
             continue
         if family.finish is None:
@@ -78,9 +79,9 @@ def _with_end(model: DecimalModel, dice: Dice, least_tenths: int) -> DecimalMode
     return replace(model, end=tuple(tenth * dice.between(least_tenths, 10) for _ in model.start))
 
 
-def _unnormalised(model: DecimalModel, dice: Dice) -> DecimalModel:
+def _unnormalised(model: DecimalModel, dice: Dice, keeps_ties: bool) -> DecimalModel:
     """One factor for every weight keeps the ties. One for each weight is the harder test of anything else."""
-    common_factor = dice.between(2, 9) if dice.below(2) else None
+    common_factor = dice.between(2, 9) if keeps_ties or dice.below(2) else None
 
     def scaled(row: Row) -> Row:
         return tuple(weight * (common_factor or dice.between(1, 9)) for weight in row)

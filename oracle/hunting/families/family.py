@@ -41,6 +41,7 @@ class Family(Generic[Model]):
     least_digits: int = 1
     has_zeros: bool = False
     has_no_path: bool = False
+    has_rare_ties: bool = False  # so a hunt gives it equal end weights, and multiplies all its weights alike
     states: Callable[[Rules], int] | None = None  # where the size is the point
     steps: Callable[[Rules], int] | None = None
     symbols: Callable[[Rules], int] | None = None

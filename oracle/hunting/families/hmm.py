@@ -80,7 +80,9 @@ FAMILIES: dict[str, Family[DecimalModel]] = {
         ties.level_ties,
         least_states=4,  # with three, some lengths have no such problem
         least_steps=lambda _: 3,
+        has_rare_ties=True,
         finish=ties.if_rules_differ,
+        turns=0,  # it is slow to draw, and any one of them tells the rules apart
     ),
     "many-symbols": Family(
         "over 256 symbols", extremes.many_symbols, least_digits=3, least_symbols=257, symbols=lambda _: 257, large=True
