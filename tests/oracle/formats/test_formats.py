@@ -6,11 +6,12 @@ import re
 import subprocess
 import sys
 import zipfile
+import zlib
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from problems import COMMAND, EXAMPLES, TIED
+from problems import EXAMPLES, TIED
 
 from hmm_verify import oracle
 from hmm_verify.exact.proofs.certificate import describe
@@ -229,14 +230,18 @@ def test_npz_is_never_unpickled():
 
 
 def npz_declaring(shape, n_bytes):
-    archive = io.BytesIO()
-    with (
-        zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as members,
-        members.open("start.npy", "w") as file,
-    ):
-        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
-        for _ in range(n_bytes >> 20):
-            file.write(bytes(1 << 20))
+    """A megabyte of zeros is packed only once. The checksum is then wrong, but that shows only after unpacking."""
+    np.lib.format.write_array_header_1_0(
+        header := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": shape}
+    )
+    packer = zlib.compressobj(wbits=-15)
+    start, zeros = (
+        packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (header.getvalue(), bytes(1 << 20))
+    )
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as members:
+        members.writestr(member := zipfile.ZipInfo("start.npy"), start + zeros * (n_bytes >> 20) + packer.flush())
+        member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, header.tell() + n_bytes
+        member.CRC = zlib.crc32(header.getvalue())
     return archive.getvalue()
 
 
@@ -252,13 +257,24 @@ BOMBS = {
 }
 
 
+SOLVE_EACH = """
+import contextlib, io, json, sys
+from hmm_verify.oracle.cli.main import run
+for path in sys.argv[1:]:
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+        status = run(["solve", path])
+    print(json.dumps([status, out.getvalue(), err.getvalue()]))
+"""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
-@pytest.mark.parametrize("bomb", BOMBS)
-def test_limits_refuse_within_a_gigabyte(write, bomb):
-    content, message = BOMBS[bomb]
-    capped = ["bash", "-c", 'ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 exec "$@"', "-", *COMMAND]
-    run = subprocess.run([*capped, "solve", write(content())], capture_output=True, text=True)
-    assert (run.returncode, run.stdout, message in run.stderr) == (2, "", True), run.stderr
+def test_limits_refuse_within_a_gigabyte(write):
+    files = [write(content(), name) for name, (content, _) in BOMBS.items()]
+    capped = ["bash", "-c", 'ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 exec "$@"', "-", sys.executable]
+    run = subprocess.run([*capped, "-c", SOLVE_EACH, *files], capture_output=True, text=True, check=True)
+    for line, (_, message) in zip(run.stdout.splitlines(), BOMBS.values(), strict=True):
+        status, out, err = json.loads(line)
+        assert (status, out, message in err) == (2, "", True), err
 
 
 def test_file_size_limit(cli, write, monkeypatch):

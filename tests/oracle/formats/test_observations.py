@@ -148,8 +148,9 @@ def test_a_long_column_is_one_sequence(run, monkeypatch):
     assert run("convert", WORDS, "very high\n" * 7000).json["observations"] == ["very high"] * 7000
 
 
-def test_a_wide_heading_above_many_short_rows_is_not_filled_in(run):
-    result = run("solve", WORDS, "observations" + ",a" * 30_000 + "\n1,low" * 30_000)
+def test_a_wide_heading_above_many_short_rows_is_not_filled_in(run, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_CELLS", limits.TABLE_CELLS._replace(most=100_000))
+    result = run("solve", WORDS, "observations" + ",a" * 1000 + "\n1,low" * 1000)
     assert (result.status, "limit" in result.err) == (2, True)
 
 

@@ -1,17 +1,16 @@
 """Whatever the states are called, what solve prints reads back, and a text with two readings never passes."""
 
 import itertools
+import random
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.path.spelling import NOTHING, SPACES, Ambiguous, split_names
 
 WEATHER = ["light", "rain", "light rain"]
 AWKWARD = [*WEATHER, *".()[]\"',;\\ 012", "Case 1:", "Case", "1:", "...", "[1]", "[2]", '["0"]', "->", "array(", "0 1"]
-NAME = st.sampled_from(AWKWARD) | st.text("ab ", min_size=1, max_size=4) | st.text(min_size=1, max_size=3)
+ODD_CHARACTERS = "\0\t\n\r\x1b\x85\xa0\u2028\ufeff\u0301\U000e0001#:=_/-ßİ热😀"
 
 
 def as_read(name):
@@ -26,11 +25,16 @@ def forcing(names, path):
     return tables if isinstance(names, int) else {**tables, "states": names}
 
 
-@st.composite
-def cases(draw):
-    names = draw(st.lists(NAME, min_size=1, max_size=5, unique_by=as_read))
-    path = draw(st.lists(st.integers(0, len(names) - 1), min_size=1, max_size=5))
-    return forcing(draw(st.sampled_from([names, names, names, len(names)])), path)
+def random_name(dice):
+    anything = [*ODD_CHARACTERS, *(chr(dice.randrange(limit)) for limit in [0x80, 0x800, 0xD800] * 7)]
+    spelt = (dice.choices("ab ", k=dice.randint(1, 4)), dice.choices(anything, k=dice.randint(1, 3)))
+    return dice.choice([dice.choice(AWKWARD), *map("".join, spelt)])
+
+
+def random_case(dice):
+    names = [*{as_read(name): name for name in (random_name(dice) for _ in range(dice.randint(1, 5)))}.values()]
+    path = dice.choices(range(len(names)), k=dice.randint(1, 5))
+    return forcing(dice.choice([names, names, names, len(names)]), path)
 
 
 @pytest.fixture
@@ -47,12 +51,17 @@ def reads_back(cli, write):
     return printed
 
 
-@given(problems=st.lists(cases(), min_size=1, max_size=3))
-@example(problems=[forcing(WEATHER, [0, 1, 2]), forcing(WEATHER, [0]), forcing(WEATHER, [1])])
-@example(problems=[forcing([*".()[]"], [3, 1, 0]), forcing([*".()[]"], [2, 4])])
-@example(problems=[forcing(["Case 1:", "a"], [0, 1])] * 2)
-@example(problems=[forcing(['["0"]', "0", " "], [state]) for state in range(3)])
-@example(problems=[forcing(["a b", "a  b"], [0, 1])])
+@pytest.mark.parametrize(
+    "problems",
+    [
+        [forcing(WEATHER, [0, 1, 2]), forcing(WEATHER, [0]), forcing(WEATHER, [1])],
+        [forcing([*".()[]"], [3, 1, 0]), forcing([*".()[]"], [2, 4])],
+        [forcing(["Case 1:", "a"], [0, 1])] * 2,
+        [forcing(['["0"]', "0", " "], [state]) for state in range(3)],
+        [forcing(["a b", "a  b"], [0, 1])],
+        *([random_case(dice) for _ in range(dice.randint(1, 3))] for dice in map(random.Random, range(60))),
+    ],
+)
 def test_what_solve_prints_reads_back(reads_back, problems):
     reads_back(problems, len(problems))
 
@@ -92,12 +101,14 @@ def test_dot_bracket_notation():
     assert oracle.diff(problem, "([[.)]").verdict == "malformed"
 
 
-@settings(max_examples=200)
-@given(st.lists(st.lists(st.sampled_from("ab"), min_size=1, max_size=3), min_size=1, max_size=4), st.data())
-def test_splitting_agrees_with_trying_every_path(spellings, data):
-    between, gap = data.draw(st.sampled_from([(" ", SPACES), ("", NOTHING)]))
-    labels = sorted({between.join(letters) for letters in spellings})
-    text = between.join(data.draw(st.lists(st.sampled_from(labels), min_size=1, max_size=4)))
+def test_splitting_agrees_with_trying_every_path():
+    for dice in map(random.Random, range(200)):
+        between, gap = dice.choice([(" ", SPACES), ("", NOTHING)])
+        labels = sorted({between.join(dice.choices("ab", k=dice.randint(1, 3))) for _ in range(dice.randint(1, 4))})
+        check_splitting(between.join(dice.choices(labels, k=dice.randint(1, 4))), labels, between, gap)
+
+
+def check_splitting(text, labels, between, gap):
     for count in range(1, 5):
         paths = itertools.product(range(len(labels)), repeat=count)
         fitting = [list(path) for path in paths if between.join(labels[state] for state in path) == text]
