@@ -67,6 +67,8 @@ def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
     for delimiter in filter(text.__contains__, "" if "[" in text else ",;\t"):
         cells = text.replace(" ", "").replace('"', "")
         cells = re.sub(rf"\A(?>[^{delimiter}\n]*+{delimiter}*+\n)++", "", cells)  # a spreadsheet pads its titles
+        if not any(gap in cells + "\n" for gap in (delimiter * 2, delimiter + "\n", "\n" + delimiter)):  # for speed
+            continue
         rows = [line.split(delimiter) for line in cells.strip("\n").split("\n")[-n_rows:]]
         lacks_a_column = n_rows > 1 and all("" in row and len(row) == 1 + n_columns for row in rows)
         if has_empty_cells(cells, delimiter) or (lacks_a_column and count_up([row[0] for row in rows])):

@@ -4,7 +4,9 @@ import io
 import json
 import math
 import os
+import pickle
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -175,9 +177,17 @@ def check_forms(problem, question, answers, forms, *more):
     verdicts = [question.judge(solved, question.read_value(answer, solved)).verdict for answer in answers]
     assert len(set(verdicts)) > 1
 
+    known = {}  # most forms read the same, and judging takes longer than reading
+
+    def verdict_on(answer):
+        key = pickle.dumps(replace(answer, notes=()))
+        if key not in known:
+            known[key] = question.judge(solved, answer).verdict
+        return known[key]
+
     def judged(text, n_cases):
         read = question.read_output(text.encode(), [solved] * n_cases, Json(), None)
-        return [question.judge(solved, each).verdict for each in read]
+        return list(map(verdict_on, read))
 
     for name, form in forms.items():
         texts = [form(answer, *more) for answer in answers]
