@@ -31,6 +31,7 @@ EXACT_TOPICS = [
     *("alignments", "arcs", "bound", "certificates", "engines", "flood", "graph_certificates"),
     *("invariance", "lattice", "numbers", "prefixes", "text_tables"),
 ]
+ANSWER_TOPICS = ["answer_gaps", "answer_readers", "answer_values", "readings"]
 ANSWER_READERS = [
     "readings",
     "returned",
@@ -66,7 +67,7 @@ DEFAULT_SOURCES = {
     "exact/ranking/usual.py": ["list_edge"],
     "exact/ranking/floats.py": ["float_lists"],
     "exact/lattice/reference.py": ["exact_sums", "engines", "ranked", "path_sums"],
-    **{f"oracle/formats/{name}.py": ["answer_readers", "answer_values", "readings"] for name in ANSWER_READERS},
+    **{f"oracle/formats/{name}.py": ANSWER_TOPICS for name in ANSWER_READERS},
     "oracle/model/policy.py": ["policy"],
     "oracle/judging/path/doubts.py": ["doubts"],
     "oracle/judging/path/verdict.py": ["verdicts", "evidence"],
