@@ -74,6 +74,7 @@ def crf_batch(seed, in_bfloat16):
     lengths = np.append([n_steps, 0], dice.integers(3, n_steps, n_rows - 2))
     tags = dice.integers(n_states, size=(n_rows, n_steps))
     tags[0, :3] = 0  # a move is repeated
+    tags[2, -1] = (tags[2, lengths[2] - 1] + 1) % n_states  # padding is not the last real tag again
     tables = {"log_likelihoods": drawn(dice, in_bfloat16, n_rows, n_steps, n_states, spread=2)}
     tables["log_transition"] = drawn(dice, in_bfloat16, n_states, n_states)
     tables["log_start"], tables["log_end"] = drawn(dice, in_bfloat16, 2, n_states)
