@@ -203,8 +203,7 @@ class Leaders(NamedTuple):
 
     def misses(self, path: Ints) -> Ints:
         """The steps at which a path is not in a leading column."""
-        is_column = (path >= 0) & (path < self.is_best.shape[1])
-        return np.flatnonzero(~(is_column & self.is_best[np.arange(len(path)), path * is_column]))
+        return np.flatnonzero(~self.is_best[np.arange(len(path)), path])
 
 
 @quiet_floats

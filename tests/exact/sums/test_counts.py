@@ -87,6 +87,23 @@ def test_a_state_may_win_from_800_nats_behind(kernel, moves):
     assert 0 < found.table[0, 0] < 1e-290  # e^-900 is not taken for 0
 
 
+def test_a_state_that_no_path_visits_has_a_count_of_exactly_0(kernel):
+    """State 1 cannot be reached, and state 2 cannot end."""
+    trellis = trellis_of(start=[1, 0, 1], transition=np.eye(3), likelihoods=np.ones((3, 3)), end=[1, 1, 0])
+    found = counting.counts(trellis, "as given")
+    assert not found["likelihood"].table[:, 1:].any() and not found["transition"].table[0, 1:].any()
+
+
+@pytest.mark.parametrize("columns", [None, [0] * 5])
+def test_the_bound_is_what_the_proof_needs(kernel, columns):
+    likelihoods = np.ones((300, 1 if columns else 5))
+    trellis = trellis_of(start=np.ones(5), transition=np.eye(5), likelihoods=likelihoods, columns=columns)
+    of_total = float(floats.total(trellis).log.radius) + 1.01 * 32 * 2.0**-53 * 1100 * np.log(2)
+    found = counting.counts(trellis, "as given")["transition"]
+    assert found.error == pytest.approx(6 * of_total + 2 * 300 * (5 if columns else 1) * 2.0**-53, rel=1e-3, abs=0)
+    assert found.floor == 300 * 2.0**-64
+
+
 def test_a_rare_state_keeps_the_digits_of_its_moves(kernel):
     """State 1 has e^-500 of the paths at step 0, and moves on as 1 to 3."""
     trellis = trellis_of(log_start=[0, -500], transition=[[1, 0], [1, 3]], likelihoods=np.ones((2, 2)))
@@ -140,3 +157,8 @@ def test_the_ties_of_a_ring_need_no_sums(monkeypatch):
     ring = np.eye(5) * 0.9 + np.roll(np.eye(5), 1, axis=1) * 0.1
     trellis = trellis_of(start=np.ones(5), transition=ring, likelihoods=np.ones((50, 5)))
     assert decisions.leaders(PathSums(trellis)).is_best.all()
+
+
+def test_an_alignment_ties_by_label():
+    tied = trellis_of(likelihoods=[[2, 0, 1, 0], [1, 0, 1, 0]], targets=[2])  # the paths weigh 2, 1 and 1
+    assert decisions.leaders(PathSums(tied, by_column=True)).is_best[0].tolist() == [True, False, True, False]

@@ -111,6 +111,21 @@ def test_the_leaders_are_exactly_the_largest(monkeypatch, method, error, share):
             assert bool(leaders.unproved) == (gap == 0 and method == "no exact numbers")
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("lean", [1, -1])
+def test_a_claim_is_too_far_exactly_if_it_is_past_its_reach(method, lean):
+    truth, reach = Fraction(3, 7), Fraction(1, 9)
+    gaps = [gap for gap in GAPS if is_decidable(gap, method)]
+
+    def truths_to(digits):
+        if digits is None:
+            return None if method == "no exact numbers" else [truth] * len(gaps)
+        return [truth + lean * NEARLY / 10**digits] * len(gaps)
+
+    claims = [truth + reach + gap for gap in gaps]
+    assert decisions.too_far(claims, reach, truths_to, method == "integers") == [gap > 0 for gap in gaps]
+
+
 class MisleadingTotal(PathSums):
     """The total is e^log, and each enclosure has it at one end."""
 
@@ -151,4 +166,5 @@ def test_each_rule_picks_among_tied_leaders():
     leaders = decisions.Leaders(np.array([np.isin(range(3), row) for row in best]), unproved=[])
     for name, rule in TIE_RULES.items():
         assert leaders.path(rule).tolist() == min(map(list, itertools.product(*best)), key=reference.ORDERS[name])
+    assert leaders.tied_steps.tolist() == [0, 2, 3]
     assert leaders.misses(np.array([2, 0, 1, 0])).tolist() == [1, 2]
