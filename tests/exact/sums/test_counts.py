@@ -12,6 +12,7 @@ from problems import hard_problem
 from hmm_verify import oracle
 from hmm_verify.exact.kernels import sweep
 from hmm_verify.exact.sums import counting, decisions, floats, masks
+from hmm_verify.exact.sums.lattice_sums import NEGLIGIBLE_COUNT
 from hmm_verify.exact.sums.path_sums import PathSums
 from hmm_verify.exact.sums.twins import twin_classes
 
@@ -85,6 +86,7 @@ def test_a_state_may_win_from_800_nats_behind(kernel, moves):
     found = counting.counts(trellis, "as given")["transition"]
     assert found.table[0, -1] == pytest.approx(2, rel=1e-12) and found.error < 1e-9
     assert 0 < found.table[0, 0] < 1e-290  # e^-900 is not taken for 0
+    assert np.all(counting.counts(trellis, "as given")["likelihood"].table > 0)
 
 
 def test_a_state_that_no_path_visits_has_a_count_of_exactly_0(kernel):
@@ -102,6 +104,12 @@ def test_the_bound_is_what_the_proof_needs(kernel, columns):
     found = counting.counts(trellis, "as given")["transition"]
     assert found.error == pytest.approx(6 * of_total + 2 * 300 * (5 if columns else 1) * 2.0**-53, rel=1e-3, abs=0)
     assert found.floor == 300 * 2.0**-64
+
+
+def test_counts_from_decimals_are_as_close_as_floats_can_be():
+    sums = PathSums(trellis_of(start=[1, 2], transition=np.eye(2), likelihoods=[[1, 1]]), reference=True)
+    assert sums.rough_counts["start"].error <= 2.0**-52
+    assert 2.0**-950 < NEGLIGIBLE_COUNT <= 2.0**-900  # above any sum of raised posteriors, as the proof has it
 
 
 def test_a_rare_state_keeps_the_digits_of_its_moves(kernel):

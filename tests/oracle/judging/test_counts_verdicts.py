@@ -221,6 +221,12 @@ def test_the_causes_of_wrong_tables():
     assert causes("transition", np.array([[1.0, 2], [3, 4]])) == []
 
 
+def test_a_gradient_by_logits_is_no_table_of_counts():
+    """The only path reads label 1, so this is the probabilities less its counts."""
+    problem = oracle.Problem(likelihoods=[[0.25, 0.75]], targets=[1])
+    assert "for-logits" in oracle.diff(problem, [[0.25, -0.25]], task="counts").causes
+
+
 def test_huge_logs_excuse_no_nonsense():
     """Both paths have the log -1e30, and a float solver could be off by any factor."""
     problem = oracle.Problem(start=[1, 1], transition=np.eye(2), log_likelihoods=np.array([[-1e30, -1e30], [0, 0]]))
