@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import math
@@ -18,6 +19,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 extensions.seconds_until_notice = math.inf  # or it would come in whichever test was running
+
+
+def pytest_collection_finish():
+    """The tests and libraries stay loaded to the end, so the garbage collector need not go through them again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(params=["C", "NumPy"])

@@ -15,6 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # threads do not outlive a fork
+os.environ["THOROUGH"] = "1"
 
 import trials
 from mutants import mutants_of

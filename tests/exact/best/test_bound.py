@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import LOG_VALUES, PLAIN_VALUES, hard_problem, two_chains
 
 from hmm_verify import oracle
@@ -250,7 +251,7 @@ def test_the_wide_filter_keeps_four_units_for_each_layer(monkeypatch):
 
 
 def test_no_optimal_path_is_discarded(kernel):
-    for seed in range(1000, 1300):
+    for seed in sample(range(1000, 1300)):
         tables = hard_problem(seed)
         (best, paths), path_set = reference.brute_force(tables), bound.candidates(oracle.Problem(**tables)._trellis)
         assert (path_set is not None) == bool(best[0])

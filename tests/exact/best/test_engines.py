@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import NO_PATH, TIED, hard_problem, two_chains
 
 from hmm_verify import oracle
@@ -27,7 +28,7 @@ def summary(solution):
     return solution.path, solution.count, solution.weight
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", sample(range(4)))
 def test_engines_match_brute_force(monkeypatch, batch):
     solvers = [("filtered", kernels.loops), ("filtered", numpy_kernel), ("fraction", None)]
     kinds = set()
@@ -47,7 +48,7 @@ def test_engines_match_brute_force(monkeypatch, batch):
 
 
 def test_membership_and_closest_path_match_brute_force():
-    for seed in range(150):
+    for seed in sample(range(150)):
         tables = hard_problem(seed, most_steps=5)
         (best, paths), solution = reference.brute_force(tables), oracle.solve(oracle.Problem(**tables))
         n_states, n_steps = reference.size(tables)
@@ -60,7 +61,7 @@ def test_membership_and_closest_path_match_brute_force():
 
 
 def test_states_and_successors_match_brute_force():
-    for seed in range(100):
+    for seed in sample(range(100)):
         tables = hard_problem(seed, most_steps=5)
         (best, paths), optima = reference.brute_force(tables), oracle.solve(oracle.Problem(**tables))._optima
         padded = [[0, *path, 0] for path in paths]
@@ -99,7 +100,7 @@ def test_longer_and_wider_problems_match_the_fraction_engine(kernel):
 def test_each_tier_keeps_exactly_the_optimal_paths(monkeypatch):
     """With one decimal place the integer logs are as coarse as they can be, so their slack is all needed."""
     monkeypatch.setattr(filtered, "LONG_CHAIN", 1)
-    for seed in range(400):
+    for seed in sample(range(400)):
         trellis = oracle.Problem(**(tables := hard_problem(seed, most_steps=5)))._trellis
         monkeypatch.setattr(wide, "digits_for", lambda _, seed=seed: [0, 1, 30][seed % 3])
         monkeypatch.setattr(bound, "slack", lambda *_: bound.KEEP_ALL)

@@ -1,5 +1,6 @@
 """The rounding allowance is held to real decoders: it passes what they return, and little else."""
 
+import functools
 import itertools
 import os
 import warnings
@@ -8,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import STEPS, hard_problem
 from rounded_decoders import IN_STEP_ORDER, Tables, forward, parallel_scan, rescaled_products, rounder, to_bits
 from sparse_problems import alignments, ctc_problem, positions, sparse_problem
@@ -164,7 +166,7 @@ def test_an_error_at_either_end_passes_only_if_sums_are_large_from_the_other():
 @pytest.mark.parametrize("bits", [8, 24, 53])
 def test_the_float_test_agrees_with_the_one_in_integers(kernel, bits):
     found = set()
-    for seed in range(150):
+    for seed in sample(range(150)):
         tables = hard_problem(seed, most_states=5, most_steps=6)
         trellis, dice = trellis_of(tables), np.random.default_rng(seed)
         for path in dice.integers(trellis.n_states, size=(3, trellis.n_steps)):
@@ -177,12 +179,12 @@ def test_the_float_test_agrees_with_the_one_in_integers(kernel, bits):
 
 def sparse_cases():
     """(seed, a trellis with arcs, columns or a transcript, some of its possible paths)."""
-    for seed in range(60):
+    for seed in sample(range(60)):
         sparse, dense = sparse_problem(seed)
         trellis = trellis_of(sparse)
         every = itertools.product(range(trellis.n_states), repeat=trellis.n_steps)
         yield seed, trellis, list(itertools.islice((path for path in every if reference.weight(dense, path)[0]), 3))
-    for seed in range(30):
+    for seed in sample(range(30)):
         keywords = ctc_problem(seed, most_frames=4)
         yield seed, trellis_of(keywords), [positions(labels, keywords["blank"]) for labels in alignments(keywords)][:3]
 
@@ -208,11 +210,10 @@ def test_a_column_that_no_state_reads_earns_no_allowance(kernel, unread):
     assert oracle.diff(problem, [1, 1]).verdict == "suboptimal"
 
 
-@pytest.mark.parametrize("bits", [11, 53])
-@pytest.mark.parametrize(("n_steps", "step"), [(1, 0), (6, 0), (6, 5), (90, 2), (90, 88)])
-def test_floats_do_not_decide_at_the_edge_of_the_allowance(kernel, bits, n_steps, step):
+@functools.cache
+def at_the_edge(unit, n_steps, step):
     """Bisection in integers finds two losses that differ in their 20th digit and lie on either side of the edge."""
-    unit, path = Fraction(1, 2**bits), (np.arange(n_steps) == step).astype(int)
+    path = (np.arange(n_steps) == step).astype(int)
 
     def losing(loss):
         rows = [[Fraction(3, 2), Fraction(3, 2) - (loss if own == step else 30)] for own in range(n_steps)]
@@ -225,8 +226,15 @@ def test_floats_do_not_decide_at_the_edge_of_the_allowance(kernel, bits, n_steps
             passing = middle
         else:
             failing = middle
-    losses = passing * Fraction(99, 100), passing, failing, failing * Fraction(101, 100)
-    verdicts = [rounding.could_return(losing(loss), path, unit, forwards=False) for loss in losses]
+    return path, [losing(loss) for loss in (passing * 99 / 100, passing, failing, failing * 101 / 100)]
+
+
+@pytest.mark.parametrize("bits", [11, 53])
+@pytest.mark.parametrize(("n_steps", "step"), [(1, 0), (6, 0), (6, 5), (90, 2), (90, 88)])
+def test_floats_do_not_decide_at_the_edge_of_the_allowance(kernel, bits, n_steps, step):
+    unit = Fraction(1, 2**bits)
+    path, trellises = at_the_edge(unit, n_steps, step)
+    verdicts = [rounding.could_return(trellis, path, unit, forwards=False) for trellis in trellises]
     assert verdicts == [True, True, False, False]
 
 

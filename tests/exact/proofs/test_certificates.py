@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import EXAMPLES, NO_PATH, STEPS, TIED, hard_problem, two_chains
 
 from hmm_verify import oracle
@@ -54,7 +55,7 @@ def changed(**members):
 
 @pytest.mark.parametrize("tie", RULES)
 def test_every_certificate_is_true_and_accepted(tie, monkeypatch):
-    for seed in range(120):
+    for seed in sample(range(120)):
         if seed == 60:  # the coarsest bounds, so that every margin is needed
             monkeypatch.setattr(wide, "digits_for", lambda _: 0)
         tables = hard_problem(seed + 1000 * RULES.index(tie))

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import hard_problem, two_chains
 from ranked_reference import in_order, levels
 
@@ -66,16 +67,16 @@ def check_against_brute_force(seeds, engine=ranked, **sizes):
 
 def test_the_default_engine_matches_brute_force(kernel):
     first = 0 if kernels.name() == "C" else 100
-    check_against_brute_force(range(first, first + 60))
+    check_against_brute_force(sample(range(first, first + 60)))
 
 
 def test_the_textbook_matches_brute_force():
-    check_against_brute_force(range(200, 260), engine=textbook)
+    check_against_brute_force(sample(range(200, 260)), engine=textbook)
 
 
 def test_wide_integers_keep_what_is_wanted(monkeypatch):
     monkeypatch.setattr(filtered, "budget_for", lambda path_set: -math.inf)
-    check_against_brute_force(range(300, 350))
+    check_against_brute_force(sample(range(300, 350)))
 
 
 def test_across_checkpoints(kernel, monkeypatch):

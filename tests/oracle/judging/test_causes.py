@@ -1,5 +1,6 @@
 """Each known fault is named, whichever way the faulty decoder breaks ties, and few other wrong paths get a cause."""
 
+import functools
 import tracemalloc
 from types import SimpleNamespace
 
@@ -7,6 +8,7 @@ import aligners
 import decoders
 import numpy as np
 import pytest
+from effort import IS_THOROUGH, sample
 from hunted import schedule
 from problems import NO_PATH, ROOT, STEPS
 
@@ -20,6 +22,13 @@ from hmm_verify.oracle.judging.faults.catalogue import FAULTS
 from hmm_verify.oracle.judging.path.causes import diagnosis, replay, stepwise
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning:decoders", "ignore::RuntimeWarning:aligners")
+
+ENOUGH_FAILURES = None if IS_THOROUGH else 6
+
+
+@functools.cache
+def small_models(has_end):
+    return list(schedule(Space(Rules(most_digits=300), end=has_end), 1, 120))[:-2]
 
 
 def random_tables(dice, n_states, n_steps, shape="dense"):
@@ -56,9 +65,8 @@ def test_every_cause_has_a_broken_decoder():
 @pytest.mark.parametrize("name", decoders.BROKEN)
 def test_a_faulty_decoder_is_given_its_cause(name, monkeypatch):
     cause, decode = decoders.BROKEN[name]
-    models = list(schedule(Space(Rules(most_digits=300), end=name == "end-ignored"), 1, 120))[:-2]
     failures = 0
-    for number, model in enumerate(models):
+    for number, model in enumerate(small_models(has_end=name == "end-ignored")):
         case, problem = as_case(model, "float64")
         with monkeypatch.context() as patch:
             if number % 2:
@@ -66,6 +74,8 @@ def test_a_faulty_decoder_is_given_its_cause(name, monkeypatch):
             report = oracle.diff(wrap(problem), decode(case))
         assert report.accepted or cause in report.causes, (number, str(report))
         failures += not report.accepted
+        if failures == ENOUGH_FAILURES:
+            break
     assert failures
 
 
@@ -73,7 +83,7 @@ def test_a_faulty_decoder_is_given_its_cause(name, monkeypatch):
 def test_arcs_and_columns_get_the_causes_of_the_dense_problem(name, monkeypatch):
     monkeypatch.setattr(replay, "_CELLS_IN_A_BLOCK", 20)
     cause, decode = decoders.BROKEN[name]
-    for seed in range(4):
+    for seed in sample(range(4)):
         dice = np.random.default_rng(seed)
         tables, columns = random_tables(dice, 6, 20, "banded"), np.array([2, 0, 1, 1, 0, 3])
         dense = {**tables, "emission": tables["emission"][columns]}
@@ -98,6 +108,8 @@ def test_a_faulty_aligner_is_given_its_cause(cause):
         report = oracle.diff(problem, aligners.BROKEN[cause](logs, targets, blank))
         assert report.accepted or cause in report.causes, (seed, str(report))
         failures += not report.accepted
+        if failures == ENOUGH_FAILURES:
+            break
     assert failures
 
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import decoders
 import numpy as np
 import pytest
+from effort import sample
 from hmmlearn import hmm, vhmm
 from libraries import hmms
 
@@ -80,7 +81,7 @@ def batched_viterbi(start, moves, rows):
     return np.array(path[::-1]).T, scores.max(axis=1)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", sample(range(4)))
 def test_a_float32_decoder_on_10_000_steps(seed):
     dice, count = np.random.default_rng(seed), N_PROBLEMS // 4
     tables = [dice.standard_normal((count, *shape), np.float32) for shape in ((3,), (3, 3), (10_000, 3))]

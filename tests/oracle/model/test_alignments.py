@@ -8,6 +8,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from sparse_problems import alignments, ctc_problem, positions
 
 from hmm_verify import oracle
@@ -32,7 +33,7 @@ def best_of(weights):
 def test_alignments_match_enumeration(kernel, monkeypatch, most_cells):
     monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", most_cells)
     kinds = set()
-    for seed in range(120):
+    for seed in sample(range(120)):
         keywords = ctc_problem(seed)
         problem, (best, optimal) = oracle.Problem(**keywords), best_of(alignments(keywords))
         kinds.add(min(len(optimal), 2))
@@ -47,7 +48,7 @@ def test_alignments_match_enumeration(kernel, monkeypatch, most_cells):
 
 
 def test_every_string_of_labels_gets_the_right_verdict(tmp_path):
-    for seed in range(40):
+    for seed in sample(range(40)):
         keywords = ctc_problem(seed, most_frames=4)
         file = tmp_path / ["saved.json", "saved.npz"][seed % 2]
         oracle.save(oracle.Problem(**keywords), file)

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import reference
 import scipy.sparse
+from effort import sample
 from problems import COMMAND
 from sparse_problems import sparse_problem
 
@@ -40,7 +41,7 @@ def storage(request, monkeypatch):
 
 def test_arcs_and_dense_tables_match_brute_force(kernel, storage):
     kinds = set()
-    for seed in range(120):
+    for seed in sample(range(120)):
         sparse, dense = sparse_problem(seed)
         (best, paths), problem = reference.brute_force(dense), oracle.Problem(**sparse)
         kinds.add((bool(best[0]), len(paths) > 1))
@@ -53,7 +54,7 @@ def test_arcs_and_dense_tables_match_brute_force(kernel, storage):
 
 
 def test_larger_sparse_problems_match_their_dense_twins(kernel, storage):
-    for seed, tie in zip(range(25), itertools.cycle(reference.ORDERS)):
+    for seed, tie in zip(sample(range(25)), itertools.cycle(reference.ORDERS)):
         sparse, dense = sparse_problem(seed, most_states=40, most_steps=20)
         problem = oracle.Problem(**sparse)
         expected = summary(oracle.solve(problem, tie, "fraction"))
@@ -61,7 +62,7 @@ def test_larger_sparse_problems_match_their_dense_twins(kernel, storage):
 
 
 def test_verdicts_certificates_and_saved_files_are_those_of_the_dense_twin(tmp_path):
-    for seed, tie in zip(range(60), itertools.cycle(reference.ORDERS)):
+    for seed, tie in zip(sample(range(60)), itertools.cycle(reference.ORDERS)):
         sparse, dense = (oracle.Problem(**tables) for tables in sparse_problem(seed))
         for path in np.random.default_rng(seed).integers(sparse.n_states, size=(4, sparse.n_steps)):
             ours, theirs = oracle.diff(sparse, path), oracle.diff(dense, path)
