@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import random
 from fractions import Fraction
 
@@ -22,6 +23,7 @@ ICE_CREAM = {
 }
 FORWARD = "0.32 0.02\n0.0404 0.069\n0.023496 0.005066"
 ALGORITHMS = ["viterbi", "forward", "backward"]
+IS_THOROUGH = bool(os.environ.get("WHOLE_CLASS"))
 
 
 def random_tables(seed):
@@ -56,7 +58,7 @@ def by_brute_force(tables, algorithm):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_against_brute_force(algorithm):
-    for seed in range(20):
+    for seed in range(200 if IS_THOROUGH else 8):
         tables = random_tables(seed)
         table = by_brute_force(tables, algorithm)
         problem = oracle.Problem(**{**tables, "transition": tables["transition"] or [tables["start"]] * len(table[0])})
@@ -200,7 +202,7 @@ def test_scores_that_no_decimal_holds(cli, write):
     assert case["table"] == [[-1, -3e100], [-2, -3e100]]
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("dtype", ["float64", "float32"] if IS_THOROUGH else ["float32"])
 def test_a_hunt(dtype):
     def viterbi(case, plus=np.maximum):
         table = [case.log_start + case.log_likelihoods[0]]

@@ -3,6 +3,8 @@
 Compiling is slow, so only the first contest is tried unless ALL_PACKAGES is set.
 """
 
+import contextlib
+import io
 import itertools
 import os
 import random
@@ -26,6 +28,7 @@ CONTESTS = {
     "bystep": ["--format", f"{BY_STEP} possible", "--tie", "hmmlearn"],
     "loose": ["--format", f"{BY_STEP} no-path=NO_WAY", "--tolerance", "2/3"],
     "greatest": ["--format", "T K observations transition emission; K<=5 T<=30 digits<=1 tie=colex-max"],
+    "casino": ["--format", "K M T start transition emission observations; percent K<=16 M<=2 T<=1000 tie=lex-max"],
     "exactly": ["--format", PERCENTS, "--tolerance", "0"],
 }
 IS_THOROUGH = bool(os.environ.get("ALL_PACKAGES"))
@@ -34,7 +37,9 @@ thorough = pytest.mark.skipif(not IS_THOROUGH, reason="set ALL_PACKAGES")
 
 class Package:
     def __init__(self, folder, flags):
-        assert run(["package", "-q", "-o", str(folder), *flags]) == 0
+        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())) as out:
+            assert run(["package", "-q", "-o", str(folder), *flags]) == 0
+        self.account = out.buffer.getvalue().decode()
         self.folder, self.flags, self.format = folder, flags, flags[1]
         self.inputs = sorted(folder.glob("data/*/*.in"))
 
@@ -80,12 +85,10 @@ def outputs_to_try(package, file, dice):
 @pytest.mark.filterwarnings("ignore::hmm_verify.oracle.ProblemWarning")
 def test_the_checker_agrees_with_judge(package, cli, write):
     checker, dice, seen = package.program("checker.cpp"), random.Random(0), []
-    quick = [file for file in package.inputs if file.stem in ("split-ties", "zeros", "no-path", "near-products-01")]
-    for file in package.inputs:
-        answer = file.with_suffix(".ans")
-        assert status_of(checker, file, answer, answer) == 0, file
+    quick = [file for file in package.inputs if file.stem in ("split-ties", "no-path", "near-products-02")]
     for file in package.inputs if IS_THOROUGH else quick:
         answer = file.with_suffix(".ans")
+        assert status_of(checker, file, answer, answer) == 0, file
         outputs = outputs_to_try(package, file, dice)
         for number, text in enumerate(itertools.islice(outputs, 6 if file.stat().st_size > 30_000 else None)):
             output = write(text, "output")
@@ -143,10 +146,10 @@ def test_a_tolerance_is_held_to_exactly(tmp_path, write):
         assert status_of(Package(tmp_path / last / "package", flags).program("checker.cpp"), *files) == status
 
 
-def test_the_account_of_wrong_solutions(cli):
-    layout = "cases T K M observations start transition emission; percent normalized tie=lex-min K<=4 M<=10 T<=114"
-    result = cli("package", "--format", layout, "-o", "new")
-    rows = dict(line.strip().split("  ", 1) for line in result.out.splitlines() if line.startswith("  "))
+def test_the_account_of_wrong_solutions(package):
+    if package.folder.name not in ("percents", "casino"):
+        pytest.skip("under other rules, some of these solutions are right")
+    rows = dict(line.strip().split("  ", 1) for line in package.account.splitlines() if line.startswith("  "))
     assert len(rows) == 10 and all("rejected by" in outcome for outcome in rows.values())
     assert "near-products" in rows["logs in float64, epsilon 1e-9"]
 
