@@ -56,10 +56,12 @@ class CellCheck:
     @cached_property
     def _own_cut(self) -> Array:
         """Half a unit in the last place of each printed decimal."""
-        if self._shown is None:
-            return np.full(self.given.shape, Decimal(0))
-        halves = cell_by_cell(lambda places: Decimal((0, (5,), -places - 1)), self._shown.places)
-        return np.where(self._shown.is_decimal, halves, Decimal(0))
+        cut = np.full(self.given.shape, Decimal(0))
+        if shown := self._shown:
+            cut[shown.is_decimal] = [
+                Decimal((0, (5,), -places - 1)) for places in shown.places[shown.is_decimal].tolist()
+            ]
+        return cut
 
     @cached_property
     def cut(self) -> Array:

@@ -23,7 +23,7 @@ ICE_CREAM = {
 }
 FORWARD = "0.32 0.02\n0.0404 0.069\n0.023496 0.005066"
 ALGORITHMS = ["viterbi", "forward", "backward"]
-IS_THOROUGH = bool(os.environ.get("WHOLE_CLASS"))
+IS_THOROUGH = bool(os.environ.get("THOROUGH"))
 
 
 def random_tables(seed):
