@@ -2,13 +2,13 @@
 
 import itertools
 import math
-import os
 import random
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+from effort import IS_THOROUGH
 
 from hmm_verify import oracle
 
@@ -23,7 +23,6 @@ ICE_CREAM = {
 }
 FORWARD = "0.32 0.02\n0.0404 0.069\n0.023496 0.005066"
 ALGORITHMS = ["viterbi", "forward", "backward"]
-IS_THOROUGH = bool(os.environ.get("THOROUGH"))
 
 
 def random_tables(seed):

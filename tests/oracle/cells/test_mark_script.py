@@ -7,10 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from effort import IS_THOROUGH
 from problems import ROOT
 
 
-@pytest.mark.skipif(not os.environ.get("THOROUGH"), reason="it starts many processes; set WHOLE_CLASS")
+@pytest.mark.skipif(not IS_THOROUGH, reason="it starts many processes; set WHOLE_CLASS")
 def test_any_executable_and_names_that_stay_text(write, tmp_path):
     write("1 1 1  1  1  1  0", "problems/1.in")
     for name, answer in ('=SUM(1,"2") it\'s', 0), ("007", 5):
