@@ -13,7 +13,7 @@ from hmm_verify.exact.base.arrays import quiet_floats
 from ...formats.sums.answers import TableAnswer
 from ...formats.sums.named import NamedTables
 from .checks import Outcome, fits
-from .gradients import Gradients
+from .gradients import CountTables, Gradients
 from .replays import MOST_PAIRS, replays
 from .solving import Counts, Truth
 
@@ -56,11 +56,15 @@ def _restatements(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]:
     if not isinstance(truth, Gradients):
         if _fits(truth, key, _exponentiated(table)):
             yield "log-for-plain"
+        if _fits(CountTables(truth.members), key, table):
+            yield "unnormalised"
         return
     if key in _OTHER_READING and _fits(truth, _OTHER_READING[key][1], table):
         yield _OTHER_READING[key][0]
-    elif key == "likelihoods" and _fits(_with(Gradients, truth.members, -1), "logits", table):
-        yield "for-logits"
+    elif key == "likelihoods":
+        of_a_loss = Gradients([replace(member, scale=-member.scale) for member in truth.members])
+        if _fits(of_a_loss, "logits", table):
+            yield "for-logits"
     for name, members in _other_objectives(truth.members):
         if _fits(type(truth)(members), key, table):
             yield name
@@ -72,16 +76,12 @@ def _exponentiated(table: TableAnswer) -> TableAnswer:
     return replace(table, values=values, items=None, cut=table.cut * values)
 
 
-def _with(kind: type[Gradients], members: list[Counts], factor: int) -> Gradients:
-    return kind([replace(member, scale=factor * member.scale) for member in members])
-
-
 def _other_objectives(members: list[Counts]) -> Iterator[tuple[str, list[Counts]]]:
     """Each differs from the one that was asked about."""
     scales, n_members = [member.scale for member in members], len(members)
-    steps, tokens = ([max(pick(member.problem.lengths), 1) for member in members] for pick in (max, min))
-    divisors = [[n_members] * n_members, [sum(steps)] * n_members]
-    divisors += [[size * count for size in sizes] for sizes in (steps, tokens) for count in (1, n_members)]
+    steps, tokens = ([pick(member.problem.lengths) for member in members] for pick in (max, min))
+    divisors = [[max(count, 1)] * n_members for count in (n_members, sum(steps), sum(tokens))]
+    divisors += [[max(size, 1) * count for size in sizes] for sizes in (steps, tokens) for count in (1, n_members)]
     others = [("negated", [-scale for scale in scales])]
     others += [("averaged", [scale / each for scale, each in zip(scales, own, strict=True)]) for own in divisors]
     others += [("not-scaled", [Fraction(sign)] * n_members) for sign in (1, -1)]

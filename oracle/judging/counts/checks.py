@@ -1,5 +1,6 @@
 """One table of an answer, held to the truth a part at a time."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from fractions import Fraction
@@ -22,8 +23,8 @@ from .solving import Part, Truth
 _UNDERFLOW = {"float64": 1e-270, "float32": 1e-30, "bfloat16": 1e-30, "float16": 1e-3}
 """Baum-Welch in each type may lose a row whose counts add up to less."""
 
-_MOST_EXCUSED = 0.25
-"""Of a row's size, under `auto`. A solver that rounding puts further off than this is no use, however correct."""
+_MOST_LOST = 0.01
+"""Of a row's size: the most that its true values may come to, if the answer has only zeros there."""
 
 _PLAINLY_WRONG = 0.1
 _LEAST_FLOAT16 = 2.0**-24
@@ -53,6 +54,8 @@ class Outcome(NamedTuple):
     first: Miss  # of the wrong cells, or else the worst
     worst: Miss
     row_error: float  # the most that one row's errors add up to, beyond its digits, in proportion to the row
+    error_sum: float  # of all its cells, beyond what printing cut off
+    true_sum: float  # of the magnitudes of the true values, without those for which any answer passes
     rounding: Rounding | None
     allowance: Allowance | None
     is_unused: bool  # whether no path uses any of it
@@ -72,6 +75,8 @@ def _joined(blocks: list[Outcome]) -> Outcome:
     return max(telling, key=lambda block: block.row_error)._replace(
         n_wrong=sum(block.n_wrong for block in blocks),
         n_wrong_rows=sum(block.n_wrong_rows for block in blocks),
+        error_sum=sum(block.error_sum for block in blocks),
+        true_sum=sum(block.true_sum for block in blocks),
         first=telling[0].first,
         worst=max((block.worst for block in with_wrong_cells), key=lambda miss: miss.error),
     )
@@ -95,7 +100,8 @@ class _Check:
     def __init__(self, part: Part, table: TableAnswer, tolerance: Tolerance) -> None:
         self.part, self.table, self.tolerance = part, table, tolerance
         self.given, self.sizes = self._rows(self._own(table.values)), self._rows(part.sizes)
-        self.errors = np.abs(self.given - self._rows(part.values))
+        self.errors, self.magnitudes = np.abs(self.given - self._rows(part.values)), np.abs(self._rows(part.values))
+        self.cut = self._rows(self._own(table.cut)) if isinstance(table.cut, np.ndarray) else table.cut
         self.is_padding = None if part.is_read is None or part.is_read.all() else ~self._rows(part.is_read)
         self.scale = max((abs(float(member.scale)) for member in part.members), default=0) or 1.0
         self._leave_out(part.leeway == np.inf)
@@ -111,7 +117,7 @@ class _Check:
 
     def _leave_out(self, is_free: Flags | bool) -> None:
         if np.any(is_free):
-            self.errors[self._rows(is_free)] = 0
+            self.errors[self._rows(is_free)] = self.magnitudes[self._rows(is_free)] = 0
 
     @quiet_floats
     def outcome(self, key: str) -> Outcome:
@@ -135,14 +141,16 @@ class _Check:
         batch_row = None if self.part.batch_axis is None else self.part.row
         counted = int(np.count_nonzero(wrong)), int(np.count_nonzero(wrong_rows))
         misses = self._miss(first), self._miss(worst)
-        return Outcome(key, batch_row, *counted, *misses, row_error, rounding, allowance, not self.part.members)
+        unprinted = np.maximum(self.errors - self.cut, 0) if np.any(self.cut) else self.errors
+        sums = row_error, float(unprinted.sum()), float(self.magnitudes.sum())
+        return Outcome(key, batch_row, *counted, *misses, *sums, rounding, allowance, not self.part.members)
 
     def _miss(self, place: int) -> Miss:
         index = [int(each) for each in np.unravel_index(place, self.part.values.shape)]
         index[0] += self.part.first_frame
         if self.part.batch_axis is not None:
             index.insert(self.part.batch_axis, self.part.row)
-        given = float(self.given.flat[place])
+        given = float(self.given.flat[place]) + 0.0  # never -0
         true = float(self.part.values.flat[place]) if self.errors.flat[place] else given
         is_padding = self.is_padding is not None and bool(self.is_padding.flat[place])
         return Miss(tuple(index), given, 0.0 if abs(true) < 1e-270 else true, is_padding)
@@ -177,33 +185,31 @@ class _Check:
 
         # A stored gradient may be rounded once for each of its two terms, and each problem is one more addition.
         in_proportion = 2 * stored_error(self.tolerance, types) + len(members) * UNIT_ROUNDOFF[roundings[0].float_type]
-        printed = self._own(self.table.cut) if isinstance(self.table.cut, np.ndarray) else self.table.cut
-        absolute = printed + part.blur + part.floor + (_LEAST_FLOAT16 if "float16" in types else 0)
+        blur = self._rows(part.blur) if np.ndim(part.blur) else part.blur
         beyond = self.errors - self.sizes * (float(in_proportion) + part.error)
-        beyond -= self._rows(absolute) if isinstance(absolute, np.ndarray) else absolute
+        beyond -= self.cut + blur + part.floor + (_LEAST_FLOAT16 if "float16" in types else 0)
         np.maximum(beyond, 0, out=beyond)
         beyond /= self._rows(part.leeway * self.scale) if np.ndim(part.leeway) else self.scale
         sizes: Floats = self.sizes / self.scale
-        row_error = float((beyond.sum(axis=1) / np.maximum(sizes.sum(axis=1), SMALLEST_CELL)).max())
+        row_errors, row_sizes = beyond.sum(axis=1), np.maximum(sizes.sum(axis=1), SMALLEST_CELL)
 
-        # Where all of a cell's terms have one sign, no rounding gives it the other.
-        values = self._rows(part.values)
-        is_reversed = (self.given * np.sign(values) < 0) & (np.abs(values) == self.sizes)
-        strays = (
-            np.where(is_reversed, np.minimum(np.abs(self.given) / self.scale, beyond), 0) if is_reversed.any() else None
-        )
-        tried: list[tuple[Allowance, Flags, Flags]] = []
+        # Rounding puts no weight where there is no term. Where all terms have one sign, it never gives the other.
+        strays = np.where(sizes == 0, beyond, 0)
+        is_reversed = (self.given * np.sign(self._rows(part.values)) < 0) & (self.magnitudes == self.sizes)
+        strays[is_reversed] = np.minimum(np.abs(self.given[is_reversed]) / self.scale, beyond[is_reversed])
+        # Nor does it take away a whole row, however much is allowed.
+        is_lost = (row_errors > _MOST_LOST * row_sizes) & ~self.given.any(axis=1)
+
+        @functools.cache
+        def wrong_under(allowance: Allowance) -> tuple[Flags, Flags]:
+            own = allowance.unnormalised
+            cells = ~(beyond <= own.of_cells(sizes)) | own.stray_cells(strays)
+            return cells, is_lost | (row_errors > own.of_rows(row_sizes))
 
         def passes(allowance: Allowance) -> bool:
-            allowance = allowance.unnormalised
-            if self.tolerance == "auto":
-                allowance = allowance._replace(row=min(allowance.row, _MOST_EXCUSED))
-            cells, rows = allowance.excess(beyond, sizes, 0)
-            tried[:] = [(allowance, cells if strays is None else cells | allowance.stray_cells(strays), rows)]
-            return not (tried[0][1].any() or rows.any())
+            return not any(wrong.any() for wrong in wrong_under(allowance))
 
         rounding = next((each for each in roundings if each.accepting(passes)), None)
-        if rounding is None:
-            rounding = max(roundings, key=lambda each: each.widest.unnormalised.row)
-            passes(rounding.widest)
-        return rounding, *tried[0], row_error
+        rounding = rounding or max(roundings, key=lambda each: each.widest.row_of_counts)
+        row_error = float((row_errors / row_sizes).max())
+        return rounding, rounding.widest.unnormalised, *wrong_under(rounding.widest), row_error

@@ -1,6 +1,8 @@
 """The verdict on tables of counts, of gradients, or from Baum-Welch."""
 
+import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,10 +10,11 @@ from functools import cached_property
 from ...base.number_text import rounded_text
 from ...formats.sums.named import NamedTables
 from ..finding import Finding, Verdict
+from ..sums.allowance import FAR_OFF, proves_little
 from .checks import Outcome, outcomes
 from .solving import Truth
 
-_FAR_OFF = 0.02  # of a row's size. A pass that is further off gets a warning
+_VISIBLY_OFF = 0.02  # in proportion. A pass that is further off gets a warning
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,16 +49,36 @@ class CountsFinding(Finding):
 
     @property
     def warning(self) -> str | None:
-        for outcome in self.outcomes if self.accepted else ():
-            if outcome.rounding and outcome.allowance and (outcome.row_error > _FAR_OFF or outcome.allowance.row >= 1):
+        if self.truth.is_void:
+            return None
+        return (self._weakness() if self.accepted else None) or self.truth.warning
+
+    def _weakness(self) -> str | None:
+        """Why a pass proves little."""
+        for outcome in self.outcomes:
+            if outcome.rounding and outcome.row_error > _VISIBLY_OFF:
                 size = rounded_text(Fraction(outcome.row_error), 2)
-                effect = f"explains a row of {outcome.key} that is off by {size} of itself"
+                effect = f"explains a row of {outcome.key} that is off by {size} of its counts"
+                return proves_little(outcome.rounding.float_type, effect)
+            if outcome.rounding and outcome.allowance and outcome.allowance.row >= 1:
+                return proves_little(outcome.rounding.float_type, "could explain almost any table")
+        if self.outcomes and not any(outcome.true_sum for outcome in self.outcomes):
+            return "every entry that can be checked is 0, so this pass proves little"
+        # A gradient may be far smaller than its counts, than a number as the tolerance, or than its type can hold.
+        is_by_type = isinstance(self.problem.policy.tolerance, str)
+        excuse, most = ("rounding", _VISIBLY_OFF) if is_by_type else ("the tolerance", float(FAR_OFF))
+        for key, own in by_table(self.outcomes).items():
+            error, true = sum(outcome.error_sum for outcome in own), sum(outcome.true_sum for outcome in own)
+            if error > most * true > 0:
+                size = rounded_text(Fraction(error) / Fraction(true), 2)
                 return (
-                    f"{outcome.rounding.float_type} cannot resolve this problem: its rounding "
-                    f"{effect if outcome.row_error > _FAR_OFF else 'could explain almost any table'}, so this pass "
-                    "proves little; test on shorter sequences"
+                    f"{excuse} excuses errors in {key} that add up to {size} of that table, so this pass proves little"
                 )
-        return None if self.truth.is_void else self.truth.warning
+        return None
+
+
+def by_table(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+    return {key: list(own) for key, own in itertools.groupby(outcomes, lambda outcome: outcome.key)}
 
 
 def judge_tables(truth: Truth, answer: NamedTables) -> CountsFinding:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT
-from hmm_verify.exact.base.arrays import Flags, Floats, quiet_floats
+from hmm_verify.exact.base.arrays import Flags, Floats
 from hmm_verify.exact.graphs.sums import GraphSums
 from hmm_verify.exact.sums.lattice_sums import LatticeSums
 from hmm_verify.exact.sums.path_sums import PathSums
@@ -32,6 +32,7 @@ NARROW_FLOOR = 1e-3
 SIGMAS = 4
 TIMES_REPLAYED = 3
 MOST_UNREPLAYED = 0.1  # only a replay can show that a table whose rows sum to 1 may be further off than this
+MOST_UNREPLAYED_COUNTS = 0.25  # and likewise a row of counts
 
 STRAY_WEIGHT = 1e-4
 """In one row, the most that may be negative, or lie where the truth is 0."""
@@ -44,6 +45,7 @@ MOST_WORK = 2 * 10**7
 
 _GLANCE_WORK = 5 * 10**5
 _HOPELESS = 30  # times the estimate from a glance
+_LARGEST_REPLAYED = 2**50  # at a larger log total, the float64 that a replay is compared with is lost too
 
 _OWN_ERROR = 1e-9  # so much of our own sweep's bound may be added, which spares a second sweep in decimals
 _MOST_NATS = 100  # keeps a proportion within the floats
@@ -54,39 +56,26 @@ class Allowance(NamedTuple):
     cell: float  # in proportion to the cell
     row: float  # for the sum of a row's errors, in proportion to the row's sum
     factor: float  # in nats: a whole row may first be off by this much, as exp(α + β - total) is
+    row_of_counts: float  # like `row`, for counts and gradients, whose rows cannot be divided by their sums
     unit: float  # the type's unit roundoff
 
     @property
     def unnormalised(self) -> "Allowance":
-        """For counts and gradients, whose rows cannot be divided by their sums."""
-        shift = _proportion(self.factor)
-        return self._replace(cell=self.cell + shift, row=max(self.row, shift), factor=0)
+        """For counts and gradients."""
+        return self._replace(cell=self.cell + _proportion(self.factor), row=self.row_of_counts, factor=0)
 
-    def of_cells(self, sizes: Floats, floor: float = SMALLEST_CELL) -> Floats:
-        return np.maximum(sizes, floor) * self.cell + 2 * self.unit
+    def of_cells(self, sizes: Floats) -> Floats:
+        return np.maximum(sizes, SMALLEST_CELL) * self.cell + 2 * self.unit
 
     def of_rows(self, sizes: Floats | float) -> Floats:
         allowed: Floats = np.asarray(sizes) * self.row + 2 * self.unit
         return allowed
 
-    def stray_cells(self, strays: Floats, scale: float = 1) -> Flags:
+    def stray_cells(self, strays: Floats) -> Flags:
         """Those that are to blame in rows with too much stray weight."""
-        most = (STRAY_WEIGHT + 2 * self.unit) * scale
-        blamed: Flags = (strays.sum(axis=1, keepdims=True) > most) & (strays > most / max(strays.shape[1], 1))
+        most = STRAY_WEIGHT + 2 * self.unit
+        blamed: Flags = (strays.sum(axis=1, keepdims=True) > most) & (strays > most / strays.shape[1])
         return blamed
-
-    @quiet_floats
-    def excess(
-        self, errors: Floats, sizes: Floats, cut: Floats | float, floor: float = SMALLEST_CELL
-    ) -> tuple[Flags, Flags]:
-        """The cells, and the rows, of a table of counts or gradients that are off by too much.
-
-        A cell's size is the sum of the counts behind it, and `cut` is what printing or storing may have changed.
-        """
-        beyond = np.maximum(errors - cut, 0)
-        cells = ~(beyond <= self.of_cells(sizes, floor))
-        cells |= self.stray_cells(np.where(sizes == 0, errors, 0), scale=floor / SMALLEST_CELL)
-        return cells, beyond.sum(axis=1) > self.of_rows(np.maximum(sizes.sum(axis=1), floor))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +120,7 @@ class Rounding:
 
     @cached_property
     def losses(self) -> Losses:
-        return self._profile.replayed_losses(self._log, self.float_type, MOST_WORK)
+        return self._replayed(MOST_WORK)
 
     @cached_property
     def worst_case(self) -> Allowance:
@@ -142,7 +131,7 @@ class Rounding:
         total = unit * n_roundings * size + min(2 * log.radius, Fraction(_OWN_ERROR))
         proportion = _proportion(2 * unit * n_roundings * (size - Fraction(math.log(SMALLEST_CELL))))
         proportion += min(6 * as_float(log.radius), _OWN_ERROR)
-        return Allowance(_rounded_up(total), proportion, proportion, 0, float(unit))
+        return Allowance(_rounded_up(total), proportion, proportion, 0, proportion, float(unit))
 
     def _growing(self, passes: Callable[[Allowance], bool]) -> Iterator[Allowance]:
         if not self.is_auto:
@@ -150,7 +139,7 @@ class Rounding:
         elif self.float_type == "float64":
             of_sums = (self.sums.n_steps // 2 + 4) * UNIT_ROUNDOFF["float64"] * abs(self.sums.rough_log.middle)
             total = max(Fraction(str(FLOAT64_CAP)), of_sums)
-            yield self._capped(total, FLOAT64_CAP, FLOAT64_CAP, factor=2 * as_float(total))
+            yield self._capped(total, FLOAT64_CAP, FLOAT64_CAP, 2 * as_float(total), MOST_UNREPLAYED_COUNTS)
         else:
             yield self._estimate(self._profile.fewest_repeats(), Losses())
             if self.worst_case.cell > NARROW_FLOOR:
@@ -159,27 +148,32 @@ class Rounding:
 
     def _after_a_glance(self, passes: Callable[[Allowance], bool]) -> Allowance:
         """A long replay is spared if a short one shows that the answer is hopeless."""
-        rough = self._estimate(self._repeats, self._profile.replayed_losses(self._log, self.float_type, _GLANCE_WORK))
-        total, cell, row, factor, unit = rough
-        generous = Allowance(total * _HOPELESS, cell * _HOPELESS, row * _HOPELESS, factor * _HOPELESS, unit)
+        rough = self._estimate(self._repeats, self._replayed(_GLANCE_WORK))
+        generous = Allowance._make(amount * _HOPELESS for amount in rough)._replace(unit=rough.unit)
         return self.full_estimate if passes(generous) else rough
+
+    def _replayed(self, most_work: int) -> Losses:
+        if abs(self._log) > _LARGEST_REPLAYED:
+            return Losses()
+        return self._profile.replayed_losses(self._log, self.float_type, most_work)
 
     def _estimate(self, repeats: float, losses: Losses) -> Allowance:
         """The larger of some standard deviations, and some times what the replayed solvers lost."""
-        variance = (repeats + 3 * self.sums.n_steps + 3) / 12
-        nats = max(SIGMAS * self._spacing(losses.largest_sum) * math.sqrt(variance), NARROW_FLOOR)
+        variance, spacing = (repeats + 3 * self.sums.n_steps + 3) / 12, self._spacing(losses.largest_sum)
+        nats = max(SIGMAS * spacing * math.sqrt(variance), NARROW_FLOOR)
         proportion = min(nats, MOST_UNREPLAYED)
         total, cell, row = (TIMES_REPLAYED * lost for lost in (losses.total, losses.cell, losses.row))
-        total = min(max(nats, total), LARGEST_FLOAT)
+        drift = total + 2 * spacing if total else 0  # a replay does not form α + β - total, which is rounded too
+        most_of_counts = max(MOST_UNREPLAYED_COUNTS, _proportion(drift), row)
+        total = min(max(nats, total, TIMES_REPLAYED * losses.guessed_total), LARGEST_FLOAT)
         cell, row = max(proportion, _proportion(cell)), max(proportion, row)
-        return self._capped(Fraction(str(total)), cell, row, factor=total)
+        return self._capped(Fraction(str(total)), cell, row, total, most_of_counts)
 
-    def _capped(self, total: Fraction, cell: float, row: float, factor: float) -> Allowance:
+    def _capped(self, total: Fraction, cell: float, row: float, factor: float, most_of_counts: float) -> Allowance:
         most = self.worst_case
         factor = min(factor, 2 * as_float(most.total)) if row < most.row else 0
-        return Allowance(
-            min(_rounded_up(total), most.total), min(cell, most.cell), min(row, most.row), factor, most.unit
-        )
+        total, cell, row = min(_rounded_up(total), most.total), min(cell, most.cell), min(row, most.row)
+        return Allowance(total, cell, row, factor, min(max(row, _proportion(factor)), most_of_counts), most.unit)
 
     def _spacing(self, largest_sum: float = 0) -> float:
         """Between the type's numbers, at the largest forward value."""
@@ -208,6 +202,11 @@ def _proportion(nats: Fraction | float) -> float:
 
 def _rounded_up(nats: Fraction) -> Fraction:
     return Fraction(rounded_text(nats, 2, up=True)) if nats else nats
+
+
+def proves_little(float_type: str, effect: str, advice: str = "test on shorter sequences") -> str:
+    """The warning on a pass that rests on a large allowance."""
+    return f"{float_type} cannot resolve this problem: its rounding {effect}, so this pass proves little; {advice}"
 
 
 def working_type(precision: str, answer_types: frozenset[str]) -> str:

@@ -11,8 +11,6 @@ import numpy as np
 
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
-from hmm_verify.exact.best import filtered
-from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.sums import floats
 
@@ -21,7 +19,7 @@ from ...formats.path.answer import PathAnswer
 from ...formats.sums.answers import TableAnswer, TotalAnswer
 from ..faults.catalogue import CLIP, misread
 from ..path.solving import solve_path
-from .replays import Looped, misread_sums
+from .replays import Looped, misread_sums, normalised, softmax
 from .solving import SolvedSums
 
 _CLOSER = 20  # a prediction must be this many times closer than the truth
@@ -33,12 +31,6 @@ _LOG_LARGEST = {"float64": 709, "float32": 88}
 
 def _wide_type(solved: SolvedSums, answer_types: frozenset[str] = frozenset()) -> str:
     return "float64" if solved.problem.precision == "float64" and "float32" not in answer_types else "float32"
-
-
-def _best_path(solved: SolvedSums) -> Optima:
-    optima = filtered.solve(solved.problem.trellis)
-    assert isinstance(optima, Optima)
-    return optima
 
 
 @quiet_floats
@@ -149,14 +141,13 @@ def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool, noise:
         "negated": np.exp(-values),
     }
     causes += [name for name, table in readings.items() if fits(table)]
-    normalised = values / values.sum(axis=1, keepdims=True)
-    if fits(normalised):
+    if fits(normalised(values)):
         causes.append("unnormalised")
-    elif not causes and fits(_softmax(values)):
+    elif not causes and fits(softmax(values)):
         causes += ["log-for-plain", "unnormalised"]
     for name, table in _predicted_tables(solved, smoothed, float_type):
         # Where the two passes disagree, α × β / total has rows that do not sum to 1.
-        if any(_is_like(own, table, truth, reach) for own in (values, normalised)):
+        if any(_is_like(own, table, truth, reach) for own in (values, normalised(values))):
             causes.append(name)
     return list(dict.fromkeys(causes))
 
@@ -171,19 +162,13 @@ def _distance(table: Floats, other: Floats) -> float:
     return 1.0 if math.isnan(distance) else min(distance, 1.0)
 
 
-def _softmax(logs: Floats) -> Floats:
-    powers = np.exp(logs - logs.max(axis=1, keepdims=True))
-    marginals: Floats = powers / powers.sum(axis=1, keepdims=True)
-    return marginals
-
-
 def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> Iterator[tuple[str, Floats]]:
     sums, trellis = solved.sums, solved.problem.trellis
     other = sums.marginals(not smoothed)
     assert other is not None
     yield "filtering" if smoothed else "smoothing", other
     one_hot = np.zeros(other.shape)
-    one_hot[np.arange(len(other)), solved.problem.labels_of(_best_path(solved).path(TIE_RULES["lex-min"]))] = 1
+    one_hot[np.arange(len(other)), solve_path(solved.problem, "lex-min").labels] = 1
     yield "best-path", one_hot
     for name, changed in misread_sums(solved.problem):
         if marginals := floats.marginals(changed, smoothed, sums.groups, sums.width):
@@ -208,7 +193,7 @@ def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
         causes.append("off-by-one")
     if answer.flaw(problem):
         return causes
-    optima = _best_path(solved)
+    optima = solve_path(problem).optima
     if any(np.array_equal(solved.problem.labels_of(optima.path(rule)), states) for rule in TIE_RULES.values()):
         causes.append("best-path")
     filtering = solved.sums.marginals(smoothed=False)

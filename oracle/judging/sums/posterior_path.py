@@ -13,7 +13,7 @@ from hmm_verify.exact.sums.decisions import Lead, excessive
 from ...base.number_text import rounded_text
 from ...formats.path.answer import PathAnswer
 from ..finding import NEAR, Finding, Verdict
-from .allowance import Allowance, Rounding
+from .allowance import Allowance, Rounding, proves_little
 from .causes import path_causes
 from .solving import SolvedSums
 from .tables import VISIBLE_ERROR
@@ -95,10 +95,7 @@ class PosteriorPathFinding(Finding):
             state = f"that is {self.largest_ratio:.3g} times less probable than the best"
         else:
             return self.solved.tie_warning
-        return (
-            f"{self.problem.score_type} cannot resolve this problem: its rounding explains a state {state}, "
-            "so this pass proves little"
-        )
+        return proves_little(self.problem.score_type, f"explains a state {state}")
 
     def forgiving_split_ties(self) -> "PosteriorPathFinding":
         """Floats can split any tie between sums."""

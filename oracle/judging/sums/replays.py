@@ -24,6 +24,15 @@ def misread_sums(problem: CheckedProblem) -> Iterator[tuple[str, Trellis]]:
         yield from misread(problem, np.logaddexp)
 
 
+def normalised(masses: Floats) -> Floats:
+    rows: Floats = masses / masses.sum(axis=1, keepdims=True)
+    return rows
+
+
+def softmax(logs: Floats) -> Floats:
+    return normalised(np.exp(logs - logs.max(axis=1, keepdims=True)))
+
+
 class Rescaled(NamedTuple):
     log_total: float
     filtering: Floats
@@ -69,7 +78,7 @@ class Looped:
                 onward = backward_moves[min(step - 1, last)] @ (onward * likelihoods[step])
                 onward /= onward.sum()
         log_total += np.log(column @ np.exp(self.end))
-        return Rescaled(float(log_total), self._normalised(filtering), self._normalised(posteriors))
+        return Rescaled(float(log_total), filtering, normalised(posteriors))
 
     @quiet_floats
     def viterbi_columns(self) -> Floats:
@@ -78,9 +87,4 @@ class Looped:
         scores[0] += self.start
         for step in range(1, len(scores)):
             scores[step] += (scores[step - 1][:, None] + self.moves[min(step - 1, last)]).max(axis=0)
-        return self._normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
-
-    @staticmethod
-    def _normalised(masses: Floats) -> Floats:
-        rows: Floats = masses / masses.sum(axis=1, keepdims=True)
-        return rows
+        return softmax(scores)

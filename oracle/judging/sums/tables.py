@@ -15,7 +15,7 @@ from ...base.number_text import as_float, rounded_text
 from ...formats.sums.answers import TableAnswer
 from ...model.policy import Tolerance
 from ..finding import NEAR, Finding, Verdict
-from .allowance import FAR_OFF, STRAY_WEIGHT, Allowance, Rounding, stored_error, working_type
+from .allowance import FAR_OFF, STRAY_WEIGHT, Allowance, Rounding, proves_little, stored_error, working_type
 from .causes import table_causes
 from .rounding.profile import SMALLEST_CELL
 from .solving import SolvedSums
@@ -103,7 +103,7 @@ class TableCheck:
 
     def is_within_times(self, times: int) -> bool:
         """Whether no row is off by more than so many times what a float type allows it."""
-        return self.allowance is not None and bool(self.row_excesses.max() <= times * self.allowance.unnormalised.row)
+        return self.allowance is not None and bool(self.row_excesses.max() <= times * self.allowance.row_of_counts)
 
     @cached_property
     def _accepting(self) -> Allowance | None:
@@ -247,10 +247,7 @@ class TableFinding(Finding):
             effect = "could explain almost any table"
         else:
             return None
-        return (
-            f"{check.rounding.float_type} cannot resolve this problem: its rounding {effect}, so this pass proves "
-            "little; normalise each row, or test on shorter sequences"
-        )
+        return proves_little(check.rounding.float_type, effect, "normalise each row, or test on shorter sequences")
 
 
 def judge_table(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> TableFinding:

@@ -13,7 +13,7 @@ from ...formats.sums.answers import TotalAnswer
 from ...model.policy import Tolerance
 from ..finding import NEAR, Finding
 from ..path.score import OVERFLOW
-from .allowance import FAR_OFF, Allowance, Rounding, stored_error, working_type
+from .allowance import FAR_OFF, Allowance, Rounding, proves_little, stored_error, working_type
 from .causes import total_causes
 from .solving import SolvedSums
 
@@ -163,10 +163,7 @@ class TotalFinding(Finding):
                 f"the answer has so few digits that it passes though it is {rounded_text(error)} nats off; "
                 "print more digits, or return a wider float type"
             )
-        return (
-            f"{rounding.float_type} cannot resolve this problem: its rounding explains a total that is "
-            f"{rounded_text(error)} nats off, so this pass proves little; test on shorter sequences"
-        )
+        return proves_little(rounding.float_type, f"explains a total that is {rounded_text(error)} nats off")
 
 
 def judge_total(solved: SolvedSums, answer: TotalAnswer, is_log: bool) -> TotalFinding:

@@ -1,11 +1,10 @@
 """The wording of findings about counts, gradients and Baum-Welch's tables."""
 
-import itertools
 import math
 
 from ...base.wording import counted, printable, shortened
 from ...judging.counts.checks import Miss, Outcome
-from ...judging.counts.verdict import CountsFinding
+from ...judging.counts.verdict import CountsFinding, by_table
 from ...judging.finding import NEAR
 from ...judging.sums.rounding.profile import SMALLEST_CELL
 from ...judging.sums.solving import NO_POSTERIORS
@@ -20,11 +19,7 @@ def reason(finding: CountsFinding) -> str:
         return NO_POSTERIORS
     if finding.accepted:
         return f"the largest error is {size_text(finding.gap)}" if finding.gap else ""
-    return finding.flaw or "; ".join(_extent(finding, key, own) for key, own in _by_table(finding.failures).items())
-
-
-def _by_table(outcomes: list[Outcome]) -> dict[str, list[Outcome]]:
-    return {key: list(own) for key, own in itertools.groupby(outcomes, lambda outcome: outcome.key)}
+    return finding.flaw or "; ".join(_extent(finding, key, own) for key, own in by_table(finding.failures).items())
 
 
 def _extent(finding: CountsFinding, key: str, failures: list[Outcome]) -> str:
@@ -33,7 +28,7 @@ def _extent(finding: CountsFinding, key: str, failures: list[Outcome]) -> str:
         text = f"{key} is wrong in {n_wrong:,} of {counted(n_cells, 'cell')}"
     else:
         n_rows = sum(outcome.n_wrong_rows for outcome in failures)
-        text = f"small errors add up to too much in {counted(n_rows, 'row')} of {key}"
+        text = f"the errors add up to too much in {counted(n_rows, 'row')} of {key}"
     rows = [f"{outcome.batch_row:,}" for outcome in failures if outcome.batch_row is not None]
     if len(rows) > _MOST_ROWS_LISTED:
         return f"{text}, in {len(rows):,} rows of the batch, from row {rows[0]}"
@@ -41,7 +36,10 @@ def _extent(finding: CountsFinding, key: str, failures: list[Outcome]) -> str:
 
 
 def details(finding: CountsFinding) -> list[str]:
-    failures = _by_table(finding.failures)
+    if finding.verdict == "correct":
+        left_out = [key for key in finding.truth.forms if key not in finding.answer.tables]
+        return [f"not in the answer, and so not checked: {', '.join(left_out)}"] if left_out else []
+    failures = by_table(finding.failures)
     if not failures:
         return []
     rows, remarks = [["", "cell", "answer", "true", "error", ""]], []
@@ -75,6 +73,8 @@ def _rounding_lines(key: str, failures: list[Outcome]) -> list[str]:
         return []
     if not worst.row_error <= NEAR * worst.allowance.row:
         return []
+    if worst.row_error <= worst.allowance.row and (worst.allowance.cell >= 1 or not worst.n_wrong):
+        return [f"{key}: rounding excuses no row of zeros, no wrong sign, and no weight where the truth is 0"]
     return [
         f"{key}: the errors of the worst row add up to {size_text(worst.row_error)} of its counts; "
         f"{worst.rounding.float_type} rounding explains {size_text(worst.allowance.row)} of a row, "

@@ -139,6 +139,7 @@ def test_ctc_by_logits_and_by_log_probabilities():
             oracle.assert_gradients(batch, scales=-1, logits=wrong, tolerance=1)
 
 
+@pytest.mark.filterwarnings("ignore:the tolerance excuses")
 @pytest.mark.parametrize("excess", [Fraction(1, 10**35), Fraction(-1, 10**35)])
 def test_a_close_call_on_a_softmax_is_not_left_to_floats(excess):
     """The softmax is 1/3 and 2/3, and the only path reads the second."""
@@ -237,7 +238,8 @@ def test_time_warping():
         return log_of_ways(edges_from, (0, 0), (2, 3)) - costs[0, 0]
 
     for paths in [(0, 0)], [[(0, 0)]]:
-        oracle.assert_gradients(oracle.from_dtw([[1.0]]), paths=paths, costs=[[0]])
+        with pytest.warns(oracle.ProblemWarning, match="can be checked is 0"):
+            oracle.assert_gradients(oracle.from_dtw([[1.0]]), paths=paths, costs=[[0]])
     costs = np.abs(drawn(3, 4))
     assert_only_these_pass(oracle.from_dtw(costs, weights=[2, 1, 0.5]), derivatives(objective, costs=costs))
 

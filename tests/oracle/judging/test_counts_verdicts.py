@@ -233,7 +233,7 @@ def test_huge_logs_excuse_no_nonsense():
     for moves in np.zeros((2, 2)), np.eye(2):
         assert not oracle.diff(problem, {"transition": moves}, task="counts")
     assert not oracle.diff(problem, {"transition": -np.eye(2) / 2}, task="counts", tolerance="float64")
-    with pytest.warns(oracle.ProblemWarning, match="off by 0.1 of itself"):
+    with pytest.warns(oracle.ProblemWarning, match="off by 0.1 of its counts"):
         assert oracle.diff(problem, {"transition": 0.55 * np.eye(2)}, task="counts")
 
 

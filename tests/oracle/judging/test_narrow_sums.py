@@ -34,11 +34,9 @@ def warning_of(problem, answer, task, **keywords):
 )
 def test_no_false_alarm(kind, precision, n_states, n_steps):
     case = narrow_sums.example(kind, n_states, n_steps, precision=precision)
-    truth = oracle.sum_paths(case.problem).posteriors
     for name, way in narrow_sums.ways(precision, with_libraries=False).items():
         answers = narrow_sums.answers(case, way, precision)
-        row_errors = np.abs(answers.get("posteriors", np.inf) - truth).sum(axis=1)
-        if row_errors.max() < 0.25:  # counts that are further off fail, whatever the type
+        if "posteriors" in answers:
             answers["counts"] = {"likelihoods": answers["posteriors"]}
         for task, answer in answers.items():
             report = oracle.diff(case.problem, answer, task=task)

@@ -16,7 +16,7 @@ from hmm_verify.exact.sums import path_sums
 from hmm_verify.oracle.judging.sums.allowance import stored_error
 from hmm_verify.oracle.judging.sums.rounding.chains import growth_of, most_added
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem")
+pytestmark = pytest.mark.filterwarnings("ignore:.*cannot resolve this problem", "ignore:.*so few digits")
 STAY = [[1, 0], [0, 1]]
 THIRDS = oracle.Problem(start=[1, 2], transition=STAY, likelihoods=[[1, 1]] * 3)
 

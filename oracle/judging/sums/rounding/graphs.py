@@ -39,7 +39,7 @@ class GraphProfile(Profile):
         """A graph that is too large to replay is taken to lose a whole rounding of its total at every edge."""
         network, depth = self._network, self._graph.depth
         if self.work > most_work:
-            return Losses(total=depth * float(UNIT_ROUNDOFF[float_type]) * abs(log_total))
+            return Losses(guessed_total=depth * float(UNIT_ROUNDOFF[float_type]) * abs(log_total))
 
         def sweeps(summation: Summation, fit: Fit) -> Floats:
             return np.array([_sweep(own, self._graph.logs, summation, fit) for own in (network.mirrored, network)])

@@ -22,6 +22,7 @@ class Losses(NamedTuple):
     cell: float = 0  # in nats, once each row is divided by its sum
     row: float = 0  # the sum of a row's errors, likewise
     largest_sum: float = 0  # the size of a step's forward or backward values, averaged by their posteriors
+    guessed_total: float = 0  # in place of `total`, where nothing could be replayed
 
     @classmethod
     def largest(cls, found: list["Losses"]) -> "Losses":
