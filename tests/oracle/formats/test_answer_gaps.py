@@ -35,6 +35,7 @@ def paths(text, *problems):
         "a,b\n0,1,\n1,0,\n",
         "0,,1\n1,,0\n",
         "0, ,1\n ,1,0\n",
+        "0,,1\n,1,\n",
         "Results,,\n,a,b\n0,1,\n1,0,\n",
     ],
 )
@@ -62,6 +63,7 @@ def test_margins_and_padding_are_no_cells(text):
 
 
 def test_a_delimiter_may_end_every_row():
+    assert table("0,1,\n1,0") == ROWS
     assert table("a,b\n1,0,\n0,1,") == ROWS[::-1]
 
 

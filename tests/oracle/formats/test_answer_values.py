@@ -205,3 +205,14 @@ def test_tables_in_a_contest(labels, output, expected):
 def test_a_contest_rounds_all_columns_alike():
     (table,) = contest_tables(b"0.25 0.1234", [Shape(1, ["a", "b"])])
     assert table.cut[0].tolist() == pytest.approx([5e-5, 5e-5])
+
+
+def test_a_list_that_holds_itself_is_no_path():
+    endless = [0]
+    endless.append(endless)
+    assert "step 1" in answer_from_value(endless, NAMED).unreadable
+
+
+def test_a_claim_with_a_comma_that_may_mark_thousands():
+    with pytest.raises(InputError, match="thousands"):
+        read_claim("-1,500")
