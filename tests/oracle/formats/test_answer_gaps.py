@@ -67,7 +67,9 @@ def test_a_delimiter_may_end_every_row():
     assert table("a,b\n1,0,\n0,1,") == ROWS[::-1]
 
 
-@pytest.mark.parametrize("text", ["step,state\n0,\n1,\n2,\n", ",state,p\n0,,1\n1,,1\n2,,1\n", "state,p\n,0\n,1\n,2\n"])
+@pytest.mark.parametrize(
+    "text", ["step,state\n0,\n1,\n2,\n", ",state,p\n0,,1\n1,,1\n2,,1\n", "state,p\n,0\n,1\n,2\n", "x\n0,\n1,\n2,\n"]
+)
 def test_no_other_column_stands_in_for_an_empty_path(text):
     problem = oracle.Problem(start=[1] * 3, transition=np.ones((3, 3)), likelihoods=np.ones((3, 3)))
     assert paths(text, problem) == ["some of its cells are empty"]

@@ -222,6 +222,7 @@ def test_bed_among_other_cases():
     assert list(map(states_of, paths("1 0 4 1\n2 0 3 2", [record, other]))) == [[1, 0, 4, 1], [2, 0, 3, 2]]
     other = replace(other, name=None)
     assert "runs for 'x'" in paths("x\t0\t4\t1\ny\t0\t4\t1", [record, other])[0].unreadable
+    assert "runs for 'x'" in paths("1 0 4 1\nx 0 4 1", [record, other])[0].unreadable
 
 
 def test_bed_is_written():
@@ -281,6 +282,7 @@ def test_splitting_into_names_agrees_with_trying_every_path(between, gap):
 
 
 def test_a_base_forces_numbers():
+    assert states_of(paths("[1, 2, 4]", [problem()], base=1)[0]) == [0, 1, 3]
     assert states_of(paths("2 1 1", [problem(states=["1", "2"])], base=1)[0]) == [1, 0, 0]
     assert "the numbers 1 to 4" in paths("x", [problem()], base=1)[0].unreadable
 

@@ -14,13 +14,14 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from effort import IS_THOROUGH
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.gathering import Gathering
 from hmm_verify.oracle.formats.plain_json import plain_json
 from hmm_verify.oracle.formats.row_sums import row_sum_warning
 
-ROUNDS = int(os.environ.get("INPUT_ROUNDS", "60"))
+ROUNDS = int(os.environ.get("INPUT_ROUNDS", "200" if IS_THOROUGH else "20"))
 UNFAMILIAR = ["von", "nach", "current", "later", "Zustand", "obscured", "PatientID", "state", "b4", "quantity"]
 ENDS = [("from", "to"), ("current", "next"), ("state", "to_state"), ("prevTag", "tag")]
 

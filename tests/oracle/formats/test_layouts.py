@@ -6,6 +6,7 @@ import re
 from fractions import Fraction
 
 import pytest
+from effort import IS_THOROUGH
 from problems import ROOT
 
 from hmm_verify import oracle
@@ -161,7 +162,8 @@ def test_a_hunts_problems_keep_to_the_layout(layout):
     format = format_named(layout)
     space = command_space(format, states=None)
     families = chosen_families(space, exclude=["several-cases", "largest", "low-rank", "long-jump"])
-    models = [trial.instance.model for trial in Plan(space, families, 0, suits=lambda _: True).trials(40)]
+    n_trials = 40 if IS_THOROUGH else 10
+    models = [trial.instance.model for trial in Plan(space, families, 0, suits=lambda _: True).trials(n_trials)]
     data = format.write([model for model in models if model.n_states < 100]).encode()
     document = read_data(data, format.name)
     assert list(violations(document)) == [] and spelling_fault(document, data) is None

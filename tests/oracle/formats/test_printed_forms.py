@@ -12,13 +12,14 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from effort import IS_THOROUGH
 
 from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
 from hmm_verify.oracle.formats.jsonfile import Json
 from hmm_verify.oracle.tasks import question_for
 
-ROUNDS = int(os.environ.get("ANSWER_ROUNDS", "10"))
+ROUNDS = int(os.environ.get("ANSWER_ROUNDS", "20" if IS_THOROUGH else "5"))
 NAMES = [None, None, ["dry", "damp", "wet", "icy"], [*"ABCD"], ["light rain", "sun", "B-PER", "5'UTR"]]
 
 

@@ -4,6 +4,7 @@ import itertools
 import random
 
 import pytest
+from effort import sample
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.path.spelling import NOTHING, SPACES, Ambiguous, split_names
@@ -59,7 +60,7 @@ def reads_back(cli, write):
         [forcing(["Case 1:", "a"], [0, 1])] * 2,
         [forcing(['["0"]', "0", " "], [state]) for state in range(3)],
         [forcing(["a b", "a  b"], [0, 1])],
-        *([random_case(dice) for _ in range(dice.randint(1, 3))] for dice in map(random.Random, range(60))),
+        *([random_case(dice) for _ in range(dice.randint(1, 3))] for dice in map(random.Random, sample(range(60)))),
     ],
 )
 def test_what_solve_prints_reads_back(reads_back, problems):
