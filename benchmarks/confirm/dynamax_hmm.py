@@ -14,3 +14,6 @@ print(smoothed.trans_probs)
 
 filtered = hmm_filter(np.array([1.0, 0]), np.eye(2), np.array([[-40.0, 0]]))
 print(f"hmm_filter, where the only path has a log likelihood of -40: {filtered.marginal_loglik:.1f}")
+
+filtered = hmm_filter(np.array([0.2, 0, 0.8]), np.eye(3), np.array([[-40.0, 0, -40]]))
+print("hmm_filter, where the evidence leaves the start [0.2, 0, 0.8] as it is:", filtered.filtered_probs[0])

@@ -121,20 +121,20 @@ def dynamax(case: Case, task: str) -> Any:
         return filtered.filtered_probs if task == "filtering" else filtered.marginal_loglik
 
 
-SINGLE = {"dtype": "float32"}
-FEW_SHAPES = {"states": 3, "cases": 100}  # JAX compiles anew for each shape
+SMALL = {"states": 3, "cases": 100}  # for libraries that loop in Python, or compile anew for each shape
+SINGLE = {"dtype": "float32", **SMALL}
 
 TARGETS = [
     target("hmmlearn", "predict", hmmlearn),
     target("hmmlearn", "score", partial(hmmlearn, method="score"), task="log-total"),
     target("hmmlearn", "score, scaling", partial(hmmlearn, method="score", implementation="scaling"), task="log-total"),
     target("hmmlearn", "predict_proba", partial(hmmlearn, method="predict_proba"), task="posteriors"),
-    target("hmmlearn", "predict, map", partial(hmmlearn, algorithm="map"), task="posterior-path"),
+    target("hmmlearn", "predict, map", partial(hmmlearn, algorithm="map"), task="posterior-path", **SMALL),
     target("hmmlearn", "fit", hmmlearn_fit, task="baum-welch", batch="right"),
     target("librosa", "sequence.viterbi", partial(librosa, with_score=True)),
     target("nltk", "best_path", nltk_path, **SINGLE),
-    target("nltk", "log_probability", nltk_log_total, task="log-total", exclude=["largest"]),
-    target("nltk", "train_unsupervised", nltk_fit, task="baum-welch", states=3, cases=100),
+    target("nltk", "log_probability", nltk_log_total, task="log-total", **SMALL),
+    target("nltk", "train_unsupervised", nltk_fit, task="baum-welch", **SMALL),
     target("pomegranate", "DenseHMM.viterbi", partial(pomegranate, method="viterbi"), **SINGLE),
     *(
         target("pomegranate", f"DenseHMM.{method}", partial(pomegranate, method=method), task=task, **SINGLE)
@@ -145,8 +145,14 @@ TARGETS = [
         ]
     ),
     target("pomegranate", "DenseHMM.fit", pomegranate_fit, task="baum-welch", **SINGLE),
-    target("pomegranate", "SparseHMM.viterbi", partial(pomegranate, method="viterbi", sparse=True), **SINGLE, cases=19),
-    target("dynamax", "hmm_posterior_mode", partial(dynamax, task="path"), **FEW_SHAPES),
-    *for_each_task("dynamax", "hmm_filter", dynamax, ["log-total", "filtering"], **FEW_SHAPES),
-    *for_each_task("dynamax", "hmm_smoother", dynamax, ["posteriors", "counts"], **FEW_SHAPES),
+    target(
+        "pomegranate",
+        "SparseHMM.viterbi",
+        partial(pomegranate, method="viterbi", sparse=True),
+        dtype="float32",
+        cases=19,
+    ),
+    target("dynamax", "hmm_posterior_mode", partial(dynamax, task="path"), **SMALL),
+    *for_each_task("dynamax", "hmm_filter", dynamax, ["log-total", "filtering"], **SMALL),
+    *for_each_task("dynamax", "hmm_smoother", dynamax, ["posteriors", "counts"], **SMALL),
 ]

@@ -60,7 +60,7 @@ def _fst(case: Case, arc_type: str) -> Any:
     return fst
 
 
-PIECES = {"model": "pieces", "zeros": False}  # a letter that is no piece becomes <unk>, as documented
+PIECES = {"model": "pieces", "zeros": False}  # a letter that is no piece becomes <unk>, by design
 GRAPH = {"model": "graph", "dtype": "float32"}
 
 TARGETS = [
