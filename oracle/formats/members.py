@@ -7,13 +7,10 @@ import numpy as np
 
 from hmm_verify.exact.arithmetic.digits import fraction_text, integer_text
 from hmm_verify.exact.arithmetic.table import Entry, Table
-from hmm_verify.exact.graphs.spelling import SILENT
 
 from ..base import limits
 from ..base.errors import InputError
-from ..model.building.graphs.weights import scaled
 from ..model.checked import CheckedProblem
-from ..model.views.graph import GraphProblem
 
 DEFAULTS = {"tie": "any", "tolerance": "auto", "precision": "float64"}
 
@@ -53,11 +50,17 @@ def entry_text(entry: Entry) -> str:
 
 def members_of(problem: CheckedProblem) -> dict[str, Any]:
     problem = problem.before_unrolling()
+    if problem.has_steps:
+        weights = _tables_and_indices(problem)
+    else:
+        from .graph_members import edges_and_ends  # slow to import
+
+        weights = edges_and_ends(problem)
     tolerance = problem.policy.tolerance if problem.policy.tie == "any" else None
     members = {
         "states": list(problem.states) if problem.states else None,
         "symbols": None if problem.symbols is None else list(problem.symbols),
-        **(_tables_and_indices(problem) if problem.has_steps else _edges_and_ends(problem)),
+        **weights,
         "base": problem.base,
         "missing": list(problem.missing) or None,
         "tie": problem.policy.tie,
@@ -82,23 +85,6 @@ def _tables_and_indices(problem: CheckedProblem) -> dict[str, Any]:
     elif problem.base and observations is not None:
         observations = observations + problem.base
     return {**tables, "observations": observations, **problem.given_indices()}
-
-
-def _edges_and_ends(problem: CheckedProblem) -> dict[str, Any]:
-    """A builder's nodes are written as numbers."""
-    assert isinstance(problem, GraphProblem)
-    graph, spelling = problem.lattice, problem.spelling
-    names = range(graph.n_nodes) if problem.origins else list(problem.node_names)
-    key = "cost_edges" if problem.in_costs else "log_edges" if graph.tables[0].is_log else "edges"
-    weights = [text for table in graph.tables for text in table_texts(scaled(table, -1 if problem.in_costs else 1))]
-    if problem.in_costs:
-        weights = ["inf" if text == "-inf" else text for text in weights]
-    edges = zip(graph.sources.tolist(), graph.targets.tolist(), weights, strict=True)
-    rows: list[list[Any]] = [[names[source], names[target], weight] for source, target, weight in edges]
-    if spelling.first is None:
-        for row, code in zip(rows, spelling.codes.tolist(), strict=True):
-            row.append(None if code == SILENT else spelling.values[code])
-    return {key: rows, "source": names[graph.source], "sink": names[graph.sink]}
 
 
 def observation_labels(problem: CheckedProblem) -> list[str | int | None]:

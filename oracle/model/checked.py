@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Ints
-from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.lattice.trellis import Trellis
 
 from ..base.errors import NO_PATH, InputError
@@ -17,7 +16,10 @@ from ..base.wording import printable
 from .placement import Slot
 from .policy import UNIT_ROUNDOFF, Policy
 
-Lattice = Trellis | Graph
+if TYPE_CHECKING:
+    from hmm_verify.exact.graphs.graph import Graph
+
+Lattice: TypeAlias = "Trellis | Graph"
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,6 @@ from ..text import decode
 from .answer import PathAnswer
 from .bed import read_bed
 from .forms import PathReader
-from .graphs import GraphReader
 
 
 def read_answers(
@@ -27,7 +26,11 @@ def read_answers(
 
 
 def reader_for(problem: CheckedProblem, base: int = 0, numbers_only: bool = False) -> PathReader:
-    reader: type[PathReader] = PathReader if problem.has_steps else GraphReader
+    reader = PathReader
+    if not problem.has_steps:
+        from .graphs import GraphReader  # slow to import
+
+        reader = GraphReader
     return reader(problem, base, numbers_only)
 
 

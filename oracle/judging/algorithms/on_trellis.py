@@ -1,4 +1,7 @@
-"""A path is a state for each step, and has a move in each of the T+1 layers."""
+"""A path is a state for each step, and has a move in each of the T+1 layers.
+
+Lists and sums are imported when they are asked for. That is slow, and a best path has no need of them.
+"""
 
 import itertools
 from dataclasses import dataclass
@@ -15,13 +18,11 @@ from hmm_verify.exact.lattice.factors import Factors, path_log
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TieRule
 from hmm_verify.exact.lattice.trellis import Moves, Trellis
-from hmm_verify.exact.ranking import floats as float_lists
-from hmm_verify.exact.ranking import ranked
-from hmm_verify.exact.ranking.rounding import ListRounding
 
 from .interface import Algorithms, Best, Stretches, Terms
 
 if TYPE_CHECKING:
+    from hmm_verify.exact.ranking.rounding import ListRounding
     from hmm_verify.exact.sums.path_sums import PathSums
 
 
@@ -37,12 +38,16 @@ class OnTrellis(Algorithms):
         return bound.bounds_of(self.trellis) is not None
 
     def best_paths(self, best: Best, count: int, rule: TieRule) -> list[Ints]:
+        from hmm_verify.exact.ranking import ranked
+
         optima = best.optima
         if isinstance(optima, Flood) and len(tied := list(itertools.islice(optima.paths(rule), count))) == count:
             return tied
         return (reference.best_paths if best.by_textbook else ranked.best_paths)(self.trellis, count, rule)
 
     def runner_up(self, best: Best, rule: TieRule) -> Ints | None:
+        from hmm_verify.exact.ranking import ranked
+
         if isinstance(best.optima, Flood) and best.optima.knows_runner_up:
             return best.optima.runner_up()
         return (reference.runner_up if best.by_textbook else ranked.runner_up)(self.trellis, rule)
@@ -54,10 +59,12 @@ class OnTrellis(Algorithms):
         return floats.solve(self.trellis, rule)
 
     def float_paths(self, count: int, rule: TieRule) -> list[Ints]:
-        return float_lists.best_paths(self.trellis, count, rule)
+        from hmm_verify.exact.ranking.floats import best_paths
+
+        return best_paths(self.trellis, count, rule)
 
     def sums(self, by_column: bool = False, by_textbook: bool = False) -> "PathSums":
-        from hmm_verify.exact.sums.path_sums import PathSums  # slow to import, and a best path has no need of it
+        from hmm_verify.exact.sums.path_sums import PathSums
 
         return PathSums(self.trellis, by_column, by_textbook)
 
@@ -91,7 +98,9 @@ class OnTrellis(Algorithms):
     def allowances(self, best: Ints, answer: Ints, unit: Fraction, forwards: bool) -> list[Floats]:
         return [rounding.allowances(self.trellis, path, unit, forwards) for path in (best, answer)]
 
-    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> ListRounding:
+    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> "ListRounding":
+        from hmm_verify.exact.ranking.rounding import ListRounding
+
         return ListRounding(self.trellis, unit, forwards)
 
 

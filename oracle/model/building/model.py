@@ -10,8 +10,7 @@ from ...base.errors import InputError
 from ..checked import CheckedProblem
 from ..unobserved import with_row_for_unobserved
 from .given import Given
-from .graphs.silent import unrolled
-from .problem import checked_problem
+from .problem import checked_problem, unrolled
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Builds a checked problem from keywords, part by part."""
+"""Builds a checked problem from keywords, part by part. The code for graphs is imported only for a graph."""
 
 from dataclasses import replace
 from functools import partial
@@ -17,8 +17,6 @@ from ..views.chain import Chain
 from .alignment import read_alignment
 from .evidence import read_evidence, require_evidence
 from .given import Given
-from .graphs.edges import read_graph
-from .graphs.silent import read_silent, unrolled
 from .moves import read_moves, require_moves
 from .observations import read_base, read_missing
 
@@ -27,8 +25,19 @@ def build_problem(**keywords: Any) -> CheckedProblem:
     """The keywords are among KEYS, and None is the same as leaving one out."""
     if all(keywords.get(key) is None for key in EDGE_TABLES):
         return unrolled(checked_problem(Given(keywords)))
+    from .graphs.edges import read_graph
+
     problem = read_graph(keywords).asked(keywords.get("tie"), keywords.get("tolerance"))
     return replace(problem, precision=read_precision(keywords.get("precision"), problem.float_types))
+
+
+def unrolled(problem: CheckedProblem) -> CheckedProblem:
+    """The graph of its paths, if it has silent states."""
+    if not problem.silent:
+        return problem
+    from .graphs.silent import graph_of_paths
+
+    return graph_of_paths(problem)
 
 
 class BatchBuilder:
@@ -88,7 +97,11 @@ def _read_chain(given: Given) -> partial[Chain]:
     end = given.once("end", "vector", lambda: given.vector("end", n_states)) if "end" in given.keys else None
     listed, transition = read_moves(given, n_states, evidence.n_steps)
     trellis = Trellis(start, transition, evidence.likelihood, evidence.observations, end, listed, evidence.columns)
-    silent = read_silent(given, trellis, evidence.has_unobserved)
+    silent: tuple[int, ...] = ()
+    if given.keywords.get("silent") is not None:
+        from .graphs.silent import read_silent
+
+        silent = read_silent(given, trellis, evidence.has_unobserved)
     shape = _matrix_shape(given, trellis) if "transition" in given.keys else None
     return partial(Chain, trellis, has_unobserved=evidence.has_unobserved, silent=silent, matrix_shape=shape)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import signal
 import subprocess
@@ -303,7 +304,10 @@ def test_termination_kills_the_solver(tmp_path):
     assert (process.wait(), Path("/proc", (tmp_path / "pid").read_text()).exists()) == (2, False)
 
 
-def test_quiet_solving_never_imports_sympy():
+def test_a_chains_best_path_imports_nothing_for_other_work():
     solve = f"from hmm_verify.oracle.cli.main import run; run({json.dumps(['solve', '-q', str(WEATHER)])})"
-    code = f"import sys; {solve}; print('sympy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0 1\nFalse\n"
+    code = f"import sys; {solve}; print(*sys.modules)"
+    path, modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.splitlines()
+    assert path == "0 1"
+    other_work = r"sympy|hmm_verify.*(graph|ranking|proofs|hunting|(exact|judging|render)\.(sums|counts|cells))"
+    assert [name for name in modules.split() if re.match(other_work, name)] == []

@@ -25,9 +25,7 @@ _ONE = Table(np.zeros(1), is_log=True)
 
 def read_silent(given: Given, trellis: Trellis, has_unobserved: bool) -> tuple[int, ...]:
     """The states, ascending."""
-    listed, names = given.keywords.get("silent"), given.states.names
-    if listed is None:
-        return ()
+    listed, names = given.keywords["silent"], given.states.names
     if isinstance(listed, int | str):
         listed = [listed]
     silent = np.unique(read_indices("silent", listed, Axis(given.states, trellis.n_states, "a state")))
@@ -49,10 +47,7 @@ def read_silent(given: Given, trellis: Trellis, has_unobserved: bool) -> tuple[i
     return tuple(silent.tolist())
 
 
-def unrolled(chain: CheckedProblem) -> CheckedProblem:
-    """The graph of its paths, if it has silent states."""
-    if not chain.silent:
-        return chain
+def graph_of_paths(chain: CheckedProblem) -> CheckedProblem:
     assert isinstance(chain, Chain)
     trellis, n_states, n_steps = chain.trellis, chain.n_states, chain.n_steps
     moves = _possible_moves(trellis)
