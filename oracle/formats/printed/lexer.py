@@ -66,7 +66,8 @@ def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
     """`lex` skips them, so the numbers of the rows or another column could take their place."""
     for delimiter in filter(text.__contains__, "" if "[" in text else ",;\t"):
         cells = text.replace(" ", "").replace('"', "")
-        cells = re.sub(rf"\A(?>[^{delimiter}\n]*+{delimiter}*+\n)++", "", cells)  # a spreadsheet pads its titles
+        padded_title = rf"(?![0-9]++{delimiter})[^{delimiter}\n]*+{delimiter}*+\n"  # as a spreadsheet saves one
+        cells = re.sub(rf"\A(?>{padded_title})++", "", cells)
         if not any(gap in cells + "\n" for gap in (delimiter * 2, delimiter + "\n", "\n" + delimiter)):  # for speed
             continue
         rows = [line.split(delimiter) for line in cells.strip("\n").split("\n")[-n_rows:]]
