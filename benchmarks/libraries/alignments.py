@@ -118,5 +118,8 @@ TARGETS = [
     *for_each_task("optax", "ctc_loss", optax, ["log-total"], **FEW_SHAPES, cases=19),
     *for_each_task("optax", "ctc_loss", optax, LOSS_TASKS, **FEW_SHAPES, cases=100, zeros=False),
     *for_each_task("keras", "ops.ctc_loss", keras, ["log-total"], **FEW_SHAPES, dtype="float32", cases=19),
-    *for_each_task("keras", "ops.ctc_loss", keras, LOSS_TASKS, **FEW_SHAPES, dtype="float32", cases=100, zeros=False),
+    *for_each_task(
+        "keras", "ops.ctc_loss", keras, ["log-total"], **FEW_SHAPES, dtype="float32", cases=100, zeros=False
+    ),
+    *for_each_task("keras", "ops.ctc_loss", keras, ["gradients"], **FEW_SHAPES, dtype="float32", cases=19, zeros=False),
 ]
