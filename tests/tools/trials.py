@@ -167,6 +167,7 @@ def functions_by_file(paths):
     """The functions that exist now, however they are wrapped or named, for each of these source files."""
     found = {path: [] for path in paths}
     resolved = {}
+    gc.unfreeze()  # conftest.py freezes what is loaded, which hides it from get_objects
     for function in filter(inspect.isfunction, gc.get_objects()):
         file = function.__code__.co_filename
         if file not in resolved:

@@ -167,7 +167,7 @@ def test_json_as_people_write_it(observations):
 
 def test_states_sets_the_order_and_lets_entries_be_left_out():
     tables = {"states": ["b", "a"], "log_start": {"a": -1}, "transition": {"a": {"b": 1}}, "likelihoods": [{"a": 2}]}
-    expected = {"log_start": ["-inf", "-1"], "transition": [["0", "0"], ["1", "0"]], "likelihoods": [["0", "2"]]}
+    expected = {"log_start": ["-inf", "-1"], "arcs": [[1, 0, "1", "0"]], "likelihoods": [["0", "2"]]}
     assert read(json.dumps(tables)) == ("json", [expected])
 
 
