@@ -101,7 +101,7 @@ class Problem:
         precision: str | None = None,
     ) -> None:
         arguments = locals()
-        self._checked = build_problem(**{key: arguments[key] for key in KEYS})
+        self._checked = build_problem(**{key: arguments[key] for key in KEYS if arguments[key] is not None})
 
     @property
     def n_states(self) -> int:

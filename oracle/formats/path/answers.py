@@ -26,11 +26,11 @@ def read_answers(
 
 
 def reader_for(problem: CheckedProblem, base: int = 0, numbers_only: bool = False) -> PathReader:
-    reader = PathReader
-    if not problem.has_steps:
-        from .graphs import GraphReader  # slow to import
+    if problem.has_steps:
+        return PathReader(problem, base, numbers_only)
+    from .graphs import GraphReader  # slow to import
 
-        reader = GraphReader
+    reader: type[PathReader] = GraphReader
     return reader(problem, base, numbers_only)
 
 

@@ -67,3 +67,10 @@ def test_threads_get_the_same_answers():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, problems * 4)) == list(map(work, problems)) * 4
+
+
+def test_solving_a_chain_imports_nothing_for_graphs_or_hunts():
+    code = "import sys; from hmm_verify import oracle; "
+    code += "oracle.solve(oracle.Problem(start=[1], transition=[[1]], likelihoods=[[1]])).path; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert [name for name in modules if name.startswith("hmm_verify") and ("graph" in name or "hunt" in name)] == []
