@@ -191,3 +191,13 @@ def test_a_path_that_is_far_behind_for_long_still_ties(kernel):
         nodes = [0, *range(first, first + 599), 1]
         edges += [(*pair, value, False) for pair, value in zip(itertools.pairwise(nodes), weights, strict=True)]
     assert best.solve(built(Drawn(1200, edges, 0, 1))).count == 2
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("parts", "winner"), [((3, -2), [0]), ((3, -1), [0]), ((4, -1), [1, 2]), ((2, 1), [1, 2])])
+def test_logs_beyond_the_range_of_floats_are_not_discarded_by_their_floats(sign, parts, winner):
+    """As floats, all three logs are the same size. The direct edge has 2.5 of these units."""
+    unit = sign * 10**400
+    rows = [[0, 2, Fraction(5, 2) * unit], [0, 1, parts[0] * unit], [1, 2, parts[1] * unit]]
+    loser = [1, 2] if winner == [0] else [0]
+    assert oracle.solve(oracle.Problem(log_edges=rows)).edges == (winner if sign > 0 else loser)
