@@ -21,6 +21,8 @@ _SINK = "(final state)"  # no state's name has a space
 _EPSILONS = {"<eps>", "<epsilon>", "@0@", "ε"}
 _WEIGHT = r"[+-]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+-]?[0-9]++)?|[+-]?(?i:inf(?:inity)?)"
 _IS_WEIGHT = re.compile(_WEIGHT)
+_IS_LIKE_WEIGHT = re.compile(r"[+-]?[0-9]*[.,][0-9][0-9.,_eE+-]*|[+-]?(?i:nan)|BadNumber")  # or one of another kind
+_SPACE_IN_FIELD = re.compile(r"^\S++\t\S++\t(?:[^\n]*\t)?(?: ++\t| *+\S++ ++\S)", re.M)
 _FIRST_ARC = re.compile(r"\s*+0\t[0-9]+\t[^\t\n]++(?:\t[^\t\n]*+){0,2}$", re.M)
 _ONLY_LINES = re.compile(
     rf"(?>\s*+[0-9]++(?:[ \t]++[0-9]++(?:[ \t]++[^ \t\n]++){{1,3}}+|[ \t]++(?:{_WEIGHT}))?[ \t]*+(?:\n|\Z))++\s*+"
@@ -42,10 +44,18 @@ class Fst(Format):
 
     def read(self, source: Source) -> Document:
         limits.EDGES.check(source.text.count("\n"))
+        if spaced := _SPACE_IN_FIELD.search(source.text):
+            number = source.text.count("\n", 0, spaced.start()) + 1
+            reason = (
+                "a space between its tabs could be in a symbol, or part two fields; rename the symbol, or use a tab"
+            )
+            raise InputError(f"line {number}: {reason}")
         numbered = enumerate(source.text.replace("\t", " ").split("\n"), 1)
         lines = [Row(number, fields) for number, line in numbered if (fields := list(filter(None, line.split(" "))))]
         n_labels, notes = (self._n_labels, ()) if self._n_labels else _count_labels(lines)
         rows = _rows(lines, n_labels)
+        if _zero_could_be_a_symbol(lines, n_labels):
+            notes = (*notes, "assumed that the output label 0 is epsilon, though the input labels are symbols")
         if not any(row[1] == _SINK for row in rows):
             raise InputError("no state is final; a line with only a state, or a state and a weight, makes it so")
         try:
@@ -66,11 +76,12 @@ def _count_labels(lines: list[Row]) -> tuple[int, tuple[str, ...]]:
     if telling:
         return (1 if len(telling.cells) == 3 else 2), ()
     fourths = [line.cells[3] for line in lines if len(line.cells) == 4]
-    if not fourths or not all(map(_IS_WEIGHT.fullmatch, fourths)):
-        return 2, ()
     thirds = {line.cells[2] for line in lines if len(line.cells) == 4}
     weights = {text for text in fourths if not text.isdigit()}
-    if weights and not weights & thirds:  # one that is also an input label would be a symbol
+    if not fourths or not all(map(_IS_WEIGHT.fullmatch, fourths)):
+        if not any(map(_IS_LIKE_WEIGHT.fullmatch, weights - thirds)):
+            return 2, ()
+    elif weights and not weights & thirds:  # one that is also an input label would be a symbol
         return 1, ("assumed that it is an acceptor, with weights in its fourth column; see --format fst-transducer",)
     raise Ambiguous(
         "its fourth column could hold a transducer's output labels or an acceptor's weights; "
@@ -82,7 +93,7 @@ def _rows(lines: list[Row], n_labels: int) -> list[list[Any]]:
     """As [from, to, cost, label]."""
     last_label, kind = 1 + n_labels, "an acceptor" if n_labels == 1 else "a transducer"
     outputs = {line.cells[last_label] for line in lines if len(line.cells) > last_label}
-    are_numbers = all(map(_is_number, outputs))
+    are_numbers = all(map(_is_label_number, outputs))
     labels = {text: (int(text) or None) if are_numbers else None if text in _EPSILONS else text for text in outputs}
     rows: list[list[Any]] = []
     finals: dict[int | str, int] = {}
@@ -109,3 +120,15 @@ def _rows(lines: list[Row], n_labels: int) -> list[list[Any]]:
 
 def _is_number(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def _is_label_number(text: str) -> bool:
+    """OpenFst writes no leading zeros, so 007 is a symbol."""
+    return _is_number(text) and text == str(int(text))
+
+
+def _zero_could_be_a_symbol(lines: list[Row], n_labels: int) -> bool:
+    """As in a transducer from words to digits."""
+    arcs = [line.cells for line in lines if len(line.cells) > 2]
+    outputs = {arc[1 + n_labels] for arc in arcs}
+    return "0" in outputs and all(map(_is_label_number, outputs)) and not all(_is_number(arc[2]) for arc in arcs)

@@ -115,12 +115,12 @@ class GraphExplanation:
         if isinstance(self.finding, PathFinding) and self.finding.first_difference is not None:
             return self.finding.first_difference
         if self.finding and self.finding.verdict == "impossible":
-            return len(self.problem.labels_of(self.answer))
+            return self.problem.n_labels_on(self.answer)
         if len(self._tied_places):
             return int(self._steps(self.solved.path)[self._tied_places[0]])
         if self.margin and self.margin.loss:
             return self.problem.first_difference(self.margin.loss.best, self.margin.loss.answer)
-        return 0 if self.solved.possible else len(self.problem.labels_of(self._furthest_way))
+        return 0 if self.solved.possible else self.problem.n_labels_on(self._furthest_way)
 
     @cached_property
     def ties(self) -> list[Rival]:

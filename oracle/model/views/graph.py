@@ -94,7 +94,12 @@ class GraphProblem(CheckedProblem):
 
     def labels_of(self, path: Ints) -> Ints:
         codes, first = self.spelling.codes[path], self.spelling.first
-        return codes[codes != SILENT] if first is None else np.append(first, codes)
+        is_no_path = not len(path) and self.lattice.source != self.lattice.sink
+        return codes[codes != SILENT] if first is None or is_no_path else np.append(first, codes)
+
+    def n_labels_on(self, way: Ints) -> int:
+        """For the beginning of a path. If the labels are nodes, the source is spelt before any edge."""
+        return int(np.count_nonzero(self.spelling.codes[way] != SILENT)) + (self.spelling.first is not None)
 
     def path_of(self, labels: Ints, rank: int = 0) -> Ints | None:
         """The best of the paths that spell them; or the one of this rank among those, or the last if they are few."""

@@ -30,7 +30,7 @@ def zero_text(finding: PathFinding) -> str:
     words, path = _words(finding), finding.path
     assert path is not None
     place = _first_zero(words, path)
-    step = len(words.problem.labels_of(path[:place]))
+    step = words.problem.n_labels_on(path[:place])
     edge = words.edge(int(path[place]))
     return f"no edge allows step {step}: {edge} has {words.weight_noun} {words.weight(path[place : place + 1])}"
 
@@ -92,7 +92,7 @@ def _rows(words: Words, branch: Branch, other: Ints) -> list[list[str]]:
     def row(move: tuple[int, int]) -> list[str]:
         edges = path[move[0] : move[1]]
         label = words.label(edges[-1])
-        step = str(len(problem.labels_of(path[: move[0]]))) if label else ""
+        step = str(problem.n_labels_on(path[: move[0]])) if label else ""
         text = label or ("(end)" if move[1] == len(path) else "(move)")
         if not problem.origins:
             text = f"{label} (edge {edges[0]})".lstrip()

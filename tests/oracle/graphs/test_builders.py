@@ -193,7 +193,7 @@ GRID = np.zeros((2, 2))
         (lambda: oracle.from_dtw(GRID, [(1, 1), (1, 1)]), r"steps\[1\]: the step \(1, 1\) is repeated"),
         (lambda: oracle.from_dtw(GRID, weights=[1, 1]), "weights: expected shape 3"),
         (lambda: oracle.from_rnnt(np.zeros((2, 2, 3)), [2]), r"targets\[0\]: this is the blank"),
-        (lambda: oracle.from_rnnt(np.zeros((2, 2, 3)), [0, 1]), "2 targets need a second axis of 3"),
+        (lambda: oracle.from_rnnt(np.zeros((2, 2, 3)), [0, 1]), "a second axis of 3 for 2 targets"),
         (lambda: oracle.from_rnnt(np.zeros((2, 2, 3)), [0], blank=3), "blank: expected one of the 3 labels"),
         (lambda: oracle.from_rnnt(np.full((2, 2, 3), np.nan), [0]), r"logits\[0\]\[0\]\[0\]: NaN"),
         (lambda: oracle.from_segments(GRID), "expected T × D × K"),

@@ -134,6 +134,13 @@ def test_openfsts_text(cli, text, options, path, cost):
         ("0\t1\ta\nend\n", "line 2: expected the number of a state"),
         ("0\t1\ta\n1\t-Infinity\n", "line 2: a cost cannot be -inf"),
         ("0\t1\ta\n", "no state is final"),
+        *(
+            (f"0\t1\ta\t2\n0\t1\tb\t{first}\n0\t1\tc\t{second}\n1\n", "or an acceptor's weights")
+            for first, second in [("2,5", "1,5"), ("1", "nan"), ("1", "BadNumber"), ("2.5", "1.5x"), ("1", "2.5,3,1_2")]
+        ),
+        ("0\t1\tice cream\t1.5\n1\n", "line 1: a space between its tabs"),
+        ("0\t1\tb\tb\t1\n0\t1\ta\t \t1.5\n1\n", "line 2: a space between its tabs"),
+        ("0\t1\tb\tb\n1\t2\t \t \n2\n", "line 2: a space between its tabs"),
         (b"\xd6\xfd\xb2\x7e\x06\0\0\0vector", "fstprint"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\t" not in value else "",
@@ -163,3 +170,28 @@ def test_what_fstprint_writes_has_the_distance_that_openfst_finds(cli, write, is
     path, cost = best_of(cli, printed)
     assert cost == Fraction(distance) and set(path) <= ({"a", "b", "c"} if has_symbols else {1, 2, 3})
     assert path
+
+
+def test_digits_as_output_symbols_are_not_dropped_in_silence(cli):
+    result = cli("solve", "-", stdin="0\t1\tzero\t0\t1.5\n1\t2\tone\t1\n2\n")
+    assert "the output label 0 is epsilon" in result.err
+    assert "epsilon" not in cli("solve", "-", stdin="0\t1\t4\t0\t1.5\n1\t2\t5\t1\n2\n").err
+    assert best_of(cli, "0\t1\ta\t007\t1\n1\t2\tb\t00\n2\n") == (["007", "00"], 1)
+
+
+@pytest.mark.parametrize("as_rows", [list, np.array])
+def test_a_sink_in_a_gap_between_numbers_gets_a_warning_and_no_path(as_rows):
+    with pytest.warns(oracle.ProblemWarning, match="no edge touches the sink, 3"):
+        problem = oracle.Problem(edges=as_rows([[0, 2, 1], [2, 5, 1], [0, 5, 1]]), sink=3)
+    with pytest.warns(oracle.ProblemWarning, match="no path is possible"):
+        assert oracle.solve(problem).path == []
+
+
+def test_no_path_has_no_nodes_but_a_path_with_no_edges_has_one(cli):
+    assert cli("solve", "-q", "-", stdin='{"edges": [[0, 1, 0]]}').out == "[]\n"
+    assert cli("solve", "-q", "-", stdin='{"edges": [[0, 1, 0]], "sink": 0}').out == "0\n"
+
+
+def test_flags_are_not_taken_for_silent_states():
+    with pytest.raises(oracle.InputError, match="silent: a state is repeated"):
+        oracle.Problem(start=[1, 0, 0], transition=np.eye(3, k=1), likelihoods=[[1, 1, 1]], silent=[0, 1, 0])

@@ -1,5 +1,6 @@
 """A graph that is given as rows of [from, to, weight] or [from, to, weight, label]."""
 
+import itertools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -158,10 +159,10 @@ def _end(key: str, given: Any, names: CodedLabels, near: Ints, far: Ints) -> tup
         raise EntryError((key,), f"this is missing, and {reason}; say where paths {'begin' if way == 'in' else 'end'}")
     name = _read_label(given, "node", (key,))
     node = names.code_of(name)
-    if node is None:
-        caution(f"no edge touches the {key}, {_shown(name)}{suggestion(str(name), list(map(str, names))[:1000])}")
-        return len(names), CodedLabels.listed([*names, name])
-    return node, names
+    if node is None or not (node in near or node in far):  # an array's numbers may leave gaps
+        others = [str(other) for other in itertools.islice(names, 1000) if other != name]
+        caution(f"no edge touches the {key}, {_shown(name)}{suggestion(str(name), others)}")
+    return (len(names), CodedLabels.listed([*names, name])) if node is None else (node, names)
 
 
 def _shown(name: Label) -> str:

@@ -32,7 +32,9 @@ def rnnt_problem(logits: Any, targets: Any, blank: int, fused_log_softmax: bool)
         reason = f"this is the blank, label {blank}; leave out blanks and padding, or say in `blank` which label it is"
         raise EntryError(("targets", int(np.argmax(tokens == blank))), reason)
     if width != len(tokens) + 1:
-        raise EntryError(("logits",), f"{counted(len(tokens), 'target')} need a second axis of {len(tokens) + 1}")
+        raise EntryError(
+            ("logits",), f"expected a second axis of {len(tokens) + 1} for {counted(len(tokens), 'target')}"
+        )
 
     nodes, sink = np.arange(n_frames * width, dtype=np.int32).reshape(n_frames, width), n_frames * width
     exists = np.ones((n_frames, width, 2), np.bool_)  # each node's blank, and then its token

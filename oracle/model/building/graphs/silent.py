@@ -26,9 +26,14 @@ _ONE = Table(np.zeros(1), is_log=True)
 def read_silent(given: Given, trellis: Trellis, has_unobserved: bool) -> tuple[int, ...]:
     """The states, ascending."""
     listed, names = given.keywords["silent"], given.states.names
-    if isinstance(listed, int | str):
+    if isinstance(listed, int | np.integer | str):
         listed = [listed]
-    silent = np.unique(read_indices("silent", listed, Axis(given.states, trellis.n_states, "a state")))
+    states = read_indices("silent", listed, Axis(given.states, trellis.n_states, "a state"))
+    silent = np.unique(states)
+    if len(silent) < len(states):
+        raise EntryError(
+            ("silent",), "a state is repeated; list each silent state once, and not a flag for every state"
+        )
     if len(silent) and trellis.per_move:
         raise EntryError(("silent",), "a path then has no fixed number of moves, so give one matrix of transitions")
 
