@@ -23,6 +23,7 @@ from .twins import twin_classes
 
 MORE_DIGITS = 30
 MOST_DIGITS = 300
+_FEW_STEPS = 16  # each exact row costs products of two long integers, so for more rows decimals are tried first
 
 _Found = TypeVar("_Found")
 
@@ -112,7 +113,7 @@ def _settle(sums: PathSums, smoothed: bool, steps: Sequence[int], is_settled: Ca
             return None
         return {step: _Row(row, row, functools.reduce(operator.add, row)) for step, row in rows.items()}
 
-    ladder = _ladder(sums.integers_are_cheap, to_digits, exact)
+    ladder = _ladder(len(open_steps()) <= _FEW_STEPS and sums.integers_are_cheap, to_digits, exact)
     while places and (rows := next(ladder, None)):
         places = [place for place in places if not is_settled(place, rows[steps[place]])]
     return places

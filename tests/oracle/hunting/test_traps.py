@@ -12,6 +12,7 @@ import pytest
 from hunted import SEEDS, quick
 
 from hmm_verify import oracle
+from hmm_verify.exact.sums.path_sums import PathSums
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "error::hmm_verify.oracle.ProblemWarning")
 MODELS = ["hmm", "crf", "ctc"]
@@ -148,6 +149,15 @@ def test_the_traps_of_sums():
     assert 700 < result.thresholds["far-behind"] < 750  # the smallest float64 is e^-744
     result = oracle.hunt(dividing_smoother, task="posteriors", families=["random", "unreachable"], cases=6)
     assert (result.families, result.failures[0].report.verdict) == (["unreachable"], "wrong-value")
+
+
+def test_near_ties_at_every_step_are_settled_without_exact_posteriors(monkeypatch):
+    """On 1,000 steps those take many seconds."""
+    monkeypatch.setattr(PathSums, "exact_marginals", lambda *_: pytest.fail("exact posteriors were worked out"))
+    keywords = {"task": "posterior-path", "families": "near-products", "states": 3, "cases": 1}
+    (case,) = seen_cases(hunted.TASKS["posterior-path"], **keywords)
+    second, first = np.sort(hunted.shares(case, smoothed=True))[:, -2:].T
+    assert np.count_nonzero(first - second < 1e-9) > 100
 
 
 @pytest.mark.parametrize("batch", ["right", "left", "holes"])
