@@ -61,7 +61,8 @@ def hunt(
         cases: how many problems to try. Fewer than 20 are all small.
         tie: "lex-min", "lex-max", "colex-min", "colex-max" or "hmmlearn". The rule is demanded on ties that floats
             cannot split, and with `tolerance=0` on all ties. By default any best path passes.
-        tolerance: a number of nats, or a float type's name. By default, what rounding in `dtype` can explain.
+        tolerance: a number of nats, or a float type's name. By default, what rounding in `dtype` can explain; in a
+            float64 hunt, sums and posteriors that come back as float32 are held to float32.
         dtype: "float64", "float32", "float16" or "bfloat16", or that type of NumPy, torch or JAX. The case's arrays
             have it; for "bfloat16" they are float32 arrays of such numbers.
         zeros: False leaves out weights of 0, which are -inf as logs.

@@ -9,6 +9,8 @@ from typing import Any
 from ..base.wording import counted, described, printable, shortened
 from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
+from ..formats.sums.answers import TableAnswer, TotalAnswer
+from ..formats.sums.named import NamedTables
 from ..judging.counts.question import CountsQuestion, GradientsQuestion
 from ..judging.finding import FailedRun, Finding, Verdict
 from ..judging.returns import batch_rows
@@ -37,13 +39,9 @@ def as_case(model: DecimalModel, dtype: str) -> tuple[Case, CheckedProblem]:
 
 
 def decoder_demand(tie: str | None, tolerance: Any, float_type: str) -> Demand:
-    """By default, what rounding in the hunt's own type can explain.
-
-    `auto` would go by the type of the answer, and so forgive one that was cast to a narrower type. And hunts make sums
-    so large that a narrow type may rightly lose more than its cap.
-    """
+    """Hunts make sums so large that a narrow type may rightly lose more than the cap of `auto`, so that is lifted."""
     demand = Demand.of(Policy(), tie, tolerance)
-    if tolerance is None or (demand.policy.tolerance == "auto" and float_type != "float64"):
+    if demand.policy.tolerance == "auto" and float_type != "float64":
         return replace(demand, policy=replace(demand.policy, tolerance=float_type))
     return demand
 
@@ -79,6 +77,9 @@ class DecoderTarget(Target):
             answers = [self._read(value, each) for value, each in zip(values, solved, strict=True)]
         except (Exception, SystemExit) as error:
             return _crashed(problems, error)
+        if self.demand.policy.tolerance == "auto" and any(map(_is_in_half_type, answers)):  # `auto` would forgive that
+            strict = replace(self.demand.policy, tolerance=self.space.float_type)
+            solved = self._solved([problem.held_to(strict) for problem in problems], case, is_pooled)
         findings = [self.question.judge(each, answer) for each, answer in zip(solved, answers, strict=True)]
         return [self.demand.review(finding) for finding in findings]
 
@@ -105,6 +106,12 @@ class DecoderTarget(Target):
 def _has_table_by_step(value: Any) -> bool:
     """An HMM's case has its evidence in two forms, and counts and gradients may be of either."""
     return isinstance(value, Mapping) and any(key in value for key in ("likelihoods", "log_likelihoods", "logits"))
+
+
+def _is_in_half_type(answer: Any) -> bool:
+    if isinstance(answer, NamedTables):
+        return any(map(_is_in_half_type, answer.tables.values()))
+    return isinstance(answer, TotalAnswer | TableAnswer) and bool(answer.float_types & {"float16", "bfloat16"})
 
 
 def _crashed(problems: list[CheckedProblem], error: BaseException) -> list[Finding]:

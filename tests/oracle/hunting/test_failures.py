@@ -100,7 +100,6 @@ def test_the_worst_kind_leads_though_another_is_smaller():
     assert [failure.report.verdict for failure in result.failures] == ["malformed", "wrong-tie"]
 
 
-@pytest.mark.parametrize("narrow", [np.float16, np.float32])
 @pytest.mark.parametrize(
     ("task", "decode"),
     [
@@ -108,10 +107,21 @@ def test_the_worst_kind_leads_though_another_is_smaller():
         ("posteriors", lambda case, narrow: hunted.shares(case, True).astype(narrow)),
         ("log-forward", lambda case, narrow: hunted.forward_backward(**hunted.lattice(case)[0])[0].astype(narrow)),
         ("gradients", lambda case, narrow: {"log_start": narrow(case.scales * hunted.shares(case, True)[0])}),
-        ("path", lambda case, narrow: (hunted.best_path(case), narrow(hunted.best_paths(case, 1)[1][0]))),
     ],
 )
-def test_an_answer_is_held_to_the_hunts_type_and_not_to_its_own(task, decode, narrow):
+def test_a_float64_hunt_takes_sums_in_float32_but_not_in_a_half_type(task, decode):
     keywords = {"model": "crf", "task": task, "families": "random", "cases": 1}
     assert oracle.hunt(lambda case: decode(case, np.float64), **keywords)
-    assert not oracle.hunt(lambda case: decode(case, narrow), **keywords)
+    assert oracle.hunt(lambda case: decode(case, np.float32), **keywords)
+    assert not oracle.hunt(lambda case: decode(case, np.float16), **keywords)
+
+
+@pytest.mark.parametrize("narrow", [np.float16, np.float32])
+def test_a_claimed_score_is_held_to_the_hunts_type(narrow):
+    def hunt(float_type):
+        def decode(case):
+            return hunted.best_path(case), float_type(hunted.best_paths(case, 1)[1][0])
+
+        return oracle.hunt(decode, model="crf", families="random", cases=1)
+
+    assert (hunt(np.float64).accepted, hunt(narrow).accepted) == (True, False)
