@@ -41,6 +41,7 @@ ANSWER_READERS = [
     *("path/strict", "path/values"),
     *(f"sums/{name}" for name in ("answers", "digits_shown", "labels", "numbers", "printed", "strict")),
 ]
+VERDICTS_ON_SUMS = ["allowance", "posterior_path", "tables", "totals"]
 # The sources whose every mutant is killed or explained, and the topics of the tests that do it: test_TOPIC.py.
 DEFAULT_SOURCES = {
     **{f"exact/{name}.py": EXACT_TOPICS for name in EXACT_STAGE},
@@ -76,6 +77,7 @@ DEFAULT_SOURCES = {
     "oracle/judging/path/verdict.py": ["verdicts", "evidence"],
     "oracle/judging/path/loss.py": ["verdicts", "evidence"],
     "oracle/judging/path/score.py": ["verdicts", "evidence"],
+    **{f"oracle/judging/sums/{name}.py": ["allowance", "sum_edges"] for name in VERDICTS_ON_SUMS},
     "oracle/judging/ranking/verdict.py": ["lists", "list_evidence"],
 }
 # Other sources meet all tests but these, which are slow, only read the source, or run it in other processes.

@@ -168,7 +168,6 @@ def functions_by_file(paths):
     found = {path: [] for path in paths}
     resolved = {}
     gc.unfreeze()  # conftest.py freezes what is loaded, which hides it from get_objects
-    gc.unfreeze()  # frozen objects are not listed, and conftest.py freezes all that the tests import
     for function in filter(inspect.isfunction, gc.get_objects()):
         file = function.__code__.co_filename
         if file not in resolved:

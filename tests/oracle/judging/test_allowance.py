@@ -92,6 +92,7 @@ def test_nothing_is_replayed_where_float64_is_lost_too():
     logs = np.float32([[0, 1], [-1e30, -1e30], [2, 0]])
     problem = oracle.Problem(start=[1, 1], transition=[[3, 1], [1, 2]], log_likelihoods=logs, precision="float32")
     assert rounding_of(problem).losses == Losses()
+    assert rounding_of(staying([0.25, 0.75], -1e9)).losses.row > 0.1
 
 
 def test_the_type_that_a_solver_is_taken_to_work_in():
@@ -177,11 +178,11 @@ def test_a_row_with_no_weight_fails_however_much_is_allowed():
 
 
 def test_a_table_that_is_stored_in_a_half_type_is_forgiven_just_that():
-    problem, right = staying([0.3, 0.7]), np.float16([[0.3, 0.7]] * 2)
+    problem, right = staying([0.3, 0.7, 0]), np.float16([[0.3, 0.7, 0]] * 2)
     assert oracle.diff(problem, right, task="posteriors") and not oracle.diff(
         problem, np.float32(right), task="posteriors"
     )
-    assert not oracle.diff(problem, right + np.float16([1e-3, -1e-3]), task="posteriors")
+    assert not oracle.diff(problem, right + np.float16([1e-3, -1e-3, 0]), task="posteriors")
 
 
 @pytest.mark.parametrize(
@@ -196,6 +197,7 @@ def test_only_a_table_of_the_right_shape_or_none_passes_where_no_path_is_possibl
     verdicts = [judged(answer, start=(0, 0))[0].verdict for answer in ([], [[1, 0]] * 2, [[1, 0]], "what")]
     assert verdicts == ["no-path", "no-path", "malformed", "malformed"]
     assert [judged(answer)[0].verdict for answer in ([], [RIGHT])] == ["malformed"] * 2
+    assert judged([RIGHT])[0].causes == []
 
 
 @pytest.mark.parametrize(
@@ -224,3 +226,47 @@ def test_rounding_is_blamed_only_if_solvers_really_lose_as_much(task, right):
     near, far = (oracle.diff(problem, right + off, task=task) for off in (1e-7, 1e-2))
     assert "rounding" in near.causes and "it would pass with tolerance float32" in str(near)
     assert not far.accepted and "rounding" not in far.causes
+
+
+def test_a_total_is_held_exactly_to_a_number(judged):
+    for task, right in ("total", 1), ("log-total", 0):
+        answers = right, right + Fraction(1, 10**30), right - Fraction(1, 10**30)
+        verdicts = [oracle.diff(staying([0.25, 0.75]), each, task=task, tolerance=0).accepted for each in answers]
+        assert verdicts == [True, False, False]
+    assert [judged(log, "log-total", (0, 0))[0].accepted for log in (-math.inf, math.inf, 0)] == [True, False, False]
+    assert "solvers lose" not in str(judged(0, "log-total", (0, 0))[0])
+
+
+def test_a_posterior_path_is_held_exactly_to_a_number(judged):
+    reports = [judged([0, 1], "posterior-path", (0.375, 0.625), tolerance=each)[0] for each in (0.25, 0.24)]
+    assert [report.verdict for report in reports] == ["near", "suboptimal"]
+
+
+def test_a_posterior_path_is_described_by_its_worst_step(judged):
+    problem = oracle.Problem(start=[1, 1], transition=np.ones((2, 2)), likelihoods=[[10, 11], [10, 40]])
+    assert oracle.diff(problem, [0, 0], task="posterior-path")._finding.largest_ratio == pytest.approx(4)
+    starts = (0.26, 0.74), (0.24, 0.76)  # their ratios are on either side of 1 + 10 × 0.2
+    assert ["allowance" in str(judged([0, 0], "posterior-path", start)[0]) for start in starts] == [True, False]
+
+
+@pytest.mark.parametrize(("lead", "is_blamed"), [(1e-7, True), (1e-2, False)])
+def test_rounding_is_blamed_for_a_posterior_path_only_if_it_is_close(lead, is_blamed):
+    problem = oracle.Problem(start=[1, 1 + lead], transition=np.eye(2), log_likelihoods=[[-1, -1], [0, 0]])
+    report = oracle.diff(problem, [0, 0], task="posterior-path", tolerance=0)
+    assert not report.accepted and ("rounding" in report.causes) == is_blamed
+    assert oracle.diff(problem, [1, 1], task="posterior-path").causes == []
+
+
+def test_a_report_shows_the_allowance_only_within_ten_times_of_it(judged):
+    totals = [judged(-2e6 + off, "log-total")[0] for off in (2.9, 3.1, math.nan)]
+    tables = [judged([RIGHT, [0.25, 0.25, 0.5 + off, 0]])[0] for off in (2.4, 2.6)]
+    assert ["allowance" in str(report) for report in totals + tables] == [True, False, False, True, False]
+    assert [report.gap for report in tables] == pytest.approx([2.4, 2.6])
+
+
+def test_what_printing_cut_off_is_taken_from_each_cell_s_error_and_no_more(judged):
+    """Each printed cell may be 0.005 off."""
+    start = (0.25, 0.25, 0.25, 0.25)
+    rows = "0.29 0.29 0.21 0.21\n", "0.30 0.30 0.20 0.20\n"
+    assert [judged(row * 2, start=start)[0].accepted for row in rows] == [True, False]
+    assert "a probability that is off by 0.015," in judged("0.27 0.23 0.25 0.25\n" * 2, start=start)[1]
