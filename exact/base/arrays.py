@@ -64,6 +64,12 @@ def row_max(rows: Floats) -> Floats:
     return tops
 
 
+def n_shared(path: Ints, other: Ints) -> int:
+    """How many items they begin with in common."""
+    shorter = min(len(path), len(other))
+    return int(np.append(path[:shorter] != other[:shorter], True).argmax())
+
+
 def runs(flags: Flags) -> tuple[Ints, Ints]:
     """Where each run of true flags starts, and where it stops (one past its end)."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))

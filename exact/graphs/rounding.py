@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..arithmetic.table import Table
-from ..base.arrays import Floats, Ints, quiet_floats
+from ..base.arrays import Floats, Ints, n_shared, quiet_floats
 from ..best.rounding import ROUNDINGS
 from ..ranking.usual import usual_shift
 from . import best
@@ -54,7 +54,7 @@ def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forw
     u, floor, nats = float(unit), size_floor(graph, unit), 0.0
     if not forwards:
         listed, rival = listed[::-1], rival[::-1]
-    n_shared = _n_shared(listed, rival)
+    n_common = n_shared(listed, rival)
     # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
     gained = np.maximum(graph.logs[listed], 0).sum()
     largest = _size_of_sums(
@@ -63,7 +63,7 @@ def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forw
     for path in listed, rival:
         logs = graph.logs[path]
         sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u, floor), 2 * largest)
-        nats += float(_allowed(logs, sizes, u, floor)[n_shared:].sum())
+        nats += float(_allowed(logs, sizes, u, floor)[n_common:].sum())
     return Fraction(nats if math.isfinite(nats) else 0)
 
 
@@ -72,22 +72,16 @@ def usual_list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction
     """An estimate of the same, from the sums that the two paths really have."""
     if not forwards:
         listed, rival = listed[::-1], rival[::-1]
-    n_shared, logs = _n_shared(listed, rival), [graph.logs[listed], graph.logs[rival]]
-    terms = np.concatenate([np.abs(own)[n_shared:] for own in logs])
-    sums = np.concatenate([np.abs(own.cumsum())[n_shared:] for own in logs]) + terms
-    is_apart = np.append(~np.isin(listed, rival)[n_shared:], ~np.isin(rival, listed)[n_shared:])
+    n_common, logs = n_shared(listed, rival), [graph.logs[listed], graph.logs[rival]]
+    terms = np.concatenate([np.abs(own)[n_common:] for own in logs])
+    sums = np.concatenate([np.abs(own.cumsum())[n_common:] for own in logs]) + terms
+    is_apart = np.append(~np.isin(listed, rival)[n_common:], ~np.isin(rival, listed)[n_common:])
     return usual_shift(float(unit), sums[is_apart], terms[is_apart], sums.max(), terms)
 
 
 def size_floor(graph: Graph, unit: Fraction) -> float:
     """Rounding treats a smaller number as one of this size: 1 if it may pass through a log, else the least normal."""
     return _LEAST_NORMAL.get(unit, 2.0**-126) if graph.has_costs else 1.0
-
-
-def _n_shared(path: Ints, other: Ints) -> int:
-    """How many edges they begin with in common."""
-    shorter = min(len(path), len(other))
-    return int(np.append(path[:shorter] != other[:shorter], True).argmax())
 
 
 def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float, floor: float) -> Floats:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
-from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.base.arrays import Ints, n_shared
 from hmm_verify.exact.lattice.trellis import Trellis
 
 from ..base.errors import NO_PATH, InputError
@@ -153,7 +153,7 @@ class CheckedProblem(ABC):
 
     def first_difference(self, path: Ints, other: Ints) -> int:
         """The step at which two different paths part."""
-        return int(np.argmax(path != other))
+        return n_shared(path, other)
 
     def misspelling(self, labels: Ints, base: int) -> str:
         """Why no path spells them."""

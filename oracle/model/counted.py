@@ -203,9 +203,9 @@ class GraphTables(CountedTables):
         own = {"log_edges": Placement("edges", Slot((n_edges,)))}
         if problem.in_costs and not problem.origins:
             own["cost_edges"] = replace(own["log_edges"], reads=Reads((n_edges,), 0, np.arange(n_edges), -1.0))
-        for key, shape, first_edge, cells, factors, logits in problem.origins:
+        for key, reads, logits in problem.origins:
             scores = None if logits is None else Table(logits, is_log=True)
-            own[key] = Placement("edges", Slot(shape), Reads(shape, first_edge, cells, factors), scores)
+            own[key] = Placement("edges", Slot(reads.shape), reads, scores)
         return self._in_slots(own)
 
     @property
@@ -216,7 +216,7 @@ class GraphTables(CountedTables):
     def _reads(self) -> dict[str, Reads]:
         """A transducer's logits are left out: nearly all of so large an array would be 0."""
         origins = (origin for origin in self.problem.origins if origin.key != "logits")
-        return {each.key.removeprefix("log_"): Reads(each.shape, each.first_edge, each.cells) for each in origins}
+        return {each.key.removeprefix("log_"): each.reads._replace(factors=1.0) for each in origins}
 
 
 _BY_KIND = {"chain": TrellisTables, "ctc": TrellisTables, "empty": EmptyTables, "graph": GraphTables}

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
-from hmm_verify.exact.base.arrays import Array, Floats, Ints
+from hmm_verify.exact.base.arrays import Array, Ints, n_shared
 from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.graphs.spelling import SILENT, Spelt, best_spelling
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ...base.wording import counted, either, quoted, shortened
 from ..checked import CheckedProblem
+from ..placement import Reads
 from ..spelling import UNKNOWN, CodedLabels, Label, Spelling, shifted
 from .chain import Chain
 
@@ -25,10 +26,7 @@ class Origin(NamedTuple):
     """Where some edges got their weights: each from one cell of an array that the user gave."""
 
     key: str  # the array's keyword
-    shape: tuple[int, ...]
-    first_edge: int  # the others follow it
-    cells: Ints  # as flat indices
-    factors: Floats | float = 1.0  # the derivative of each edge's log by its cell
+    reads: Reads
     logits: Array | None = None  # the array itself, if the edges have its log-softmax
 
 
@@ -133,9 +131,7 @@ class GraphProblem(CheckedProblem):
 
     def first_difference(self, path: Ints, other: Ints) -> int:
         """A step is a place in an answer. Two paths that spell the same labels part at their end."""
-        ours, theirs = self.labels_of(path), self.labels_of(other)
-        shorter = min(len(ours), len(theirs))
-        return int(np.append(ours[:shorter] != theirs[:shorter], True).argmax())
+        return n_shared(self.labels_of(path), self.labels_of(other))
 
     def misspelling(self, labels: Ints, base: int, given: Sequence[Label] = ()) -> str:
         """`given` are the labels as they were written, which matters for those that the graph lacks."""

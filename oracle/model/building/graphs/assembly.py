@@ -13,6 +13,7 @@ from hmm_verify.exact.graphs.network import Cycle
 from hmm_verify.exact.graphs.spelling import SILENT
 
 from ....base.wording import counted
+from ...placement import Reads
 from ...policy import Policy, read_precision
 from ...spelling import CodedLabels, Spelling
 from ...views.graph import GraphProblem, Origin
@@ -73,7 +74,7 @@ def of_groups(groups: list[EdgeGroup], n_nodes: int) -> tuple[Graph, Ints, tuple
         columns.append(others)
         tables.append(group.table.rearranged(group.table.keys.take(cells).ravel()))
         if group.key:
-            origins.append(Origin(group.key, group.table.keys.shape, n_edges, cells.ravel()))
+            origins.append(Origin(group.key, Reads(group.table.keys.shape, n_edges, cells.ravel())))
         n_edges += cells.size
     sources, targets, codes = (np.concatenate(parts, axis=None, dtype=np.int32) for parts in zip(*columns, strict=True))
     return Graph(n_nodes, sources, targets, tuple(tables), 0, n_nodes - 1), codes, tuple(origins)

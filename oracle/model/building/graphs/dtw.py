@@ -11,6 +11,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ...batches import array_of
+from ...placement import Reads
 from ...spelling import CodedLabels, Spelling
 from ...tables import read_table, shape_of
 from ...views.graph import GraphProblem, Origin
@@ -56,7 +57,7 @@ def dtw_problem(costs: Any, steps: Any, weights: Any) -> GraphProblem:
         float_types,
         in_costs=True,
         grid=(n_rows, n_columns),
-        origins=(Origin("costs", (n_rows, n_columns), 0, targets, slopes if len(multiples) > 1 else -1.0),),
+        origins=(Origin("costs", Reads((n_rows, n_columns), 0, targets, slopes if len(multiples) > 1 else -1.0)),),
     )
 
 

@@ -10,6 +10,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ....base.wording import described
+from ...placement import Reads
 from ...spelling import CodedLabels, Spelling
 from ...tables import read_table
 from ...views.graph import GraphProblem, Origin
@@ -46,5 +47,5 @@ def pieces_problem(text: Any, log_scores: Any) -> GraphProblem:
         Spelling("piece", codes, CodedLabels.listed(list(map(str, pieces)))),
         CodedLabels(len(text) + 1, lambda position: f"character {position}"),
         float_types,
-        origins=(Origin("log_scores", (len(pieces),), 0, codes),),
+        origins=(Origin("log_scores", Reads((len(pieces),), 0, codes)),),
     )

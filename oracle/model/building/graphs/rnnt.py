@@ -11,6 +11,7 @@ from hmm_verify.exact.graphs.graph import Graph
 from ....base import limits
 from ....base.errors import EntryError
 from ....base.wording import counted
+from ...placement import Reads
 from ...policy import read_precision
 from ...spelling import CodedLabels, Spelling
 from ...tables import plain_array, read_table, shape_of
@@ -59,7 +60,7 @@ def rnnt_problem(logits: Any, targets: Any, blank: int, fused_log_softmax: bool)
             sink + 1, lambda node: "the end" if node == sink else "frame {}, token {}".format(*divmod(node, width))
         ),
         float_types,
-        origins=(Origin("logits", shape, 0, cells, logits=scores),),
+        origins=(Origin("logits", Reads(shape, 0, cells), scores),),
     )
 
 
