@@ -23,6 +23,7 @@ class PathAnswer(Answer):
     named: bool = False  # given by name, not by number
     claim: Claim | None = None  # what the solver says that the path's log probability is
     says_no_path: bool = False  # it is the word that the problem's policy has for that
+    from_python: bool = False  # so its base is 0, and no option changes that
 
     def flaw(self, problem: CheckedProblem) -> str | None:
         states = self.states
@@ -49,6 +50,10 @@ class PathAnswer(Answer):
     def counted_from(self, base: int) -> "PathAnswer":
         """The same numbers, read with another base."""
         return PathAnswer(None if self.states is None else self.states + self.base - base, base)
+
+    def may_have_another_base(self, problem: CheckedProblem) -> bool:
+        """In Python, where labels count from 0 by rule, only an answer with a flaw suggests that they do not."""
+        return self.states is not None and not self.named and (not self.from_python or bool(self.flaw(problem)))
 
     @property
     def length(self) -> int | None:

@@ -1,5 +1,6 @@
 """Paths as Python functions return them."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...base.errors import InputError, located
@@ -16,9 +17,9 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
     if isinstance(value, int) and described(value) == problem.policy.no_path:
         return NO_PATH_ANSWER
     if isinstance(value, str):
-        return read_paths(value, [reader_for(problem)], [True])[0]
+        return replace(read_paths(value, [reader_for(problem)], [True])[0], from_python=True)
     try:
-        return reader_for(problem).from_value(value)
+        return replace(reader_for(problem).from_value(value), from_python=True)
     except InputError as error:
         return PathAnswer(unreadable=str(error))
 

@@ -30,6 +30,7 @@ class Remedies(NamedTuple):
     float_type: str | None  # as the tolerance
     tie_rules: list[TieName]
     base: int | None  # for counting its states from
+    from_python: bool = False  # where there is no option for the base
 
 
 class Zero(NamedTuple):
@@ -109,7 +110,7 @@ class PathFinding(Finding):
     def remedies(self) -> Remedies:
         if self.verdict == "wrong-score":
             return Remedies(self._passing_type, [], None)
-        return Remedies(self._passing_type, self._passing_rules(), self._passing_base())
+        return Remedies(self._passing_type, self._passing_rules(), self._passing_base(), self.answer.from_python)
 
     @cached_property
     def rounding_allowed(self) -> Allowed | None:
@@ -169,7 +170,7 @@ class PathFinding(Finding):
 
     def _passing_base(self) -> int | None:
         answer = self.answer
-        if answer.states is None or answer.named or not self.solved.possible:
+        if not answer.may_have_another_base(self.problem) or not self.solved.possible:
             return None
         other = 1 - answer.base
         return other if judge_path(self.solved, answer.counted_from(other)).accepted else None

@@ -95,7 +95,8 @@ class ListFinding(Finding):
 
     @cached_property
     def remedies(self) -> Remedies:
-        return Remedies(self._passing_type(), self._passing_rules(), self._passing_base())
+        from_python = any(entry.from_python for entry in self.answer.entries)
+        return Remedies(self._passing_type(), self._passing_rules(), self._passing_base(), from_python)
 
     def forgiving_split_ties(self) -> "ListFinding":
         """Floats may split any tie in a list, since equal paths meet in different orders."""
@@ -131,6 +132,8 @@ class ListFinding(Finding):
     def _passing_base(self) -> int | None:
         entries = self.answer.entries
         if not entries or any(entry.states is None or entry.named for entry in entries):
+            return None
+        if not any(entry.may_have_another_base(self.problem) for entry in entries):
             return None
         other = 1 - self.answer.base
         recounted = ListAnswer([entry.counted_from(other) for entry in entries])

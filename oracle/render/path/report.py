@@ -96,7 +96,7 @@ def is_close(loss: Fraction, allowed: Fraction, remedies: Remedies) -> bool:
 def remedy_lines(problem: CheckedProblem, remedies: Remedies, loss: Fraction | None, ties: str | None) -> list[str]:
     """`loss` is for an answer that only just fails, and `ties` says what ties for one that broke a tie wrongly."""
     lines = []
-    float_type, tie_rules, base = remedies
+    float_type, tie_rules, base, from_python = remedies
     if loss is not None:
         # The loss is good to 12 digits, so it is raised a little before it is rounded up.
         nats = rounded_text(loss * Fraction(10**9 + 1, 10**9), 3, up=True)
@@ -105,7 +105,8 @@ def remedy_lines(problem: CheckedProblem, remedies: Remedies, loss: Fraction | N
     if ties:
         lines.append(f"{ties}; it would pass with tie rule {' or '.join([*tie_rules, 'any'])}")
     if base is not None:
-        lines.append(f"it would pass if its {problem.label_noun}s were counted from {base} (--base {base})")
+        how = "; in Python they count from 0" if from_python else f" (--base {base})"
+        lines.append(f"it would pass if its {problem.label_noun}s were counted from {base}{how}")
     return lines
 
 
