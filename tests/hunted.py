@@ -1,10 +1,12 @@
 """Solvers for the hunts' tests: for each task and model, and with faults that show only past a threshold."""
 
+import itertools
 import os
 from dataclasses import replace
 
 import numpy as np
 from decoders import correct, first, tables, trace, viterbi
+from effort import IS_THOROUGH
 
 from hmm_verify.oracle.hunting.dice import Dice
 from hmm_verify.oracle.hunting.families import FAMILIES
@@ -12,6 +14,19 @@ from hmm_verify.oracle.hunting.generator import draw
 
 IS_LONG_RUN = "HUNT_SEEDS" in os.environ
 SEEDS = range(int(os.environ.get("HUNT_SEEDS", 1)))
+
+
+def usually(variants, *few):
+    """The usual run takes these few of a test's variants. The thorough run and the long run take them all."""
+    assert all(variant in variants for variant in few)
+    return list(variants if IS_THOROUGH or IS_LONG_RUN else few)
+
+
+def spread(*axes):
+    """Every combination; or in the usual run, just enough of them to have each value of each axis."""
+    axes = [list(axis) for axis in axes]
+    few = [tuple(axis[turn % len(axis)] for axis in axes) for turn in range(max(map(len, axes)))]
+    return usually(list(itertools.product(*axes)), *few)
 
 
 def quick(**keywords):

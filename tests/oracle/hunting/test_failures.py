@@ -7,7 +7,7 @@ import hunted
 import hunted_graphs
 import numpy as np
 import pytest
-from hunted import SEEDS
+from hunted import SEEDS, spread, usually
 from hunted_graphs import rows_of
 
 from hmm_verify import oracle
@@ -15,6 +15,7 @@ from hmm_verify.oracle.api import hunt_code
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 MODELS = ["hmm", "crf", "ctc", *hunted_graphs.MODELS]
+PADDINGS = {"hmm": "left", "crf": "holes", "ctc": "right", "rnnt": "right", "segments": "right"}
 
 
 def solvers(model):
@@ -31,18 +32,17 @@ def assert_fails_when_pasted(wrong, right, **keywords):
     return failure
 
 
-@pytest.mark.parametrize("dtype", ["float64", "bfloat16"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("model", "dtype"), spread(MODELS, ["float64", "bfloat16"]))
 def test_what_is_printed_fails_again_when_pasted(model, dtype):
     right = solvers(model).log_total
     keywords = {"model": model, "task": "log-total", "dtype": dtype, "families": "zeros", "cases": 1}
     assert_fails_when_pasted(lambda case: right(case) + 99, right, **keywords)
 
 
-@pytest.mark.parametrize(
-    ("model", "batch"), [("hmm", "left"), ("crf", "holes"), ("ctc", "right"), ("rnnt", "right"), ("segments", "right")]
-)
-def test_a_batch_is_printed_with_its_padding(model, batch):
+@pytest.mark.parametrize("model", usually(PADDINGS, "hmm", "ctc"))
+def test_a_batch_is_printed_with_its_padding(model):
+    batch = PADDINGS[model]
+
     def right(case):
         return [solvers(model).log_total(row) for row in rows_of(case)]
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 import reference
-from hunted import IS_LONG_RUN
+from hunted import IS_LONG_RUN, spread, usually
 
 from hmm_verify import oracle
 from hmm_verify.exact.best import floats
@@ -35,8 +35,7 @@ def generated(cli):
     return problems
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("format_name", CANNOT)
+@pytest.mark.parametrize(("format_name", "family"), spread(CANNOT, FAMILIES))
 def test_output_is_valid_or_the_family_says_why_not(cli, format_name, family):
     sizes = (
         [[]] if FAMILIES[family].large else [[], ["--states", 26 if format_name == "rosalind" else 50, "--steps", 20]]
@@ -64,7 +63,7 @@ def optimal_paths(problem):
     return reference.brute_force(describe(problem._trellis))[1]
 
 
-@pytest.mark.parametrize("format_name", ["json", "weather", "girlfriend", "forecast"])
+@pytest.mark.parametrize("format_name", usually(["json", "weather", "girlfriend", "forecast"], "girlfriend"))
 def test_ties_and_unique_optima(generated, format_name):
     for family in "ties", "split-ties", "unique":
         problems = generated(family, "--states", 3, "--steps", 4, format_name=format_name, cases=8)
@@ -77,12 +76,11 @@ def test_each_rule_picks_another_of_the_crossed_ties(generated):
 
 
 PERCENTS = "cases T K M observations start transition emission end; percent normalized T<=114"
+MOST_GAPS = {"girlfriend": 1e-9, PERCENTS: 1e-10, "weather": 1e-20, "forecast": 1e-16}
 
 
-@pytest.mark.parametrize(
-    ("format_name", "most_gap"), [("girlfriend", 1e-9), (PERCENTS, 1e-10), ("weather", 1e-20), ("forecast", 1e-16)]
-)
-def test_near_products_come_close_on_either_side(generated, format_name, most_gap):
+@pytest.mark.parametrize("format_name", usually(MOST_GAPS, "girlfriend", PERCENTS))
+def test_near_products_come_close_on_either_side(generated, format_name):
     winners = set()
     for problem in generated("near-products", format_name=format_name, cases=6):
         tables, last = describe(problem._trellis), problem.n_states - 1
@@ -92,15 +90,15 @@ def test_near_products_come_close_on_either_side(generated, format_name, most_ga
             emitted = math.prod(Fraction(tables["emission"][state][symbol]) for symbol in tables["observations"])
             weights[state] = start * stay ** (problem.n_steps - 1) * emitted
         winner = max(weights, key=weights.get)
-        assert 0 < weights[winner] / min(weights.values()) - 1 < most_gap
+        assert 0 < weights[winner] / min(weights.values()) - 1 < MOST_GAPS[format_name]
         assert list(oracle.solve(problem).path) == [winner] * problem.n_steps
         winners.add(last - winner)
     assert winners == {0, 1}
 
 
-@pytest.mark.parametrize("n_symbols", [2, 3, 4])
 @pytest.mark.parametrize(
-    "tables", ["start transition emission;", "transition emission; start=first-row", "transition emission;"]
+    ("tables", "n_symbols"),
+    spread(["start transition emission;", "transition emission; start=first-row", "transition emission;"], [2, 3, 4]),
 )
 def test_more_states_make_up_for_few_symbols(generated, tables, n_symbols):
     """Zeros leave two paths, which are followed here one step at a time."""

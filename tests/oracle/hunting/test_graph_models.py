@@ -5,22 +5,21 @@ from dataclasses import replace
 import hunted_graphs
 import numpy as np
 import pytest
-from hunted import SEEDS, quick
+from hunted import SEEDS, quick, spread
 from hunted_graphs import MODELS, best_path, log_total, rows_of
 
 from hmm_verify import oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "error::hmm_verify.oracle.ProblemWarning")
 DTYPES = ["float32", "bfloat16", "float16", "float64"]
+SOLVERS = {"path": best_path, "log-total": log_total, "gradients": hunted_graphs.gradients}
 SCALE_FREE = ["far-behind", "small-weight", "large-scores", "close-call"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(
-    ("task", "solve"), [("path", best_path), ("log-total", log_total), ("gradients", hunted_graphs.gradients)]
-)
-@pytest.mark.parametrize("model", MODELS)
-def test_correct_solvers_pass(model, task, solve, seed):
+@pytest.mark.parametrize(("model", "task"), spread(MODELS, SOLVERS))
+def test_correct_solvers_pass(model, task, seed):
+    solve = SOLVERS[task]
     keywords = {"model": model, "task": task, "dtype": DTYPES[(seed + MODELS.index(model)) % 4]}
     oracle.assert_decoder(solve, seed, **keywords, **quick(cases=12))
     oracle.assert_decoder(solve, seed, **keywords, families=SCALE_FREE, cases=8)

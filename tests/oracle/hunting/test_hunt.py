@@ -6,7 +6,7 @@ import decoders
 import hunted
 import numpy as np
 import pytest
-from hunted import SEEDS, quick
+from hunted import SEEDS, quick, usually
 from problems import EXAMPLES
 
 from hmm_verify import oracle
@@ -20,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay", "near-products"]
 FLOAT_SOLUTION = EXAMPLES / "contestant/floats.py"
 RARE = {"extra-transition": 150, "sum-for-max": 70, "beam-of-two": 70, "underflow": 40, "rounding": 40}  # cases needed
+USUAL_FAULTS = "no-backtrace", "end-ignored", "sum-for-max", "off-by-one", "tiny-added", "rounding"
 
 
 def sizes(result):
@@ -27,7 +28,7 @@ def sizes(result):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", decoders.BROKEN)
+@pytest.mark.parametrize("name", usually(decoders.BROKEN, *USUAL_FAULTS))
 def test_every_fault_is_caught_and_shrunk(name, seed):
     cause, decode = decoders.BROKEN[name]
     result = oracle.hunt(decode, seed, end=name == "end-ignored", **quick(cases=RARE.get(name, 19), exclude=LARGE))
@@ -72,7 +73,7 @@ def test_greater_or_equal_under_a_demanded_rule(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("tie", decoders.CORRECT)
+@pytest.mark.parametrize("tie", usually(decoders.CORRECT, "lex-max", "hmmlearn"))
 def test_correct_decoders_pass(tie, seed):
     assert oracle.hunt(decoders.CORRECT[tie], seed, tie=tie, **quick(cases=19, exclude=LARGE))
     assert oracle.infer_tie_rule(decoders.CORRECT[tie], seed) == tie
@@ -120,8 +121,7 @@ def test_keywords_change_the_problems():
     assert any(case.transition.max() > 1 for case in cases)
 
 
-@pytest.mark.parametrize("model", ["hmm", "crf", "ctc"])
-@pytest.mark.parametrize("states", [2, 7])
+@pytest.mark.parametrize(("model", "states"), hunted.spread(["hmm", "crf", "ctc"], [2, 7]))
 def test_a_fixed_number_of_states_is_kept_while_shrinking(model, states):
     widths = set()
     result = oracle.hunt(lambda case: widths.add(case.log_likelihoods.shape[1]), model=model, states=states, cases=20)
@@ -264,7 +264,7 @@ def test_hunting_a_careful_float_solution_to_weather(cli, write):
     assert (passing.status, passing.out, Path("hunt-failures").exists()) == (0, "no failure in 6 problems\n", False)
 
 
-@pytest.mark.parametrize("format_name", ["girlfriend", "forecast", "rosalind", "json"])
+@pytest.mark.parametrize("format_name", usually(["girlfriend", "forecast", "rosalind", "json"], "forecast"))
 def test_shrunk_failures_are_valid_in_each_format(cli, format_name):
     result = cli("hunt", "--format", format_name, "--run", "true", "--cases", 12)
     (file,) = Path("hunt-failures").iterdir()

@@ -7,7 +7,7 @@ from functools import partial
 import hunted
 import hunted_graphs
 import pytest
-from hunted import SEEDS, quick
+from hunted import SEEDS, quick, usually
 
 from hmm_verify import oracle
 from hmm_verify.oracle.api.hunts import _space
@@ -56,7 +56,7 @@ for each in hunted_graphs.MODELS:
     if each != "pieces":
         PLANTED[f"{each} log zero"] = hunted_graphs.finite_log_zero, (30.0, 1e7), each, "strong-evidence"
 SQUARE = "off-diagonal", "long-segment"  # their problems grow as the square of the level
-ALWAYS_MEASURED = "rnnt slack", "dtw floor", "segments log zero", "longest piece", "graph ceiling"
+ALWAYS_MEASURED = "beam", "band", "crf ceiling", "ctc slack", "dtw floor", "segments log zero", "longest piece"
 PASSED = set()  # the top of a sweep is costly, and often the same problem on every seed
 
 
@@ -72,14 +72,12 @@ def drawn(least, most, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", PLANTED)
+@pytest.mark.parametrize("name", usually(PLANTED, *ALWAYS_MEASURED))
 def test_a_planted_threshold_is_found(name, seed):
     plant, span, model, family = PLANTED[name]
     threshold = drawn(*span, seed=f"{name} {seed}")
     if family == "long-delay" and not hunted.IS_LONG_RUN:  # shrinking thousands of steps takes seconds
         threshold = min(threshold, 40)
-    if model in hunted_graphs.MODELS and name not in ALWAYS_MEASURED and not hunted.IS_LONG_RUN:
-        pytest.skip("set HUNT_SEEDS")
     result = oracle.hunt(
         plant(threshold),
         seed,
@@ -156,7 +154,7 @@ def test_a_fault_that_is_not_one_of_scale_has_no_threshold():
     assert oracle.hunt(lambda case: [], families=list(SWEEPS), cases=7, states=3).thresholds == {}
 
 
-@pytest.mark.parametrize("format_name", ["weather", "girlfriend", "forecast", "rosalind", "json"])
+@pytest.mark.parametrize("format_name", usually(["weather", "girlfriend", "forecast", "rosalind", "json"], "forecast"))
 def test_sweeps_keep_a_formats_rules(cli, format_name):
     format = FORMATS[format_name]
     space = command_space(format, states=4)

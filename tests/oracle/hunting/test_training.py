@@ -6,7 +6,7 @@ import hunted
 import hunted_graphs
 import numpy as np
 import pytest
-from hunted import SEEDS, quick
+from hunted import SEEDS, quick, spread
 from hunted_graphs import batched_gradients, rows_of
 
 from hmm_verify import oracle
@@ -63,13 +63,12 @@ def ignoring_target_lengths(batch):
     return totals(replace(batch, target_lengths=0 * batch.target_lengths + batch.targets.shape[1]))
 
 
+def empty_costs_nothing(batch):
+    return np.where(batch.target_lengths, totals(batch), 0)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(
-    "spoil",
-    [ignoring_target_lengths, lambda batch: np.where(batch.target_lengths, totals(batch), 0)],
-    ids=["lengths ignored", "empty costs nothing"],
-)
-@pytest.mark.parametrize("model", ["ctc", "rnnt"])
+@pytest.mark.parametrize(("model", "spoil"), spread(["ctc", "rnnt"], [ignoring_target_lengths, empty_costs_nothing]))
 def test_faults_that_need_ragged_batches(model, spoil, seed):
     keywords = {"model": model, "task": "log-total", **RAGGED, **quick(cases=8)}
     assert oracle.hunt(totals, seed, **keywords)

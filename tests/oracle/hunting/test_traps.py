@@ -9,7 +9,7 @@ import decoders
 import hunted
 import numpy as np
 import pytest
-from hunted import SEEDS, quick
+from hunted import SEEDS, quick, spread, usually
 
 from hmm_verify import oracle
 from hmm_verify.exact.sums.path_sums import PathSums
@@ -31,22 +31,20 @@ def assert_passes(decode, seed, **keywords):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16", "float64"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("model", "dtype"), spread(MODELS, ["float32", "float16", "bfloat16", "float64"]))
 def test_a_correct_decoder_passes_in_each_type(model, dtype, seed):
     assert_passes(hunted.best_path, seed, model=model, dtype=dtype, zeros=seed % 3 != 1, **cheaply(model, 21))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("task", list(hunted.TASKS)[1:])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("model", "task"), spread(MODELS, list(hunted.TASKS)[1:]))
 def test_correct_sums_pass(model, task, seed):
     dtype = ["float64", "float32", "float16"][seed % 3]
     assert_passes(hunted.TASKS[task], seed, model=model, task=task, dtype=dtype, **cheaply(model, 20))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", usually(MODELS, "ctc"))
 def test_correct_lists_pass_and_padded_ones_do_not(model, seed):
     dtype = ["float64", "float32"][seed % 2]
     assert_passes(lambda case: hunted.best_paths(case, 3), seed, model=model, top=3, dtype=dtype, **cheaply(model, 19))
@@ -60,7 +58,9 @@ def test_correct_lists_pass_and_padded_ones_do_not(model, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("model", "batch"), [("hmm", "left"), ("crf", "right"), ("ctc", "holes")])
+@pytest.mark.parametrize(
+    ("model", "batch"), usually([("hmm", "left"), ("crf", "right"), ("ctc", "holes")], ("ctc", "holes"))
+)
 def test_correct_batches_pass(model, batch, seed):
     assert_passes(hunted.row_by_row(hunted.best_path), seed, model=model, batch=batch, **cheaply(model, 19))
 
@@ -160,7 +160,7 @@ def test_near_ties_at_every_step_are_settled_without_exact_posteriors(monkeypatc
     assert np.count_nonzero(first - second < 1e-9) > 100
 
 
-@pytest.mark.parametrize("batch", ["right", "left", "holes"])
+@pytest.mark.parametrize("batch", usually(["right", "left", "holes"], "left"))
 def test_where_the_padding_is(batch):
     cases = seen_cases(hunted.row_by_row(hunted.best_path), batch=batch, cases=19)
     changes = {int(change) for case in cases for change in np.diff(case.mask.astype(int)).ravel()}
