@@ -22,6 +22,10 @@ def usually(variants, *few):
     return list(variants if IS_THOROUGH or IS_LONG_RUN else few)
 
 
+def every_third(variants):
+    return usually(variants, *variants[::3])
+
+
 def spread(*axes):
     """Every combination; or in the usual run, just enough of them to have each value of each axis."""
     axes = [list(axis) for axis in axes]

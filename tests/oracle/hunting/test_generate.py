@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 import reference
+from effort import sample
 from hunted import IS_LONG_RUN, spread, usually
 
 from hmm_verify import oracle
@@ -71,11 +72,13 @@ def test_ties_and_unique_optima(generated, format_name):
 
 
 def test_each_rule_picks_another_of_the_crossed_ties(generated):
-    for problem in generated("crossed-ties", "--states", 4, "--steps", 4, cases=8):
+    for problem in generated("crossed-ties", "--states", 4, "--steps", 4, cases=len(sample(range(8)))):
         assert len({tuple(min(optimal_paths(problem), key=order)) for order in reference.ORDERS.values()}) == 5
 
 
 PERCENTS = "cases T K M observations start transition emission end; percent normalized T<=114"
+STARTS = "start transition emission;", "transition emission; start=first-row", "transition emission;"
+FEW_SYMBOLS = [(tables, n_symbols) for tables in STARTS for n_symbols in (2, 3, 4)]
 MOST_GAPS = {"girlfriend": 1e-9, PERCENTS: 1e-10, "weather": 1e-20, "forecast": 1e-16}
 
 
@@ -98,7 +101,7 @@ def test_near_products_come_close_on_either_side(generated, format_name):
 
 @pytest.mark.parametrize(
     ("tables", "n_symbols"),
-    spread(["start transition emission;", "transition emission; start=first-row", "transition emission;"], [2, 3, 4]),
+    usually(FEW_SYMBOLS, ("transition emission; start=first-row", 3)),
 )
 def test_more_states_make_up_for_few_symbols(generated, tables, n_symbols):
     """Zeros leave two paths, which are followed here one step at a time."""

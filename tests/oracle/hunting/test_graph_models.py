@@ -5,7 +5,7 @@ from dataclasses import replace
 import hunted_graphs
 import numpy as np
 import pytest
-from hunted import SEEDS, quick, spread
+from hunted import SEEDS, every_third, quick, spread, usually
 from hunted_graphs import MODELS, best_path, log_total, rows_of
 
 from hmm_verify import oracle
@@ -25,7 +25,7 @@ def test_correct_solvers_pass(model, task, seed):
     oracle.assert_decoder(solve, seed, **keywords, families=SCALE_FREE, cases=8)
 
 
-@pytest.mark.parametrize("tied", [(0, 1), (0, 2), (1, 2)])
+@pytest.mark.parametrize("tied", every_third([(0, 1), (0, 2), (1, 2)]))
 def test_a_tie_between_any_two_moves_that_takes_the_third(tied):
     def pick(*totals):
         if totals[tied[0]] == totals[tied[1]] < np.inf and max(totals) < np.inf:
@@ -49,19 +49,21 @@ def by_bytes(case):
 
 @pytest.mark.parametrize(
     ("model", "family", "decode"),
-    [
-        ("dtw", "either-sign", lambda case: best_path(replace(case, costs=abs(case.costs)))),
-        ("dtw", "one-cell", lambda case: best_path(replace(case, costs=case.costs.squeeze()))),
-        ("dtw", "border", hunted_graphs.reaching(1)),
-        ("rnnt", "random", lambda case: best_path(replace(case, blank=0))),
-        ("rnnt", "no-tokens", lambda case: (case.targets.max(), best_path(case))[1]),
-        ("rnnt", "unequal", hunted_graphs.reaching(1)),
-        ("segments", "random", lambda case: best_path(replace(case, log_transition=case.log_transition.T))),
-        ("segments", "one-step", lambda case: best_path(replace(case, log_end=0 * case.log_end))),
-        ("pieces", "wide-letters", by_bytes),
-        ("graph", "shuffled", in_order_of_number),
-        ("graph", "dead-ends", lambda case: best_path(replace(case, source=0))),
-    ],
+    every_third(
+        [
+            ("dtw", "either-sign", lambda case: best_path(replace(case, costs=abs(case.costs)))),
+            ("dtw", "one-cell", lambda case: best_path(replace(case, costs=case.costs.squeeze()))),
+            ("dtw", "border", hunted_graphs.reaching(1)),
+            ("rnnt", "random", lambda case: best_path(replace(case, blank=0))),
+            ("rnnt", "no-tokens", lambda case: (case.targets.max(), best_path(case))[1]),
+            ("rnnt", "unequal", hunted_graphs.reaching(1)),
+            ("segments", "random", lambda case: best_path(replace(case, log_transition=case.log_transition.T))),
+            ("segments", "one-step", lambda case: best_path(replace(case, log_end=0 * case.log_end))),
+            ("pieces", "wide-letters", by_bytes),
+            ("graph", "shuffled", in_order_of_number),
+            ("graph", "dead-ends", lambda case: best_path(replace(case, source=0))),
+        ]
+    ),
 )
 def test_each_trap_is_sprung_and_shrunk(model, family, decode):
     failure = oracle.hunt(decode, model=model, families=family, cases=12).failures[0]
@@ -89,7 +91,7 @@ def test_bfloat16_is_float32_with_8_bits():
         assert np.allclose(narrow, wide, rtol=2**-8, atol=0)
 
 
-@pytest.mark.parametrize("model", ["rnnt", "segments"])
+@pytest.mark.parametrize("model", usually(["rnnt", "segments"], "segments"))
 def test_padding_misleads(model):
     def totals(batch):
         return [log_total(case) for case in rows_of(batch)]

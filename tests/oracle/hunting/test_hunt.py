@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 LARGE = ["long", "many-states", "many-symbols", "largest", "low-rank", "long-jump", "long-delay", "near-products"]
 FLOAT_SOLUTION = EXAMPLES / "contestant/floats.py"
 RARE = {"extra-transition": 150, "sum-for-max": 70, "beam-of-two": 70, "underflow": 40, "rounding": 40}  # cases needed
-USUAL_FAULTS = "no-backtrace", "end-ignored", "sum-for-max", "off-by-one", "tiny-added", "rounding"
+USUAL_FAULTS = "no-backtrace", "off-by-one", "tiny-added", "rounding"
 
 
 def sizes(result):
@@ -73,7 +73,7 @@ def test_greater_or_equal_under_a_demanded_rule(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("tie", usually(decoders.CORRECT, "lex-max", "hmmlearn"))
+@pytest.mark.parametrize("tie", usually(decoders.CORRECT, "hmmlearn"))
 def test_correct_decoders_pass(tie, seed):
     assert oracle.hunt(decoders.CORRECT[tie], seed, tie=tie, **quick(cases=19, exclude=LARGE))
     assert oracle.infer_tie_rule(decoders.CORRECT[tie], seed) == tie

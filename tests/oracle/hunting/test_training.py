@@ -6,7 +6,7 @@ import hunted
 import hunted_graphs
 import numpy as np
 import pytest
-from hunted import SEEDS, quick, spread
+from hunted import SEEDS, every_third, quick, spread, usually
 from hunted_graphs import batched_gradients, rows_of
 
 from hmm_verify import oracle
@@ -30,13 +30,15 @@ def totals(batch):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
     ("model", "solve", "keywords"),
-    [
-        ("hmm", by_likelihoods, {"batch": "left"}),
-        ("crf", by_likelihoods, {"batch": "holes"}),
-        ("ctc", by_likelihoods, RAGGED),
-        ("rnnt", hunted_graphs.gradients, RAGGED),
-        ("segments", hunted_graphs.gradients, {"batch": "right"}),
-    ],
+    every_third(
+        [
+            ("hmm", by_likelihoods, {"batch": "left"}),
+            ("crf", by_likelihoods, {"batch": "holes"}),
+            ("ctc", by_likelihoods, RAGGED),
+            ("rnnt", hunted_graphs.gradients, RAGGED),
+            ("segments", hunted_graphs.gradients, {"batch": "right"}),
+        ]
+    ),
 )
 def test_correct_gradients_of_batches_pass(model, solve, keywords, seed):
     def decode(batch):
@@ -45,17 +47,23 @@ def test_correct_gradients_of_batches_pass(model, solve, keywords, seed):
     oracle.assert_decoder(decode, seed, model=model, task="gradients", **keywords, **quick(cases=8))
 
 
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda batch: batched_gradients(replace(batch, scales=0 * batch.scales + batch.scales[0]), by_likelihoods),
-        lambda batch: {"log_likelihoods": batched_gradients(batch, by_likelihoods)["log_likelihoods"].clip(-1, 1)},
-        lambda batch: batched_gradients(batch, lambda row: {"log_likelihoods": row.scales * hunted.shares(row, True)}),
-        lambda batch: {},
-    ],
-    ids=["one scale for all", "clipped", "NaN with no path", "no table"],
-)
-def test_wrong_gradients_fail(spoil):
+WRONG_GRADIENTS = {
+    "one scale for all": lambda batch: batched_gradients(
+        replace(batch, scales=0 * batch.scales + batch.scales[0]), by_likelihoods
+    ),
+    "clipped": lambda batch: {
+        "log_likelihoods": batched_gradients(batch, by_likelihoods)["log_likelihoods"].clip(-1, 1)
+    },
+    "NaN with no path": lambda batch: batched_gradients(
+        batch, lambda row: {"log_likelihoods": row.scales * hunted.shares(row, True)}
+    ),
+    "no table": lambda batch: {},
+}
+
+
+@pytest.mark.parametrize("fault", usually(WRONG_GRADIENTS, "clipped", "no table"))
+def test_wrong_gradients_fail(fault):
+    spoil = WRONG_GRADIENTS[fault]
     assert not oracle.hunt(spoil, model="ctc", task="gradients", **RAGGED, families="random", cases=6)
 
 

@@ -9,7 +9,7 @@ import decoders
 import hunted
 import numpy as np
 import pytest
-from hunted import SEEDS, quick, spread, usually
+from hunted import SEEDS, every_third, quick, spread, usually
 
 from hmm_verify import oracle
 from hmm_verify.exact.sums.path_sums import PathSums
@@ -109,17 +109,19 @@ def ending_in_a_blank(case):
 
 @pytest.mark.parametrize(
     ("family", "decode"),
-    [
-        ("repeats", skipping_every_blank),
-        ("shortest", ending_in_a_blank),
-        ("other-blank", lambda case: hunted.best_path(replace(case, blank=0))),
-        (
-            "advance-or-skip",
-            lambda case: hunted.best_path(
-                case, lambda **own: decoders.viterbi(staying_when_advance_and_skip_tie, **own)
+    every_third(
+        [
+            ("repeats", skipping_every_blank),
+            ("shortest", ending_in_a_blank),
+            ("other-blank", lambda case: hunted.best_path(replace(case, blank=0))),
+            (
+                "advance-or-skip",
+                lambda case: hunted.best_path(
+                    case, lambda **own: decoders.viterbi(staying_when_advance_and_skip_tie, **own)
+                ),
             ),
-        ),
-    ],
+        ]
+    ),
 )
 def test_each_trap_of_an_alignment(family, decode):
     result = oracle.hunt(decode, model="ctc", cases=19)
