@@ -3,7 +3,9 @@
 A command must exit with 0, unless the page goes on to show its status with `$ echo $?`.
 """
 
+import contextlib
 import doctest
+import io
 import os
 import re
 import shutil
@@ -13,9 +15,11 @@ from pathlib import Path
 
 import click
 import pytest
+from effort import IS_THOROUGH
 from problems import ROOT
 
 from hmm_verify import oracle
+from hmm_verify.oracle.cli import main
 from hmm_verify.oracle.cli.group import commands
 from hmm_verify.oracle.hunting.families import FAMILIES
 from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
@@ -45,13 +49,23 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
+def run_command(command):
+    """Starting Python takes longer than most examples do, so the usual run calls a plain command in this process."""
+    if IS_THOROUGH or not re.fullmatch(r"hmm-verify [\w ./=,@-]+", command):
+        shell = ["bash", "-o", "pipefail", "-c", command]
+        return subprocess.run(shell, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    screen = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+    with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
+        status = main.run(command.split()[1:])
+    return subprocess.CompletedProcess(command, status, screen.buffer.getvalue().decode())
+
+
 def run_session(session):
     """Runs each `$ command`, and compares its output and exit status with those shown."""
     for example in re.split(r"^\$ (?!echo \$\?$)", session, flags=re.M)[1:]:
         command, _, shown = example.partition("\n")
         output, _, status = shown.partition("$ echo $?\n")
-        shell = ["bash", "-o", "pipefail", "-c", command]
-        run = subprocess.run(shell, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        run = run_command(command)
         assert doctest.OutputChecker().check_output(output, run.stdout, doctest.ELLIPSIS), f"{command}\n{run.stdout}"
         assert run.returncode == int(status or 0), f"{command}\nexits with {run.returncode}: show that by `$ echo $?`"
 

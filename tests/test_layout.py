@@ -1,6 +1,7 @@
 """The folders import one way only, and the code keeps clear of tricks that make a reader stop."""
 
 import ast
+import functools
 import re
 from importlib.util import resolve_name
 
@@ -45,13 +46,16 @@ ORDER = [
 SOURCES = sorted(path.relative_to(ROOT) for package in ("exact", "oracle") for path in (ROOT / package).rglob("*.py"))
 
 
+parsed = functools.cache(ast.parse)
+
+
 def room_of(dotted_name):
     return ".".join(dotted_name.split(".")[:2])
 
 
 def our_imports(source, folder):
     """Every name of ours that the source imports, anywhere in it, such as exact.best.bound."""
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(parsed(source)):
         names = []
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
@@ -82,7 +86,7 @@ def is_text_or_list(node):
 
 def repeats_by_condition(source):
     products = [
-        node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        node for node in ast.walk(parsed(source)) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
     ]
     return [ast.unparse(node) for node in products if is_text_or_list(node.left) and is_condition(node.right)]
 
@@ -140,7 +144,7 @@ def test_no_text_or_list_is_multiplied_by_a_condition():
 
 def questions_about_kind(source):
     """Tests of which view a problem is. An `assert` only narrows a type, and a table may be keyed by `kind`."""
-    tree = ast.parse(source)
+    tree = parsed(source)
     asserted = {part for node in ast.walk(tree) if isinstance(node, ast.Assert) for part in ast.walk(node)}
     tests = [ast.unparse(node) for node in ast.walk(tree) if is_condition(node) and node not in asserted]
     asks = r"isinstance\(.*\b(Chain|Alignment|GraphProblem)\b|problem\.kind (==|!=|in|not in) |\.transcript\b"

@@ -91,7 +91,7 @@ def test_the_start_is_not_confused_with_a_move_from_state_0():
 
 
 def test_longer_and_wider_problems_match_the_fraction_engine(kernel):
-    for seed in range(60):
+    for seed in sample(range(60)):
         problem = oracle.Problem(**hard_problem(seed, most_states=7, most_steps=14))
         tie = list(TIE_RULES)[seed % 5]
         assert summary(oracle.solve(problem, tie)) == summary(oracle.solve(problem, tie, "fraction")), seed

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 import reference
+from effort import sample
 from problems import hard_problem
 
 from hmm_verify import oracle
@@ -14,7 +15,7 @@ from hmm_verify.exact.kernels import sweep
 
 def test_any_window_of_the_forward_table_matches_brute_force(kernel, monkeypatch):
     monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", 0)
-    for seed in range(150):
+    for seed in sample(range(150)):
         tables, dice = hard_problem(seed, most_steps=5), random.Random(seed)
         trellis, endless = oracle.Problem(**tables)._trellis, {k: v for k, v in tables.items() if "end" not in k}
         first = dice.randrange(trellis.n_steps)

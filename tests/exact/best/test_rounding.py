@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
-from effort import sample
+from effort import if_thorough, long_run, sample
 from problems import STEPS, hard_problem
 from rounded_decoders import IN_STEP_ORDER, Tables, forward, parallel_scan, rescaled_products, rounder, to_bits
 from sparse_problems import alignments, ctc_problem, positions, sparse_problem
@@ -95,6 +95,7 @@ def test_a_decoder_that_multiplies_and_rescales_raises_no_false_alarm(name, bits
 
 
 @pytest.mark.parametrize("name", TYPES)
+@long_run
 def test_a_parallel_scan_is_outside_the_proof_but_seldom_fails(name):
     assert set(verdicts(ORDINARY, [parallel_scan], name)) <= {"optimal", "near"}
     hostile = verdicts(HOSTILE, [parallel_scan], name)
@@ -122,6 +123,7 @@ def gross_errors(tables, dice):
 
 
 @pytest.mark.parametrize(("name", "share"), [("bfloat16", 0.85), ("float16", 0.95), ("float32", 0.99)])
+@long_run
 def test_gross_errors_fail(name, share):
     dice, found = np.random.default_rng(1), []
     for tables, problems in batches(ORDINARY):
@@ -163,7 +165,7 @@ def test_an_error_at_either_end_passes_only_if_sums_are_large_from_the_other():
     assert [oracle.diff(problem, path, tolerance="float32").verdict for path in paths] == ["near", "near", "suboptimal"]
 
 
-@pytest.mark.parametrize("bits", [8, 24, 53])
+@pytest.mark.parametrize("bits", [24, *if_thorough(8, 53)])
 def test_the_float_test_agrees_with_the_one_in_integers(kernel, bits):
     found = set()
     for seed in sample(range(150)):
@@ -230,7 +232,7 @@ def at_the_edge(unit, n_steps, step):
 
 
 @pytest.mark.parametrize("bits", [11, 53])
-@pytest.mark.parametrize(("n_steps", "step"), [(1, 0), (6, 0), (6, 5), (90, 2), (90, 88)])
+@pytest.mark.parametrize(("n_steps", "step"), [(1, 0), (6, 0), (6, 5), *if_thorough((90, 2), (90, 88))])
 def test_floats_do_not_decide_at_the_edge_of_the_allowance(kernel, bits, n_steps, step):
     unit = Fraction(1, 2**bits)
     path, trellises = at_the_edge(unit, n_steps, step)

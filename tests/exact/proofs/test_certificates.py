@@ -135,14 +135,15 @@ def forgeries(case, dice):
 
 def test_whatever_is_still_accepted_is_true():
     outcomes = {True: 0, False: 0}
-    for seed in range(150):
+    seeds = sample(range(150))
+    for seed in seeds:
         dice = random.Random(seed)
         (case,) = oracle.certify(oracle.Problem(**hard_problem(seed, most_steps=3)), dice.choice(RULES))["cases"]
         for forged in forgeries(case, dice):
             accepted = is_accepted({"schema": 1, "cases": [forged]})
             assert not accepted or is_true(forged), seed
             outcomes[accepted] += 1
-    assert min(outcomes.values()) > 500
+    assert min(outcomes.values()) > 500 * len(seeds) / 150
 
 
 def test_the_short_cut_changes_no_verdict(monkeypatch):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import reference
-from effort import sample
+from effort import long_run, sample
 from problems import hard_problem, two_chains
 from ranked_reference import in_order, levels
 
@@ -82,19 +82,20 @@ def test_wide_integers_keep_what_is_wanted(monkeypatch):
 def test_across_checkpoints(kernel, monkeypatch):
     monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", 0)
     n_checkpointed = 0
-    for seed in range(400, 440):
+    seeds = sample(range(400, 440))
+    for seed in seeds:
         tables = hard_problem(seed, most_states=5, most_steps=12)
         trellis, rule = as_arcs(trellis_of(tables)), sorted(TIE_RULES)[seed % 5]
         n_checkpointed += trellis.n_steps * trellis.n_states > trellis.likelihood.keys.size
         assert best_paths(trellis, 7, rule) == best_paths(trellis, 7, rule, textbook), seed
         assert runner_up(trellis, rule) == runner_up(trellis, rule, textbook), seed
-    assert n_checkpointed >= 10
+    assert n_checkpointed >= len(seeds) / 4
 
 
 @pytest.mark.parametrize("guess", [0.0, math.inf])
 def test_nothing_rests_on_the_guess(monkeypatch, guess):
     monkeypatch.setattr(near, "guess_loss", lambda bounds, rank: guess)
-    check_against_brute_force(range(500, 525))
+    check_against_brute_force(sample(range(500, 525)))
 
 
 @pytest.mark.parametrize("rule", TIE_RULES)
@@ -134,6 +135,7 @@ def test_a_path_that_is_far_behind_for_long_can_still_come_second():
     assert runner_up(trellis_of(two_chains())) is None
 
 
+@long_run
 def test_the_short_cut_for_whole_scores_finds_a_runner_up(monkeypatch):
     monkeypatch.setattr(divisor, "HEAD", 2)
     n_short_cuts = 0

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import hard_problem
 
 from hmm_verify import oracle
@@ -54,19 +55,21 @@ def test_floats_enclose_the_enumerated_counts(kernel, monkeypatch, by_step):
     monkeypatch.setattr(floats, "_CELLS_IN_A_BLOCK", 1)
     monkeypatch.setattr(counting, "_TERMS_AT_ONCE", 4)
     n_bounded = 0
-    for seed in range(120):
+    seeds = sample(range(120))
+    for seed in seeds:
         tables = hard_problem(seed)
         if true := laid_out(enumerated(seed), by_step):
             found = counting.counts(trellis_of(**tables), "by step" if by_step else "as given")
             if found["start"].error < np.inf:
                 n_bounded += 1
                 assert_within_bounds(found, true)
-    assert n_bounded > 70
+    assert n_bounded > 70 * len(seeds) / 120
 
 
 def test_every_kind_of_number_gives_the_enumerated_counts():
     n_exact = 0
-    for seed in range(120):
+    seeds = sample(range(120))
+    for seed in seeds:
         tables, by_step = hard_problem(seed), seed % 2 == 0
         if true := laid_out(enumerated(seed), by_step):
             sums = PathSums(trellis_of(**tables), reference=seed % 3 == 0, by_step=by_step)
@@ -77,7 +80,7 @@ def test_every_kind_of_number_gives_the_enumerated_counts():
             if not any(name.startswith("log_") for name in tables):
                 n_exact += 1
                 assert all(np.array_equal(table, true[name]) for name, table in sums.exact_counts().items())
-    assert n_exact > 40
+    assert n_exact > len(seeds) / 3
 
 
 @pytest.mark.parametrize("moves", [{"transition": np.eye(2)}, {"arcs": [[1, 1, 1], [0, 0, 1]]}])

@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import NO_PATH, hard_problem, two_chains
 
 from hmm_verify import oracle
@@ -24,7 +25,7 @@ from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import decisions, floats, numpy_sums, path_sums
 from hmm_verify.exact.sums.path_sums import PathSums
 
-SEEDS = range(160)
+SEEDS = sample(range(160))
 WIDE = decimal.Context(70, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
 
 
@@ -124,7 +125,7 @@ def test_precise_and_exact_sums_are_the_enumerated_ones(is_reference):
             true = [shares_of(row) for row in rows]
             assert_within_bound(sums.rough_marginals(smoothed), true)
             assert np.abs(sums.marginals(smoothed) - np.array(true, float)).max() < 1e-11
-    assert n_rational > 40
+    assert n_rational > len(SEEDS) / 4
 
 
 def test_the_tables_that_floats_show_are_the_textbooks(kernel, monkeypatch):
@@ -141,7 +142,7 @@ def test_the_tables_that_floats_show_are_the_textbooks(kernel, monkeypatch):
 
 def test_the_posterior_path_under_each_rule():
     n_tied = 0
-    for seed in SEEDS:
+    for seed in range(160):
         tables, total, cells = enumerated(seed)
         leaders = decisions.leaders(PathSums(trellis_of(tables)))
         if not total:

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from effort import long_run
 from problems import ROOT, hard_problem
 
 from hmm_verify import oracle
@@ -58,6 +59,7 @@ def test_public_names_are_not_hidden_by_modules():
 
 
 @pytest.mark.filterwarnings("ignore:no path is possible")
+@long_run
 def test_threads_get_the_same_answers():
     problems = [oracle.Problem(**hard_problem(seed, 5, 30)) for seed in range(20)]
 

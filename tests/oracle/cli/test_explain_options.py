@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from effort import long_run
 from problems import EXAMPLES, NO_PATH
 
 from hmm_verify import oracle
@@ -176,6 +177,7 @@ def test_a_notebook_does_not_pay_for_the_table(monkeypatch):
     assert "tied branch" in solution._repr_svg_()
 
 
+@long_run
 def test_a_sparse_problem_is_never_made_dense(cli, write, monkeypatch):
     monkeypatch.setattr(sweep, "MOST_CELLS_KEPT", 1 << 12)
     n_states, n_steps = 3000, 1500

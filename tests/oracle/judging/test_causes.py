@@ -8,7 +8,7 @@ import aligners
 import decoders
 import numpy as np
 import pytest
-from effort import IS_THOROUGH, sample
+from effort import IS_THOROUGH, long_run, sample
 from hunted import schedule
 from problems import NO_PATH, ROOT, STEPS
 
@@ -23,7 +23,7 @@ from hmm_verify.oracle.judging.path.causes import diagnosis, replay, stepwise
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning:decoders", "ignore::RuntimeWarning:aligners")
 
-ENOUGH_FAILURES = None if IS_THOROUGH else 6
+ENOUGH_FAILURES = None if IS_THOROUGH else 3
 
 
 @functools.cache
@@ -123,6 +123,7 @@ def random_walk(dice, tables):
 
 @pytest.mark.parametrize("shape", ["dense", "left-to-right"])
 @pytest.mark.parametrize("is_walk", [False, True])
+@long_run
 def test_few_random_wrong_paths_get_a_cause(shape, is_walk):
     dice, blamed = np.random.default_rng(0), []
     while len(blamed) < 120:

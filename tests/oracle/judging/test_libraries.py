@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import decoders
 import numpy as np
 import pytest
-from effort import sample
+from effort import IS_THOROUGH, long_run
 from hmmlearn import hmm, vhmm
 from libraries import hmms
 
 from hmm_verify import oracle
 
-N_PROBLEMS = int(os.environ.get("LIBRARY_PROBLEMS", 400))
+N_PROBLEMS = int(os.environ.get("LIBRARY_PROBLEMS", 400 if IS_THOROUGH else 150))
 pytestmark = pytest.mark.filterwarnings("ignore:.* cannot resolve this problem")
 
 
@@ -81,7 +81,8 @@ def batched_viterbi(start, moves, rows):
     return np.array(path[::-1]).T, scores.max(axis=1)
 
 
-@pytest.mark.parametrize("seed", sample(range(4)))
+@pytest.mark.parametrize("seed", range(4))
+@long_run
 def test_a_float32_decoder_on_10_000_steps(seed):
     dice, count = np.random.default_rng(seed), N_PROBLEMS // 4
     tables = [dice.standard_normal((count, *shape), np.float32) for shape in ((3,), (3, 3), (10_000, 3))]

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from effort import if_thorough
 from list_decoders import correct_lists, list_viterbi, random_logs
 from rounded_decoders import rounder
 
@@ -17,7 +18,7 @@ KINDS = ["hmm", "crf", "close", "spiky"]
 FLOAT32 = rounder("float32")
 
 
-@pytest.mark.parametrize("name", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize("name", ["float32", *if_thorough("float16", "bfloat16")])
 def test_correct_decoders_pass(name):
     n_near = 0
     for seed, (kind, n_steps) in enumerate([*itertools.product(KINDS, [1, 6, 40]), ("close", 9), ("close", 300)]):

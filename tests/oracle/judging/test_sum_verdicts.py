@@ -9,6 +9,7 @@ from fractions import Fraction
 import forward_algorithms
 import numpy as np
 import pytest
+from effort import if_thorough
 from problems import NO_PATH
 
 from hmm_verify import oracle
@@ -80,7 +81,9 @@ CASES = [(kind, *size) for kind in forward_algorithms.KINDS for size in [(1, 3),
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize(("kind", "n_states", "n_steps"), [*CASES, ("constant", 3, 10_000), ("sticky", 4, 10_000)])
+@pytest.mark.parametrize(
+    ("kind", "n_states", "n_steps"), [*CASES, *if_thorough(("constant", 3, 10_000), ("sticky", 4, 10_000))]
+)
 def test_correct_algorithms_pass_and_small_errors_do_not(kind, n_states, n_steps, dtype):
     tables = forward_algorithms.model(kind, n_states, n_steps, dtype)
     problem = oracle.Problem(**tables)

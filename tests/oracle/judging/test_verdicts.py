@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import reference
+from effort import sample
 from problems import NO_PATH, STEPS, TIED, hard_problem
 
 from hmm_verify import oracle
@@ -65,7 +66,7 @@ def test_a_malformed_answer_is_told_why():
 
 
 def test_exact_verdicts_match_brute_force():
-    for seed in range(200):
+    for seed in sample(range(200)):
         tables, dice = hard_problem(seed), random.Random(seed)
         (best, _), problem = reference.brute_force(tables), oracle.Problem(**tables)
         path = [dice.randrange(problem.n_states) for _ in range(problem.n_steps)]

@@ -56,7 +56,6 @@ def test_a_sparse_copy_of_a_dense_log_table_warns():
     [
         ({"log_likelihoods": FRAMES, "targets": [[1], [2]]}, "from_ctc takes one for each"),
         ({"log_likelihoods": FRAMES, "targets": np.array([[1, 2], [2, 1]])}, "from_ctc takes one for each"),
-        ({**OBSERVED, "observations": [[0, 1], []]}, "sequence 1: observations: there must be at least one"),
         ({**OBSERVED, "observations": [[0, 1], {0, 1}]}, "each a list or a dense array; found .* as number 1"),
         ({**OBSERVED, "observations": [{0: 1}]}, "each a list or a dense array"),
         ({**OBSERVED, "observations": scipy.sparse.csr_matrix(np.ones((2, 2)))}, "expected a dense array"),
@@ -65,6 +64,11 @@ def test_a_sparse_copy_of_a_dense_log_table_warns():
 def test_from_batch_refuses(keywords, message):
     with pytest.raises(oracle.InputError, match=message):
         oracle.from_batch(**keywords)
+
+
+def test_an_empty_sequence_in_a_batch_has_a_total_of_1():
+    _, empty = oracle.from_batch(**{**OBSERVED, "observations": [[0, 1], []]})
+    assert oracle.sum_paths(empty).log_total == 0
 
 
 @pytest.mark.parametrize(

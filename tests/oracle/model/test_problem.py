@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
+from effort import sample
 from problems import STEPS, TIED, hard_problem
 
 from hmm_verify import oracle
@@ -158,7 +159,7 @@ def test_arguments_of_the_wrong_kind():
 @pytest.mark.filterwarnings("ignore:.*sums to")
 @pytest.mark.parametrize("suffix", ["json", "npz"])
 def test_saved_problems_load_with_the_same_values(tmp_path, suffix):
-    for seed in range(120):
+    for seed in sample(range(120)):
         problem = oracle.Problem(**hard_problem(seed))
         oracle.save(problem, tmp_path / f"saved.{suffix}")
         (loaded,) = oracle.load(tmp_path / f"saved.{suffix}")
