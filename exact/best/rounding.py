@@ -15,7 +15,7 @@ from ..arithmetic.table import LOG_ERROR, ScaledLogs
 from ..base.arrays import Floats, Ints, quiet_floats, row_max
 from ..base.progress import advance, tracked
 from ..kernels import kernel
-from ..kernels.costs import CAP, Allowance, Costs, Detours
+from ..kernels.costs import CAP, AllowanceTerms, Costs, Detours
 from ..lattice.trellis import Trellis
 
 ROUNDINGS = Fraction(25, 8)
@@ -90,7 +90,7 @@ def _detours(trellis: Trellis, path: Ints, unit: Fraction, lean: int, favour: in
     With a `favour` of -1, the allowance goes to the path's rivals instead.
     """
     u = float(unit)
-    allowance = Allowance(
+    allowance = AllowanceTerms(
         unit=u,
         for_sums=float(ROUNDINGS) * u * (favour - lean * 2.0**-18),
         for_terms=favour * 2 * u - lean * (LOG_ERROR + 8 * 2.0**-53),

@@ -139,7 +139,7 @@ def below_best(logs: Floats) -> Floats:
     return costs
 
 
-class Allowance(NamedTuple):
+class AllowanceTerms(NamedTuple):
     """What the `detours` loop allows each move. docs/rounding.md explains the quantities, and rounding.py sets them."""
 
     unit: float  # u, the unit roundoff of the decoder's type
@@ -161,7 +161,7 @@ class Detours(NamedTuple):
 
     sizes: Costs  # with every negative start, transition and end cost raised to 0
     rivals: Costs  # with each of those costs raised by the allowance for a term
-    allowance: Allowance
+    allowance: AllowanceTerms
     path: Ints  # T, as int32
     own_moves: Floats  # T+1: the path's start, transition and end costs
     peaks: Floats  # T+1: the largest of those logs in each layer, or 0 if that is more

@@ -4,11 +4,11 @@
 
 typedef struct {
     double unit, for_sums, for_terms, doubt;
-} Allowance;
+} AllowanceTerms;
 
 typedef struct {
     Costs sizes, rivals;
-    Allowance allowance;
+    AllowanceTerms allowance;
     const int32_t *path;
     const double *own_moves, *peaks;
     double *carried, *margins, *allowed;
@@ -21,7 +21,7 @@ typedef struct {
     double *restrict costs, *restrict allowed;
 } DetourColumns;
 
-INLINE double of_terms(Allowance allowance, double cost) { return allowance.for_terms * (fabs(cost) + 1); }
+INLINE double of_terms(AllowanceTerms allowance, double cost) { return allowance.for_terms * (fabs(cost) + 1); }
 
 /* The least deficit with which a move other than the path's own leaves the path's state at this step. */
 INLINE double best_detour(const Detours *work, Index step, const double *deficits, Index K, Index small) {
@@ -35,7 +35,7 @@ INLINE double best_detour(const Detours *work, Index step, const double *deficit
 
 INLINE double detour_step(const Detours *work, Index step, double gained, DetourColumns now, Index small) {
     const Costs *rivals = &work->rivals;
-    Allowance allowance = work->allowance;
+    AllowanceTerms allowance = work->allowance;
     Index K = small ? small : rivals->K, state = work->path[step];
     double detour = INFINITY;
     if (step == rivals->T - 1) {

@@ -61,7 +61,7 @@ def counts(
         add_states(trellis, found, step, (alpha[step] * beta[step])[None])
         if step and len(by_arc):
             if moves is None or trellis.per_move:
-                moves = MoveWeights(trellis, numbers, step - 1, uses=0)
+                moves = MoveNumbers(trellis, numbers, step - 1, uses=0)
             entering = likelihoods_at(trellis, numbers, step) * beta[step]
             by_arc[min(step, len(by_arc)) - 1, moves.arcs] += moves.products(alpha[step - 1], entering)
     return found, np.add.reduce(found["start"])
@@ -80,14 +80,14 @@ def _sweep(trellis: Trellis, numbers: Numbers, first: int, direction: str) -> It
     moves = None
     for step in tracked(f"{numbers.stage} {direction}", range(last - 1, first - 1, -1)):
         if trellis.per_move:
-            moves = MoveWeights(trellis, numbers, step, uses=1)
+            moves = MoveNumbers(trellis, numbers, step, uses=1)
         elif moves is None:
-            moves = MoveWeights(trellis, numbers, 0, uses=last - first)
+            moves = MoveNumbers(trellis, numbers, 0, uses=last - first)
         leaving = numbers.tidied(moves.sums(leaving * likelihoods_at(trellis, numbers, step + 1)))
         yield step, leaving
 
 
-class MoveWeights:
+class MoveNumbers:
     """The weights of the moves out of a step: as a matrix, or as arcs if many are impossible."""
 
     def __init__(self, trellis: Trellis, numbers: Numbers, step: int, uses: int) -> None:

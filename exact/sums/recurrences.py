@@ -19,7 +19,7 @@ from ..base.arrays import Array
 from ..base.progress import tracked
 from ..lattice.trellis import Trellis
 from .decimals import Decimals
-from .objects import MoveWeights, Numbers, likelihoods_at
+from .objects import MoveNumbers, Numbers, likelihoods_at
 
 Algorithm = Literal["viterbi", "forward", "backward"]
 
@@ -60,12 +60,12 @@ class Recurrence:
             arriving = moves.maxima(before) if self.algorithm == "viterbi" else moves.sums(before)
         return numbers.tidied(arriving * likelihoods_at(trellis, numbers, step))
 
-    def _moves(self, step: int) -> MoveWeights:
-        return MoveWeights(self._swept, self.numbers, step, 1) if self.trellis.per_move else self._only_moves
+    def _moves(self, step: int) -> MoveNumbers:
+        return MoveNumbers(self._swept, self.numbers, step, 1) if self.trellis.per_move else self._only_moves
 
     @cached_property
-    def _only_moves(self) -> MoveWeights:
-        return MoveWeights(self._swept, self.numbers, 0, 1)
+    def _only_moves(self) -> MoveNumbers:
+        return MoveNumbers(self._swept, self.numbers, 0, 1)
 
     @cached_property
     def _swept(self) -> Trellis:

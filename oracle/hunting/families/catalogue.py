@@ -9,7 +9,7 @@ from ...model.policy import read_choice
 from .. import generator
 from ..dice import Dice
 from ..instances.batch import Batch
-from ..instances.chain import Chain
+from ..instances.crf import Crf
 from ..instances.hmm import Hmm
 from ..instances.instance import Single
 from ..space import Space
@@ -41,7 +41,7 @@ def draw_single(name: str, space: Space, dice: Dice, states: int, steps: int) ->
         model = generator.draw(name, space, dice, states, steps)
         if model is None:
             return None
-        return Chain.of(model) if space.model == "crf" else Hmm(model)
+        return Crf.of(model) if space.model == "crf" else Hmm(model)
     for _ in range(generator.ATTEMPTS):
         single: Single = family.draw(dice, Size(states, states, steps, most_digits=0))
         if single.is_valid(space):

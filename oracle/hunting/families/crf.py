@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..dice import Dice
-from ..instances.chain import Chain
+from ..instances.crf import Crf
 from ..instances.hmm import Hmm
 from ..space import Space
 from .family import Family, GradedFamily, Rung, Size
@@ -21,21 +21,21 @@ def largest_score(space: Space) -> float:
     return 4000 if space.float_type == "float16" else 1.1e7
 
 
-def _drawn(dice: Dice, size: Size, most: int, unit: float) -> Chain:
+def _drawn(dice: Dice, size: Size, most: int, unit: float) -> Crf:
     """Each score is a whole number of units, from -most to most."""
 
     def table(*shape: int) -> Any:
         return dice.array(shape, -most, most) * unit
 
     states = size.states
-    return Chain(table(states), table(states, states), table(size.steps, states), table(states))
+    return Crf(table(states), table(states, states), table(size.steps, states), table(states))
 
 
-def _random(dice: Dice, size: Size) -> Chain:
+def _random(dice: Dice, size: Size) -> Crf:
     return _drawn(dice, size, 300, dice.pick([0.001, 0.01, 0.01, 0.1]))
 
 
-def _whole_scores(dice: Dice, size: Size) -> Chain:
+def _whole_scores(dice: Dice, size: Size) -> Crf:
     return _drawn(dice, size, dice.between(1, 2), 1)
 
 
@@ -58,7 +58,7 @@ def _large_scores(dice: Dice, space: Space, variant: _Placing, size: float) -> R
     tables[variant.table][..., winner] += size / 50
     opposing = "start" if variant.table == "likelihoods" else "likelihoods"
     tables[opposing][..., winner] -= size / 200
-    return Rung(Chain(**tables), size)
+    return Rung(Crf(**tables), size)
 
 
 def _placings(space: Space) -> list[_Placing]:
@@ -69,7 +69,7 @@ def _in_logs(sweep: GradedFamily) -> GradedFamily:
     def draw(dice: Dice, space: Space, variant: Any, level: float) -> Rung:
         hmm, level = sweep.draw(dice, space, variant, level)
         assert isinstance(hmm, Hmm)
-        return Rung(Chain.of(hmm.model), level)
+        return Rung(Crf.of(hmm.model), level)
 
     return replace(sweep, draw=draw)
 
@@ -81,12 +81,12 @@ def _magnified(sweep: GradedFamily, most: Callable[[Space], float]) -> GradedFam
         roomy = replace(space, rules=replace(space.rules, most_digits=None))
         hmm, drawn_at = sweep.draw(dice, roomy, variant, _DRAWN_AT)
         assert isinstance(hmm, Hmm)
-        return Rung(Chain.of(hmm.model).times(level / drawn_at), level)
+        return Rung(Crf.of(hmm.model).times(level / drawn_at), level)
 
     return replace(sweep, draw=draw, span=lambda space: (0.5, most(space)))
 
 
-CRF_FAMILIES: dict[str, Family[Chain]] = {
+CRF_FAMILIES: dict[str, Family[Crf]] = {
     "random": Family("scores of either sign", _random, least_states=1, turns=4),
     "whole-scores": Family("small whole numbers, which tie often", _whole_scores, least_states=1, turns=3),
 }

@@ -9,7 +9,7 @@ from hmm_verify.exact.lattice.ctc import fewest_frames
 
 from ...base.wording import counted
 from ..dice import Dice
-from ..instances.alignment import Alignment
+from ..instances.ctc import Ctc
 from ..space import Space
 from .crf import largest_score
 from .family import Family, GradedFamily, Rung, Size
@@ -31,41 +31,41 @@ def _targets(dice: Dice, size: Size, repeats: bool) -> tuple[int, ...]:
     return tuple(targets)
 
 
-def _aligning(dice: Dice, targets: tuple[int, ...], labels: int, frames: int) -> Alignment:
+def _aligning(dice: Dice, targets: tuple[int, ...], labels: int, frames: int) -> Ctc:
     frames = max(frames, fewest_frames(targets))
-    return Alignment(dice.array((frames, labels), -400, 0) / 100, targets, 0)
+    return Ctc(dice.array((frames, labels), -400, 0) / 100, targets, 0)
 
 
-def _random(dice: Dice, size: Size) -> Alignment:
+def _random(dice: Dice, size: Size) -> Ctc:
     return _aligning(dice, _targets(dice, size, repeats=False), size.states, size.steps + dice.below(3))
 
 
-def _repeats(dice: Dice, size: Size) -> Alignment:
+def _repeats(dice: Dice, size: Size) -> Ctc:
     targets = _targets(dice, size, repeats=True)
     place = dice.below(len(targets))
     targets = targets[: place + 1] + targets[place:]
     return _aligning(dice, targets, size.states, fewest_frames(targets) + dice.between(1, 3))
 
 
-def _shortest(dice: Dice, size: Size) -> Alignment:
+def _shortest(dice: Dice, size: Size) -> Ctc:
     return _aligning(dice, _targets(dice, size, repeats=True), size.states, 1)
 
 
-def _other_blank(dice: Dice, size: Size) -> Alignment:
+def _other_blank(dice: Dice, size: Size) -> Ctc:
     """The blank changes places with another label, most often the last."""
     usual = _aligning(dice, _targets(dice, size, repeats=True), size.states, size.steps + 2)
     blank = dice.pick([size.states - 1, dice.between(1, size.states - 1)])
     targets = tuple(0 if token == blank else token for token in usual.targets)
-    return Alignment(usual.scores, targets, blank)
+    return Ctc(usual.scores, targets, blank)
 
 
-def _ties(dice: Dice, size: Size) -> Alignment:
+def _ties(dice: Dice, size: Size) -> Ctc:
     """With just a few different scores, staying, advancing and skipping a blank often tie."""
     usual = _aligning(dice, _targets(dice, size, repeats=False), size.states, size.steps + 1)
     return replace(usual, scores=dice.array(usual.scores.shape, -dice.between(1, 2), 0))
 
 
-def _advance_or_skip(dice: Dice, size: Size) -> Alignment:
+def _advance_or_skip(dice: Dice, size: Size) -> Ctc:
     """Just before a token, the blank and the token before it are exactly as good, and both beat starting it early."""
     first, second = dice.shuffled(range(1, size.states))[:2]
     lead = dice.between(1, size.steps)
@@ -73,21 +73,21 @@ def _advance_or_skip(dice: Dice, size: Size) -> Alignment:
     scores[:lead, first] = 0
     scores[lead, [0, first]] = 0
     scores[lead + 1, second] = 0
-    return Alignment(scores, (first, second), 0)
+    return Ctc(scores, (first, second), 0)
 
 
-def _zeros(dice: Dice, size: Size) -> Alignment:
+def _zeros(dice: Dice, size: Size) -> Ctc:
     usual = _aligning(dice, _targets(dice, size, repeats=True), size.states, size.steps + 2)
     is_zero = dice.array(usual.scores.shape, 0, 4) == 0
     return replace(usual, scores=np.where(is_zero, -np.inf, usual.scores))
 
 
-def _long(dice: Dice, size: Size) -> Alignment:
+def _long(dice: Dice, size: Size) -> Ctc:
     targets = tuple(dice.between(1, size.states - 1) for _ in range(size.steps // 5))
     return _aligning(dice, targets, size.states, size.steps)
 
 
-def _many_labels(dice: Dice, size: Size) -> Alignment:
+def _many_labels(dice: Dice, size: Size) -> Ctc:
     return _aligning(dice, (size.states - 1, 1, size.states - 2), size.states, 6)
 
 
@@ -103,32 +103,32 @@ def _frames(space: Space, rows: list[dict[int, float]], others: float) -> Floats
 def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
     """One token, which is best said in the last frame, though the first frame favours it."""
     rows = [{_A: 0, _BLANK: -nats}, {_BLANK: 0.0}, {_A: 0.0}]
-    return Rung(Alignment(_frames(space, rows, others=-1.5 * nats), (_A,), _BLANK), nats)
+    return Rung(Ctc(_frames(space, rows, others=-1.5 * nats), (_A,), _BLANK), nats)
 
 
 def _long_delay(dice: Dice, space: Space, variant: None, level: float) -> Rung:
     delay = max(2, round(level))
     rows = [{_A: 0.0, _BLANK: -1.0}, *[{_BLANK: 0.0}] * (delay - 1), {_A: 0.0, _BLANK: -3.0}]
-    return Rung(Alignment(_frames(space, rows, others=_UNLIKELY), (_A,), _BLANK), delay)
+    return Rung(Ctc(_frames(space, rows, others=_UNLIKELY), (_A,), _BLANK), delay)
 
 
 def _strong_evidence(dice: Dice, space: Space, left_out: str, nats: float) -> Rung:
     """Every frame favours one token, but the transcript needs something else as well."""
     targets = {"the first token": (_B, _A), "the last token": (_A, _B), "a blank": (_A, _A)}[left_out]
-    return Rung(Alignment(_frames(space, [{_A: 0.0}] * 3, others=-nats), targets, _BLANK), nats)
+    return Rung(Ctc(_frames(space, [{_A: 0.0}] * 3, others=-nats), targets, _BLANK), nats)
 
 
 def _small_weight(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
     """A label outside the transcript takes nearly all of each frame. The rest decides where the token goes."""
     rows = [{_B: 0, _BLANK: -nats}, {_B: 0, _A: -nats}, {_B: 0, _BLANK: -nats}]
-    return Rung(Alignment(_frames(space, rows, others=-1.05 * nats), (_A,), _BLANK), nats)
+    return Rung(Ctc(_frames(space, rows, others=-1.05 * nats), (_A,), _BLANK), nats)
 
 
 def _close_call(dice: Dice, space: Space, token_first: bool, nats: float) -> Rung:
     rows = [{_A: 0, _BLANK: -nats}, {_BLANK: 0, _A: -nats}]
     if not token_first:
         rows.reverse()
-    return Rung(Alignment(_frames(space, rows, others=-1.0), (_A,), _BLANK), nats)
+    return Rung(Ctc(_frames(space, rows, others=-1.0), (_A,), _BLANK), nats)
 
 
 def _off_diagonal(dice: Dice, space: Space, early: bool, level: float) -> Rung:
@@ -138,14 +138,14 @@ def _off_diagonal(dice: Dice, space: Space, early: bool, level: float) -> Rung:
     burst = [{token: 0.0} for token in targets]
     silence = [{_BLANK: 0.0}] * n_tokens
     rows = burst + silence if early else silence + burst
-    return Rung(Alignment(_frames(space, rows, others=-8.0), targets, _BLANK), n_tokens)
+    return Rung(Ctc(_frames(space, rows, others=-8.0), targets, _BLANK), n_tokens)
 
 
 def _nats_span(space: Space) -> tuple[float, float]:
     return 2, min(32_000, largest_score(space))
 
 
-CTC_FAMILIES: dict[str, Family[Alignment]] = {
+CTC_FAMILIES: dict[str, Family[Ctc]] = {
     "random": Family("ordinary scores, with no token repeated", _random, turns=2),
     "repeats": Family("a token twice in a row, which needs a blank between", _repeats, turns=2),
     "shortest": Family("as few frames as the transcript allows", _shortest),

@@ -42,7 +42,7 @@ class Possible(PathsByRule, Protocol):
         """The one that has most in common with this path."""
 
 
-class Best(NamedTuple):
+class BestPaths(NamedTuple):
     optima: PathsByRule
     possible: Possible | None  # the same, if they weigh more than 0
     by_textbook: bool  # whether the engine that uses no floats found them, and so should find the rest
@@ -60,7 +60,7 @@ class Stretches(NamedTuple):
         return self.moves[self.starts[stretch] : stop]
 
 
-class Terms(NamedTuple):
+class PathTerms(NamedTuple):
     """The logs that one table gives to some moves."""
 
     moves: Ints | slice  # which of those moves
@@ -79,16 +79,16 @@ class Algorithms(ABC):
     """`unit` and `forwards` describe a float decoder."""
 
     @abstractmethod
-    def best(self, by_textbook: bool) -> Best: ...
+    def best(self, by_textbook: bool) -> BestPaths: ...
 
     def has_a_path(self) -> bool:
         return self.best(by_textbook=False).possible is not None
 
     @abstractmethod
-    def best_paths(self, best: Best, count: int, rule: TieRule) -> list[Ints]: ...
+    def best_paths(self, best: BestPaths, count: int, rule: TieRule) -> list[Ints]: ...
 
     @abstractmethod
-    def runner_up(self, best: Best, rule: TieRule) -> Ints | None: ...
+    def runner_up(self, best: BestPaths, rule: TieRule) -> Ints | None: ...
 
     @abstractmethod
     def most_paths(self, top: int) -> int:
@@ -121,7 +121,7 @@ class Algorithms(ABC):
         return Fraction(1)
 
     @abstractmethod
-    def terms(self, path: Ints, moves: Ints | None = None) -> list[Terms]: ...
+    def terms(self, path: Ints, moves: Ints | None = None) -> list[PathTerms]: ...
 
     @abstractmethod
     def have_equal_terms(self, path: Ints, other: Ints) -> bool:

@@ -14,7 +14,7 @@ from hmm_verify.exact.graphs.sums import GraphSums
 from hmm_verify.exact.lattice.factors import Factors
 from hmm_verify.exact.lattice.ties import TieRule
 
-from .interface import ZERO_FACTORS, Algorithms, Best, Stretches, Terms
+from .interface import ZERO_FACTORS, Algorithms, BestPaths, PathTerms, Stretches
 
 _NO_EDGES = np.zeros(0, np.int32)
 
@@ -54,14 +54,14 @@ class _ListRounding:
 class OnGraph(Algorithms):
     graph: Graph
 
-    def best(self, by_textbook: bool) -> Best:
+    def best(self, by_textbook: bool) -> BestPaths:
         optima = (reference.solve if by_textbook else solve)(self.graph)
-        return Best(optima or _NoPaths(), optima, by_textbook)
+        return BestPaths(optima or _NoPaths(), optima, by_textbook)
 
-    def best_paths(self, best: Best, count: int, rule: TieRule) -> list[Ints]:
+    def best_paths(self, best: BestPaths, count: int, rule: TieRule) -> list[Ints]:
         return (reference.best_paths if best.by_textbook else ranked.best_paths)(self.graph, count, rule)
 
-    def runner_up(self, best: Best, rule: TieRule) -> Ints | None:
+    def runner_up(self, best: BestPaths, rule: TieRule) -> Ints | None:
         return (reference.runner_up if best.by_textbook else ranked.runner_up)(self.graph, rule)
 
     def most_paths(self, top: int) -> int:
@@ -91,8 +91,8 @@ class OnGraph(Algorithms):
     def size_floor(self, unit: Fraction) -> Fraction:
         return Fraction(rounding.size_floor(self.graph, unit))
 
-    def terms(self, path: Ints, moves: Ints | None = None) -> list[Terms]:
-        return [Terms(slice(None), self.graph.logs[path if moves is None else path[moves]])]
+    def terms(self, path: Ints, moves: Ints | None = None) -> list[PathTerms]:
+        return [PathTerms(slice(None), self.graph.logs[path if moves is None else path[moves]])]
 
     def have_equal_terms(self, path: Ints, other: Ints) -> bool:
         ours, theirs = (list(map(self.graph.weight, each.tolist())) for each in (path, other))

@@ -19,7 +19,7 @@ from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TieRule
 from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
-from .interface import Algorithms, Best, Stretches, Terms
+from .interface import Algorithms, BestPaths, PathTerms, Stretches
 
 if TYPE_CHECKING:
     from hmm_verify.exact.ranking.rounding import ListRounding
@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 class OnTrellis(Algorithms):
     trellis: Trellis
 
-    def best(self, by_textbook: bool) -> Best:
+    def best(self, by_textbook: bool) -> BestPaths:
         weight, optima = reference.solve(self.trellis) if by_textbook else (None, filtered.solve(self.trellis))
-        return Best(optima, optima if isinstance(optima, Optima) else None, by_textbook, weight)
+        return BestPaths(optima, optima if isinstance(optima, Optima) else None, by_textbook, weight)
 
     def has_a_path(self) -> bool:
         return bound.bounds_of(self.trellis) is not None
 
-    def best_paths(self, best: Best, count: int, rule: TieRule) -> list[Ints]:
+    def best_paths(self, best: BestPaths, count: int, rule: TieRule) -> list[Ints]:
         from hmm_verify.exact.ranking import ranked
 
         optima = best.optima
@@ -45,7 +45,7 @@ class OnTrellis(Algorithms):
             return tied
         return (reference.best_paths if best.by_textbook else ranked.best_paths)(self.trellis, count, rule)
 
-    def runner_up(self, best: Best, rule: TieRule) -> Ints | None:
+    def runner_up(self, best: BestPaths, rule: TieRule) -> Ints | None:
         from hmm_verify.exact.ranking import ranked
 
         if isinstance(best.optima, Flood) and best.optima.knows_runner_up:
@@ -74,8 +74,8 @@ class OnTrellis(Algorithms):
     def log(self, path: Ints) -> Fraction:
         return path_log(self.trellis, path)
 
-    def terms(self, path: Ints, moves: Ints | None = None) -> list[Terms]:
-        return [Terms(cells.moves, cells.logs) for cells in self.trellis.cells(Moves.along(path, moves))]
+    def terms(self, path: Ints, moves: Ints | None = None) -> list[PathTerms]:
+        return [PathTerms(cells.moves, cells.logs) for cells in self.trellis.cells(Moves.along(path, moves))]
 
     def have_equal_terms(self, path: Ints, other: Ints) -> bool:
         ours, theirs = (self.trellis.cells(Moves.along(each)) for each in (path, other))

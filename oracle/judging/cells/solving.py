@@ -27,7 +27,7 @@ SMALL = 20_000  # steps × moves. Exact numbers, and replays of faults, take onl
 _FURTHEST = Fraction(10**6)  # nats; no number that an answer can write is near e^±this
 
 
-class Way(NamedTuple):
+class WayIn(NamedTuple):
     """One term of a cell's sum or maximum."""
 
     state: int  # at the step that is filled before
@@ -42,7 +42,7 @@ class Way(NamedTuple):
 class Working(NamedTuple):
     """A cell is the sum or the maximum of its ways, if it has any, times its factors."""
 
-    ways: list[Way]
+    ways: list[WayIn]
     factors: tuple[Weight, ...]
     value: Weight
 
@@ -111,12 +111,12 @@ class SolvedCells:
             if step == trellis.n_steps - 1:
                 return Working([], trellis.factors(step + 1, state, 0)[:1], value)
             targets = trellis.arcs.targets[trellis.arcs.sources == state].tolist()
-            ways = [Way(to, self.weight(step + 1, to), trellis.factors(step + 1, state, to)) for to in targets]
+            ways = [WayIn(to, self.weight(step + 1, to), trellis.factors(step + 1, state, to)) for to in targets]
             return Working(ways, (), value)
         if step == 0:
             return Working([], trellis.factors(0, 0, state), value)
         sources = trellis.arcs.sources[trellis.arcs.targets == state].tolist()
-        ways = [Way(at, self.weight(step - 1, at), trellis.factors(step, at, state)[:1]) for at in sources]
+        ways = [WayIn(at, self.weight(step - 1, at), trellis.factors(step, at, state)[:1]) for at in sources]
         return Working(ways, trellis.factors(step, 0, state)[1:] if ways else (), value)
 
     def _log(self, number: Number) -> Decimal:

@@ -12,7 +12,7 @@ from hmm_verify.exact.base.arrays import quiet_floats
 
 from ...formats.sums.answers import TableAnswer
 from ...formats.sums.named import NamedTables
-from .checks import Outcome, fits
+from .checks import TableOutcome, fits
 from .gradients import CountTables, Gradients
 from .replays import MOST_PAIRS, replays
 from .solving import Counts, Truth
@@ -24,7 +24,7 @@ _OTHER_READING = {
 
 
 @quiet_floats
-def causes_of(truth: Truth, answer: NamedTables, failures: list[Outcome]) -> list[str]:
+def causes_of(truth: Truth, answer: NamedTables, failures: list[TableOutcome]) -> list[str]:
     keys = {outcome.key for outcome in failures}
     tables = {key: table for key, table in answer.tables.items() if key in keys or not keys}
     found = [name for key, table in tables.items() for name in _restatements(truth, key, table)]

@@ -44,7 +44,7 @@ class Miss(NamedTuple):
         return float(np.nan_to_num(abs(self.answer - self.true), nan=np.inf, posinf=np.inf))
 
 
-class Outcome(NamedTuple):
+class TableOutcome(NamedTuple):
     """Of one part."""
 
     key: str
@@ -61,7 +61,7 @@ class Outcome(NamedTuple):
     is_unused: bool  # whether no path uses any of it
 
 
-def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[Outcome]:
+def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[TableOutcome]:
     """The table must have one of the truth's shapes."""
     if table.values.size:
         found = (_Check(part, table, tolerance).outcome(key) for part in truth.parts(key, table.values.shape))
@@ -69,7 +69,7 @@ def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -
             yield _joined(list(blocks))
 
 
-def _joined(blocks: list[Outcome]) -> Outcome:
+def _joined(blocks: list[TableOutcome]) -> TableOutcome:
     telling = [block for block in blocks if block.n_wrong_rows] or blocks
     with_wrong_cells = [block for block in blocks if block.n_wrong] or blocks
     return max(telling, key=lambda block: block.row_error)._replace(
@@ -120,7 +120,7 @@ class _Check:
             self.errors[self._rows(is_free)] = self.magnitudes[self._rows(is_free)] = 0
 
     @quiet_floats
-    def outcome(self, key: str) -> Outcome:
+    def outcome(self, key: str) -> TableOutcome:
         rounding, allowance, row_error = None, None, 0.0
         if isinstance(self.tolerance, Fraction):
             wrong = self._past(self.tolerance)
@@ -143,7 +143,7 @@ class _Check:
         misses = self._miss(first), self._miss(worst)
         unprinted = np.maximum(self.errors - self.cut, 0) if np.any(self.cut) else self.errors
         sums = row_error, float(unprinted.sum()), float(self.magnitudes.sum())
-        return Outcome(key, batch_row, *counted, *misses, *sums, rounding, allowance, not self.part.members)
+        return TableOutcome(key, batch_row, *counted, *misses, *sums, rounding, allowance, not self.part.members)
 
     def _miss(self, place: int) -> Miss:
         index = [int(each) for each in np.unravel_index(place, self.part.values.shape)]

@@ -11,7 +11,7 @@ from ...base.number_text import rounded_text
 from ...formats.sums.named import NamedTables
 from ..finding import Finding, Verdict
 from ..sums.allowance import FAR_OFF, proves_little
-from .checks import Outcome, outcomes
+from .checks import TableOutcome, outcomes
 from .solving import Truth
 
 _VISIBLY_OFF = 0.02  # in proportion. A pass that is further off gets a warning
@@ -22,10 +22,10 @@ class CountsFinding(Finding):
     truth: Truth
     answer: NamedTables
     flaw: str = ""  # why it is malformed
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[TableOutcome, ...] = ()
 
     @property
-    def failures(self) -> list[Outcome]:
+    def failures(self) -> list[TableOutcome]:
         return [outcome for outcome in self.outcomes if outcome.n_wrong_rows]
 
     @property
@@ -77,12 +77,12 @@ class CountsFinding(Finding):
         return None
 
 
-def by_table(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+def by_table(outcomes: Iterable[TableOutcome]) -> dict[str, list[TableOutcome]]:
     return {key: list(own) for key, own in itertools.groupby(outcomes, lambda outcome: outcome.key)}
 
 
 def judge_tables(truth: Truth, answer: NamedTables) -> CountsFinding:
-    def found(verdict: Verdict, flaw: str = "", checked: tuple[Outcome, ...] = ()) -> CountsFinding:
+    def found(verdict: Verdict, flaw: str = "", checked: tuple[TableOutcome, ...] = ()) -> CountsFinding:
         return CountsFinding(
             verdict=verdict, problem=truth.problem, truth=truth, answer=answer, flaw=flaw, outcomes=checked
         )

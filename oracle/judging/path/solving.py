@@ -15,7 +15,7 @@ from ...base.number_text import as_float
 from ...model.checked import CheckedProblem
 from ...model.policy import Policy, read_choice
 from ..algorithms.choice import algorithms_on
-from ..algorithms.interface import ZERO_FACTORS, Algorithms, Best, PathsByRule
+from ..algorithms.interface import ZERO_FACTORS, Algorithms, BestPaths, PathsByRule
 
 ENGINES = ["filtered", "fraction"]
 
@@ -77,7 +77,7 @@ class SolvedPath(WeighedPath):
     """Its `path` is the optimal one that the tie rule picks."""
 
     tie: TieName
-    best: Best
+    best: BestPaths
 
     @property
     def optima(self) -> PathsByRule:

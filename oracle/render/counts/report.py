@@ -3,7 +3,7 @@
 import math
 
 from ...base.wording import counted, printable, shortened
-from ...judging.counts.checks import Miss, Outcome
+from ...judging.counts.checks import Miss, TableOutcome
 from ...judging.counts.verdict import CountsFinding, by_table
 from ...judging.finding import NEAR
 from ...judging.sums.rounding.profile import SMALLEST_CELL
@@ -22,7 +22,7 @@ def reason(finding: CountsFinding) -> str:
     return finding.flaw or "; ".join(_extent(finding, key, own) for key, own in by_table(finding.failures).items())
 
 
-def _extent(finding: CountsFinding, key: str, failures: list[Outcome]) -> str:
+def _extent(finding: CountsFinding, key: str, failures: list[TableOutcome]) -> str:
     n_wrong, n_cells = sum(outcome.n_wrong for outcome in failures), finding.answer.tables[key].values.size
     if n_wrong:
         text = f"{key} is wrong in {n_wrong:,} of {counted(n_cells, 'cell')}"
@@ -60,13 +60,13 @@ def _cell_name(finding: CountsFinding, key: str, miss: Miss) -> str:
     return f"{key}[{', '.join(texts)}]"
 
 
-def _aside(outcome: Outcome, miss: Miss) -> str:
+def _aside(outcome: TableOutcome, miss: Miss) -> str:
     if miss.is_padding:
         return "this is padding"
     return "no path uses this" if outcome.is_unused else ""
 
 
-def _rounding_lines(key: str, failures: list[Outcome]) -> list[str]:
+def _rounding_lines(key: str, failures: list[TableOutcome]) -> list[str]:
     """Only if the error is near what is allowed."""
     worst = max(failures, key=lambda outcome: outcome.row_error if math.isfinite(outcome.row_error) else math.inf)
     if not (worst.rounding and worst.allowance) or worst.worst.is_padding:

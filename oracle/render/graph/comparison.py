@@ -14,7 +14,7 @@ from ...model.checked import CheckedProblem
 from ...model.views.graph import GraphProblem
 from ..layout import columns
 from ..numbers import ratio_text
-from .words import Words
+from .words import GraphWords
 
 _MOST_ROWS = 12
 
@@ -57,14 +57,14 @@ def comparison(finding: PathFinding, title: str) -> list[str]:
 def where_they_part(problem: CheckedProblem, loss: Loss, base: int) -> str:
     """For a runner-up, which has one stretch."""
     assert isinstance(problem, GraphProblem)
-    words = Words(problem, base)
+    words = GraphWords(problem, base)
     ours, theirs = (path[own.moves] for path, own in zip((loss.best, loss.answer), loss.stretches, strict=True))
     parting, meeting = words.ends(ours)
     taken, left = (words.labels(problem.spelling.codes[edges], most=6) for edges in (theirs, ours))
     return f"at {parting} ([{taken}] for [{left}]) and rejoins it at {meeting}"
 
 
-def side_by_side(words: Words, one: Branch, other: Branch) -> list[str]:
+def side_by_side(words: GraphWords, one: Branch, other: Branch) -> list[str]:
     """With their last rows level."""
     sides = _rows(words, one, other.path), _rows(words, other, one.path)
     height = max(map(len, sides))
@@ -72,7 +72,7 @@ def side_by_side(words: Words, one: Branch, other: Branch) -> list[str]:
     return columns([[*ours, "|", *theirs] for ours, theirs in zip(left, right, strict=True)])
 
 
-def _rows(words: Words, branch: Branch, other: Ints) -> list[list[str]]:
+def _rows(words: GraphWords, branch: Branch, other: Ints) -> list[list[str]]:
     """A heading, a row for each move, and their weight together.
 
     A builder's edge with no label is shown with the label that it leads to, as a transition is with its emission.
@@ -105,10 +105,10 @@ def _rows(words: Words, branch: Branch, other: Ints) -> list[list[str]]:
     return [["step", title, words.weight_noun], *rows, ["", "in all", words.weight(path[first:stop])]]
 
 
-def _words(finding: PathFinding) -> Words:
+def _words(finding: PathFinding) -> GraphWords:
     assert isinstance(finding.problem, GraphProblem)
-    return Words(finding.problem, finding.answer.base)
+    return GraphWords(finding.problem, finding.answer.base)
 
 
-def _first_zero(words: Words, path: Ints) -> int:
+def _first_zero(words: GraphWords, path: Ints) -> int:
     return int(np.argmax(words.graph.logs[path] == -np.inf))

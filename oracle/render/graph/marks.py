@@ -7,11 +7,11 @@ from hmm_verify.exact.base.arrays import Ints
 from ...judging.graph.explanation import GraphExplanation
 from ...judging.window import Cell
 from ..picture import Kind
-from .words import Words
+from .words import GraphWords
 
 
-def words_of(explanation: GraphExplanation) -> Words:
-    return Words(explanation.problem, explanation.display.state_base, explanation.display.logs)
+def words_of(explanation: GraphExplanation) -> GraphWords:
+    return GraphWords(explanation.problem, explanation.display.state_base, explanation.display.logs)
 
 
 def scope_of(explanation: GraphExplanation) -> str:

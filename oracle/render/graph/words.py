@@ -14,7 +14,7 @@ from ...model.views.graph import GraphProblem
 from ..numbers import approximation, approximation_from_log, short_weight, weight_text
 
 
-class Words:
+class GraphWords:
     def __init__(self, problem: GraphProblem, base: int, in_logs: bool = False) -> None:
         self.problem, self.graph, self._base = problem, problem.lattice, base
         self.are_added = in_logs or all(table.is_log for table in self.graph.tables)

@@ -29,17 +29,17 @@ class Items(NamedTuple):
     lines: list[Line]
 
 
-class Grid(NamedTuple):
+class Tabular(NamedTuple):
     """Its first row and its first column are headings."""
 
     rows: list[list[Line]]
 
-    def in_parts(self, most_columns: int) -> list["Grid"]:
+    def in_parts(self, most_columns: int) -> list["Tabular"]:
         firsts = range(1, len(self.rows[0]), most_columns)
-        return [Grid([[row[0], *row[first : first + most_columns]] for row in self.rows]) for first in firsts]
+        return [Tabular([[row[0], *row[first : first + most_columns]] for row in self.rows]) for first in firsts]
 
 
-Block = Heading | Paragraph | Items | Grid
+Block = Heading | Paragraph | Items | Tabular
 
 _PAGE = 84  # characters
 _PREAMBLE = r"""\documentclass{article}
@@ -99,7 +99,7 @@ def _breakable(latex: str) -> str:
     return latex.replace(", ", r", \allowbreak ") if len(latex) > 2 * _PAGE else latex
 
 
-def _columns_on_a_page(grid: Grid) -> int:
+def _columns_on_a_page(grid: Tabular) -> int:
     def length(line: Line) -> int:
         return sum(len(re.sub(r"\\[a-z]+|[{} ^]", "", part.latex) if isinstance(part, Math) else part) for part in line)
 

@@ -11,14 +11,14 @@ from hmm_verify.exact.arithmetic.weight import ONE, ZERO, Weight
 from hmm_verify.exact.sums.recurrences import Algorithm
 
 from ...base.limits import Limit
-from ...judging.cells.solving import DIGITS, SolvedCells, Way, Working, best_ways
+from ...judging.cells.solving import DIGITS, SolvedCells, WayIn, Working, best_ways
 from ...judging.path.solving import solve_as_judged
 from ...judging.sums.solving import solve_sums
 from ...judging.window import Display, observed_texts, row_titles
 from ...model.checked import CheckedProblem, label_texts
 from ..cells.arithmetic import Arithmetic
 from ..notation import Notation
-from .markup import Block, Grid, Heading, Items, Line, Math, Paragraph
+from .markup import Block, Heading, Items, Line, Math, Paragraph, Tabular
 
 WORKED_TERMS = Limit("steps × moves in a worked solution", 5000)
 WORKED_STATES = Limit("states in a worked solution", 30)
@@ -68,7 +68,7 @@ class _Solution:
         rows: list[list[Line]] = [
             [[self._titles[state]], *([self._number(weight(state))] for weight in columns.values())] for state in states
         ]
-        yield Grid([[[], *([title] for title in columns)], *rows])
+        yield Tabular([[[], *([title] for title in columns)], *rows])
         yield Paragraph([Math("b_t(j)"), " is the likelihood of state ", Math("j"), f" at {noun} ", Math("t"), "."])
         yield self._grid(lambda step, state: trellis.factors(step, 0, state)[1])
 
@@ -184,17 +184,17 @@ class _Solution:
         ways = []
         for state in self._states:
             factors = trellis.factors(last + 1, state, 0)[:1] if trellis.end else ()
-            ways.append(Way(state, self._solved(algorithm).weight(last, state), factors))
+            ways.append(WayIn(state, self._solved(algorithm).weight(last, state), factors))
         weights = [way.weight for way in ways]
         return Working(ways, (), max(weights) if algorithm == "viterbi" else _sum(weights))
 
-    def _grid(self, weight: Callable[[int, int], Weight]) -> Grid:
+    def _grid(self, weight: Callable[[int, int], Weight]) -> Tabular:
         steps = range(self.problem.n_steps)
         headings: list[Line] = [[f"{step}: {self._observed[step]}" if self._observed else str(step)] for step in steps]
         rows: list[list[Line]] = [
             [[self._titles[state]], *([self._number(weight(step, state))] for step in steps)] for state in self._states
         ]
-        return Grid([[[self.problem.step_noun], *headings], *rows])
+        return Tabular([[[self.problem.step_noun], *headings], *rows])
 
     def _step_title(self, step: int) -> str:
         title = f"{self.problem.step_noun.capitalize()} {step}"

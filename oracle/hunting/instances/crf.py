@@ -17,7 +17,7 @@ from .scores import rounder_tables, written_digits
 
 
 @dataclass(frozen=True, eq=False)
-class Chain(Single):
+class Crf(Single):
     start: Floats
     transition: Floats
     likelihoods: Floats
@@ -25,7 +25,7 @@ class Chain(Single):
 
     @classmethod
     @quiet_floats
-    def of(cls, model: DecimalModel) -> "Chain":
+    def of(cls, model: DecimalModel) -> "Crf":
         """The logs of an HMM that has end weights."""
 
         def logs(weights: Row | Matrix) -> Floats:
@@ -40,8 +40,8 @@ class Chain(Single):
     def tables(self) -> dict[str, Floats]:
         return {"start": self.start, "transition": self.transition, "likelihoods": self.likelihoods, "end": self.end}
 
-    def times(self, factor: float) -> "Chain":
-        return Chain(**{name: table * factor for name, table in self.tables.items()})
+    def times(self, factor: float) -> "Crf":
+        return Crf(**{name: table * factor for name, table in self.tables.items()})
 
     @cached_property
     def complexity(self) -> Complexity:
@@ -56,19 +56,19 @@ class Chain(Single):
     def is_valid(self, space: Space) -> bool:
         return has_path(*(np.isfinite(table) for table in self.tables.values()))
 
-    def at_steps(self, steps: Sequence[int]) -> "Chain":
+    def at_steps(self, steps: Sequence[int]) -> "Crf":
         return replace(self, likelihoods=self.likelihoods[list(steps)])
 
     def passes_keeping_steps(self) -> list[Pass]:
         return [self._fewer_states, self._rounder_scores]
 
-    def _fewer_states(self, space: Space) -> Iterator["Chain"]:
+    def _fewer_states(self, space: Space) -> Iterator["Crf"]:
         if not space.states:
             for kept in without_spans(len(self.start)):
                 transition = self.transition[np.ix_(kept, kept)]
-                yield Chain(self.start[kept], transition, self.likelihoods[:, kept], self.end[kept])
+                yield Crf(self.start[kept], transition, self.likelihoods[:, kept], self.end[kept])
 
-    def _rounder_scores(self, space: Space) -> Iterator["Chain"]:
+    def _rounder_scores(self, space: Space) -> Iterator["Crf"]:
         for name, table in self.tables.items():
             for rounder in rounder_tables(table):
                 yield replace(self, **{name: rounder})

@@ -18,7 +18,7 @@ from .scores import rounder_tables, written_digits
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment(Transcribed):
+class Ctc(Transcribed):
     scores: Floats  # frames × labels; a normalised space puts them through a log softmax
     targets: tuple[int, ...]
     blank: int
@@ -41,32 +41,32 @@ class Alignment(Transcribed):
         trellis = ctc_trellis(Table(self.scores, is_log=True), np.array(self.targets, np.int64), self.blank)
         return bounds_of(trellis) is not None
 
-    def at_steps(self, steps: Sequence[int]) -> "Alignment":
+    def at_steps(self, steps: Sequence[int]) -> "Ctc":
         return replace(self, scores=self.scores[list(steps)])
 
     @property
     def n_tokens(self) -> int:
         return len(self.targets)
 
-    def at_tokens(self, tokens: Sequence[int]) -> "Alignment":
+    def at_tokens(self, tokens: Sequence[int]) -> "Ctc":
         return replace(self, targets=tuple(self.targets[place] for place in tokens))
 
     def passes_keeping_steps(self) -> list[Pass]:
         return [self._fewer_tokens, self._fewer_labels, self._rounder_scores]
 
-    def _fewer_tokens(self, space: Space) -> Iterator["Alignment"]:
+    def _fewer_tokens(self, space: Space) -> Iterator["Ctc"]:
         for kept in without_spans(len(self.targets)):
             yield self.at_tokens(kept)
 
-    def _fewer_labels(self, space: Space) -> Iterator["Alignment"]:
+    def _fewer_labels(self, space: Space) -> Iterator["Ctc"]:
         if space.states:
             return
         for some in without_spans(self.scores.shape[1]):
             kept = sorted({*some, *self.targets, self.blank})
             targets = tuple(kept.index(token) for token in self.targets)
-            yield Alignment(self.scores[:, kept], targets, kept.index(self.blank))
+            yield Ctc(self.scores[:, kept], targets, kept.index(self.blank))
 
-    def _rounder_scores(self, space: Space) -> Iterator["Alignment"]:
+    def _rounder_scores(self, space: Space) -> Iterator["Ctc"]:
         for rounder in rounder_tables(self.scores):
             yield replace(self, scores=rounder)
 
