@@ -51,10 +51,6 @@ class PathAnswer(Answer):
         """The same numbers, read with another base."""
         return PathAnswer(None if self.states is None else self.states + self.base - base, base)
 
-    def may_have_another_base(self, problem: CheckedProblem) -> bool:
-        """In Python, where labels count from 0 by rule, only an answer with a flaw suggests that they do not."""
-        return self.states is not None and not self.named and (not self.from_python or bool(self.flaw(problem)))
-
     @property
     def length(self) -> int | None:
         return None if self.states is None else len(self.states)

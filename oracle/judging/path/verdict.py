@@ -170,7 +170,7 @@ class PathFinding(Finding):
 
     def _passing_base(self) -> int | None:
         answer = self.answer
-        if not answer.may_have_another_base(self.problem) or not self.solved.possible:
+        if answer.states is None or answer.named or not self.solved.possible:
             return None
         other = 1 - answer.base
         return other if judge_path(self.solved, answer.counted_from(other)).accepted else None

@@ -133,8 +133,6 @@ class ListFinding(Finding):
         entries = self.answer.entries
         if not entries or any(entry.states is None or entry.named for entry in entries):
             return None
-        if not any(entry.may_have_another_base(self.problem) for entry in entries):
-            return None
         other = 1 - self.answer.base
         recounted = ListAnswer([entry.counted_from(other) for entry in entries])
         return other if judge_list(self.solved, recounted).accepted else None

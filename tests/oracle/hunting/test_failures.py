@@ -84,14 +84,14 @@ def test_a_gross_failure_stays_gross(seed):
 
 
 @pytest.mark.parametrize("top", [None, 1])
-def test_another_base_is_suggested_only_to_a_decoder_that_has_one_and_not_as_a_flag(top):
+def test_python_is_never_told_of_a_flag_for_the_base(top):
     def reports(decode):
         listing = (lambda case: [decode(case)]) if top else decode
         result = oracle.hunt(listing, top=top, states=2, families="one-step", cases=6)
         assert not result
         return "\n".join(map(str, result.failures))
 
-    assert "counted from" not in reports(lambda case: [1]).replace("counted from the wrong base", "")
+    assert "--base" not in reports(lambda case: [1])
     from_one = reports(lambda case: hunted.best_path(case) + 1)
     assert ("counted from 1; in Python they count from 0" in from_one, "--base" in from_one) == (True, False)
 

@@ -107,7 +107,7 @@ def test_a_tie_is_forgiven_only_if_floats_could_split_it():
 
 def test_the_rules_and_the_base_that_would_pass():
     assert set(finding(TIED, [1, 1], tie="lex-min").remedies.tie_rules) == {"lex-max", "colex-max", "hmmlearn"}
-    assert finding(TIED, [0, 1], log_probability=0).remedies == (None, [], None)
+    assert finding(TIED, [0, 1], log_probability=0).remedies[:3] == (None, [], None)
     assert finding(TIED, [0, 1]).remedies.tie_rules == []
     assert [finding(STEPS, path).remedies.base for path in ([1, 1, 1], [1, 2, 1], "junk")] == [1, None, None]
     assert finding(NO_PATH, [2, 2]).remedies.base is None
