@@ -42,7 +42,7 @@ ANSWER_READERS = [
     *(f"sums/{name}" for name in ("answers", "digits_shown", "labels", "numbers", "printed", "strict")),
 ]
 VERDICTS_ON_SUMS = ["allowance", "posterior_path", "tables", "totals"]
-# The sources whose every mutant is killed or explained, and the topics of the tests that do it: test_TOPIC.py.
+# The sources whose every mutant must be killed or explained, and the topics of their tests: test_TOPIC.py.
 DEFAULT_SOURCES = {
     **{f"exact/{name}.py": EXACT_TOPICS for name in EXACT_STAGE},
     "exact/best/rounding.py": ["rounding_edge"],
