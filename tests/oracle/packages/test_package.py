@@ -1,6 +1,6 @@
 """A package is whole and valid, and its programs in C++ agree with `judge`, `validate` and `solve`.
 
-Compiling is slow, so only the first contest is tried unless ALL_PACKAGES is set.
+Compiling is slow, so only the first contest is tried unless THOROUGH is set.
 """
 
 import contextlib
@@ -13,6 +13,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from effort import IS_THOROUGH, long_run
 
 from hmm_verify import oracle
 from hmm_verify.oracle.cli.main import run
@@ -31,8 +32,6 @@ CONTESTS = {
     "casino": ["--format", "K M T start transition emission observations; percent K<=16 M<=2 T<=1000 tie=lex-max"],
     "exactly": ["--format", PERCENTS, "--tolerance", "0"],
 }
-IS_THOROUGH = bool(os.environ.get("ALL_PACKAGES"))
-thorough = pytest.mark.skipif(not IS_THOROUGH, reason="set ALL_PACKAGES")
 
 
 class Package:
@@ -105,7 +104,7 @@ def test_the_tests_are_valid_and_the_samples_small(package, cli):
     assert len(samples) >= 2 and max(file.stat().st_size for file in samples) < 200
 
 
-@thorough
+@long_run
 def test_the_other_programs(package, cli, tmp_path):
     solution = package.program("submissions/accepted/exact.cpp")
     checker = package.program("output_validators/checker/checker.cpp")
@@ -126,7 +125,7 @@ def test_the_other_programs(package, cli, tmp_path):
         assert status_of(validator, stdin=text) == expected, text
 
 
-@thorough
+@long_run
 @pytest.mark.skipif(not shutil.which("verifyproblem"), reason="needs problemtools")
 def test_problemtools_accepts_it_without_us(package):
     path = os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("hmm-verify", path=each))
@@ -135,7 +134,7 @@ def test_problemtools_accepts_it_without_us(package):
     assert (result.returncode, " 0 errors" in result.stdout) == (0, True), result.stdout
 
 
-@thorough
+@long_run
 def test_a_tolerance_is_held_to_exactly(tmp_path, write):
     """ln 2 is 0.69314718055994530941723212145817656807550013436025..."""
     layout = "K T start transition likelihoods; K<=2 T<=2"
