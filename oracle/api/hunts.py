@@ -102,7 +102,7 @@ def hunt(
     if not isinstance(seconds, int | float) or math.isnan(seconds) or seconds <= 0:
         raise InputError(f"seconds must be a number above 0, not {described(seconds)}")
     question = _question(task, tie, top)
-    space = replace(_space(model, dtype, zeros, end, normalized, batch, states, ragged), scaled=question is GRADIENTS)
+    space = replace(_space(model, dtype, zeros, end, normalized, batch, states, ragged), scaled=question.has_scales)
     target = DecoderTarget(question, space, decode, decoder_demand(tie, tolerance, space.float_type))
     if case is not None:
         _require_case(case)

@@ -79,7 +79,7 @@ def assert_gradients(
     from ..judging.counts.question import GRADIENTS
 
     checked = [problem.asked(None, tolerance) for problem in unwrap_all(problems)]
-    truth = GRADIENTS.solve_scaled(checked, scales, paths)
+    truth = GRADIENTS.solve_pooled(checked, scales, paths)
     if not gradients:
         raise InputError(f"give at least one gradient to check: {', '.join(truth.forms)}")
     for key in gradients:

@@ -11,7 +11,6 @@ from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
 from ..formats.sums.answers import TableAnswer, TotalAnswer
 from ..formats.sums.named import NamedTables
-from ..judging.counts.question import CountsQuestion, GradientsQuestion
 from ..judging.finding import FailedRun, Finding, Verdict
 from ..judging.returns import batch_rows
 from ..model.checked import CheckedProblem
@@ -64,7 +63,7 @@ class DecoderTarget(Target):
         self.question.check(problems[0])
         try:
             returned = self.decode(copy.deepcopy(case))
-            is_pooled = self._pools(returned)
+            is_pooled = self.question.is_pooled(returned)
             values = [returned] if case.mask is None or is_pooled else batch_rows(returned)
         except (Exception, SystemExit) as error:
             return _crashed(problems, error)
@@ -87,15 +86,9 @@ class DecoderTarget(Target):
         problems = problems_of(case, self.space.model, self.space.float_type)
         return [problem.held_to(self.demand.policy) for problem in problems]
 
-    def _pools(self, returned: Any) -> bool:
-        """Whether this is one answer for all the rows."""
-        return self.space.scaled or (isinstance(self.question, CountsQuestion) and isinstance(returned, Mapping))
-
     def _solved(self, problems: list[CheckedProblem], case: Case, is_pooled: bool) -> list[Any]:
-        if isinstance(self.question, GradientsQuestion):
-            return [self.question.solve_scaled(problems, case.scales)]
-        if is_pooled and len(problems) > 1:
-            return [self.question.solve_pooled(problems)]
+        if is_pooled:
+            return [self.question.solve_pooled(problems, case.scales)]
         return [self.question.solve(problem) for problem in problems]
 
     def _read(self, value: Any, solved: Any) -> Any:

@@ -24,6 +24,7 @@ class Question(ABC, Generic[Solved, Answer]):
     needs_steps = True  # whether it can be asked only of a trellis
     has_ties = False  # whether a tie rule picks among its answers
     is_log = False  # whether its answers are natural logs
+    has_scales = False  # whether `solve_pooled` takes a scale for each problem, so that a hunt must draw them
 
     def __init__(self, name: str) -> None:
         self.name = name  # of the task
@@ -41,7 +42,7 @@ class Question(ABC, Generic[Solved, Answer]):
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> Solved:
         """Under `tie`, else the problem's own rule. Answers will be held to the problem's policy."""
 
-    def solve_pooled(self, problems: list[CheckedProblem]) -> Solved:
+    def solve_pooled(self, problems: list[CheckedProblem], scales: Any = None) -> Solved:
         """For one answer to several problems, if they can have one."""
         raise InputError(
             "expected a Problem, found a list; load, from_hmmlearn, from_batch and from_ctc return a list of them, "
@@ -55,6 +56,10 @@ class Question(ABC, Generic[Solved, Answer]):
     @abstractmethod
     def read_value(self, value: Any, solved: Solved, claimed_score: Any = None) -> Answer:
         """From what a Python function returned, and the log probability that it claims for that, if any."""
+
+    def is_pooled(self, returned: Any) -> bool:
+        """Whether what a hunted decoder returned is one answer for all the rows of a batch."""
+        return False
 
     def split_returned(self, value: Any) -> tuple[Any, Any]:
         """What a hunted decoder returned, as the `value` and the `claimed_score` for `read_value`."""

@@ -1,6 +1,7 @@
 """How often is each entry used, and what follows from that: pair posteriors, Baum-Welch's tables, gradients."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -31,8 +32,11 @@ class CountsQuestion(Question[Truth, NamedTables]):
         self.check(problem)
         return self.truth([self.counts.of(problem, engine)])
 
-    def solve_pooled(self, problems: list[CheckedProblem]) -> Truth:
+    def solve_pooled(self, problems: list[CheckedProblem], scales: Any = None) -> Truth:
         return self.truth([self.counts.of(problem) for problem in problems])
+
+    def is_pooled(self, returned: Any) -> bool:
+        return isinstance(returned, Mapping)
 
     def judge(self, solved: Truth, answer: NamedTables) -> CountsFinding:
         return judge_tables(solved, answer)
@@ -73,8 +77,11 @@ class PairPosteriorsQuestion(CountsQuestion):
         problem.require_steps(f"the task {self.name}")
         limits.PAIR_POSTERIORS.check((problem.trellis.n_steps - 1) * problem.n_states**2)
 
-    def solve_pooled(self, problems: list[CheckedProblem]) -> Truth:
+    def solve_pooled(self, problems: list[CheckedProblem], scales: Any = None) -> Truth:
         return Question.solve_pooled(self, problems)
+
+    def is_pooled(self, returned: Any) -> bool:
+        return False
 
 
 class BaumWelchQuestion(CountsQuestion):
@@ -92,8 +99,12 @@ class GradientsQuestion(CountsQuestion):
     """It is asked only from Python. An answer is a mapping, with the keywords of `assert_gradients`."""
 
     truth = Gradients
+    has_scales = True
 
-    def solve_scaled(self, problems: list[CheckedProblem], scales: Any = 1, paths: Any = None) -> Truth:
+    def is_pooled(self, returned: Any) -> bool:
+        return True
+
+    def solve_pooled(self, problems: list[CheckedProblem], scales: Any = 1, paths: Any = None) -> Truth:
         """For the gradient of Σ scale × log total; with `paths`, of Σ scale × (log weight of the path - log total)."""
         members = [Counts.of(problem) for problem in problems]
         own_scales: list[Fraction] = read_scales(scales, len(problems))

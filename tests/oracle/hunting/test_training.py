@@ -131,3 +131,5 @@ def test_pair_posteriors():
 
     assert oracle.hunt(pairs, model="crf", task="pair-posteriors", **quick(cases=10))
     assert not oracle.hunt(lambda case: pairs(case).swapaxes(1, 2), model="crf", task="pair-posteriors", cases=1)
+    pooled = oracle.hunt(lambda batch: {"start": [1]}, model="crf", task="pair-posteriors", batch="right", cases=3)
+    assert "malformed: expected an answer for each row" in str(pooled.failures[0])
