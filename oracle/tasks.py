@@ -18,7 +18,6 @@ class Task(NamedTuple):
     printout: str  # in render/: the Printout of `solve`
     explainer: str = "sums.explanation.EXPLAINER"  # in render/: the Explainer of `explain`
     worked: tuple[str, ...] = ()  # the sections of a worked solution, in render/worked/solution.py
-    graph_explainer: str = "graph.explanation.SUMS_EXPLAINER"  # for a problem that has no steps
 
 
 def _cells_task(*worked: str) -> Task:
@@ -30,13 +29,7 @@ _POSTERIORS = (*_FORWARD, "backward", "posteriors")
 
 _COUNTS = "counts.explanation.EXPLAINER"
 TASKS = {
-    "path": Task(
-        "path.question.BestPath",
-        "path.printout.BestPrintout",
-        "path.explanation.EXPLAINER",
-        _VITERBI,
-        "graph.explanation.EXPLAINER",
-    ),
+    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER", _VITERBI),
     "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", worked=_POSTERIORS),
@@ -64,6 +57,9 @@ TASKS = {
 }
 _TOP = Task("ranking.question.TopPaths", "ranking.printout.TopPrintout")
 
+# A kind of problem that is no trellis has one Explainer for all of its tasks.
+_EXPLAINERS = {"graph": "graph.explanation.EXPLAINER"}
+
 
 def question_for(task: Any, tie: Any = None, top: Any = None) -> AnyQuestion:
     """`tie` is the rule that the caller asks for, and `top` how many best paths, if it does."""
@@ -84,7 +80,7 @@ def printout_for(task: str, top: int | None) -> type[Printout[Any]]:
 
 
 def explainer_for(task: str, problem: CheckedProblem) -> Explainer:
-    explainer: Explainer = _part("render", TASKS[task].explainer if problem.has_steps else TASKS[task].graph_explainer)
+    explainer: Explainer = _part("render", _EXPLAINERS.get(problem.kind, TASKS[task].explainer))
     return explainer
 
 

@@ -113,15 +113,11 @@ class Solution(ScoredPath):
         return f"<Solution: {self._brief()}, tie rule {self.tie}>"
 
     def _repr_svg_(self) -> str:
-        from ..judging.graph.explanation import GraphExplanation
-        from ..judging.path.routes import routes_of
         from ..judging.window import Display
-        from ..render.graph import svg as graph_svg
-        from ..render.path.svg import draw
+        from ..tasks import explainer_for, question_for
 
-        if not self._solved.problem.has_steps:
-            return graph_svg.draw(GraphExplanation(self._solved, None, Display()))
-        return draw(routes_of(self._solved, None, Display()))
+        explainer = explainer_for("path", self._solved.problem)
+        return explainer.picture(explainer.explain(question_for("path"), self._solved, None, Display()))
 
     @property
     def _optima(self) -> PathsByRule:

@@ -31,12 +31,8 @@ class Question(ABC, Generic[Solved, Answer]):
 
     def check(self, problem: CheckedProblem) -> None:
         """Refuses a problem that this cannot be asked of, before any work."""
-        if self.needs_steps and not problem.has_steps:
-            problem.require_paths()
-            raise InputError(
-                f"the task {self.name} needs one state for each step, and this problem is a graph; "
-                "a graph has the tasks path, total, log-total and counts"
-            )
+        if self.needs_steps:
+            problem.require_steps(f"the task {self.name}", "; a graph has the tasks path, total, log-total and counts")
 
     @abstractmethod
     def solve(self, problem: CheckedProblem, tie: TieName | None = None, engine: str = "filtered") -> Solved:

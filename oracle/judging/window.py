@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.limits import Limit
 from ..base.wording import printable, shortened
 from ..model.checked import CheckedProblem, short_labels
 
@@ -16,7 +15,6 @@ Cell = tuple[int, int]  # step, state
 
 WHOLE = 12  # this many steps, or states, are all shown
 PART = 8  # of more, this many are
-ALL_CELLS = Limit("steps × states that explain --all shows; --step shows any part", 100_000)
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,8 @@ class Display:
         n_steps, noun = problem.n_steps, problem.step_noun
         if self.step is not None and not 0 <= self.step < n_steps:
             raise InputError(f"there is no {noun} {self.step}: {noun}s count from 0, and the last is {n_steps - 1}")
-        if self.everything and problem.has_steps:
-            ALL_CELLS.check(n_steps * problem.n_states)
+        if self.everything:
+            problem.require_showable()
 
 
 @dataclass(frozen=True, eq=False)

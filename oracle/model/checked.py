@@ -11,7 +11,8 @@ from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Ints, n_shared
 from hmm_verify.exact.lattice.trellis import Trellis
 
-from ..base.errors import NO_PATH, InputError
+from ..base import limits
+from ..base.errors import NO_PATH
 from ..base.wording import printable
 from .placement import Slot
 from .policy import UNIT_ROUNDOFF, Policy
@@ -61,9 +62,13 @@ class CheckedProblem(ABC):
         """Raises InputError if it has sums, but no paths to pick or to score."""
         return
 
-    def require_steps(self, what: str) -> None:
-        if not self.has_steps:
-            raise InputError(f"{what} needs one state for each step, and this problem is a graph")
+    def require_steps(self, what: str, advice: str = "") -> None:
+        """Raises InputError unless every path has one state at each of the same steps, which `what` needs."""
+        return
+
+    def require_showable(self) -> None:
+        """Raises InputError if it is too large to be shown whole."""
+        limits.SHOWN_CELLS.check(self.n_steps * self.n_states)
 
     @property
     def label_noun(self) -> str:

@@ -1,10 +1,10 @@
 """What judging needs to know of a lattice. A path is a row of *moves*: one in each layer, or else its edges."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats, Ints
 from hmm_verify.exact.lattice.factors import Factors, Powers
-from hmm_verify.exact.lattice.ties import TieRule
+from hmm_verify.exact.lattice.ties import TieName, TieRule
 
 if TYPE_CHECKING:
     from hmm_verify.exact.sums.lattice_sums import LatticeSums
+
+    from ..path.causes.beams import Beam
+    from ..path.verdict import PathFinding
 
 ZERO_FACTORS = Factors((Powers(Table(np.zeros(1), is_log=False), np.zeros(1, np.int64), np.ones(1, np.int64)),))
 
@@ -67,6 +70,11 @@ class PathTerms(NamedTuple):
     logs: Floats
 
 
+class Diagnosis(NamedTuple):
+    causes: list[str]
+    beams: list["Beam"]  # those that make `pruned` one of them
+
+
 class RoundingInLists(Protocol):
     def allowance(self, listed: Ints, rival: Ints) -> Fraction: ...
 
@@ -76,7 +84,7 @@ class RoundingInLists(Protocol):
 
 
 class Algorithms(ABC):
-    """`unit` and `forwards` describe a float decoder."""
+    """All that judging does differently for a trellis and for a graph. `unit` and `forwards` describe a decoder."""
 
     @abstractmethod
     def best(self, by_textbook: bool) -> BestPaths: ...
@@ -145,3 +153,15 @@ class Algorithms(ABC):
 
     @abstractmethod
     def rounding_in_lists(self, unit: Fraction, forwards: bool) -> RoundingInLists: ...
+
+    @abstractmethod
+    def diagnose(self, finding: "PathFinding", among: Collection[str]) -> Diagnosis:
+        """The faults that could have given a failed path. Those not `among` these may go untried."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """The problem, as a certificate has it."""
+
+    @abstractmethod
+    def prove(self, tie: TieName, path: Ints, possible: bool) -> dict[str, Any]:
+        """One case of a certificate."""

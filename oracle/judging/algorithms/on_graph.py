@@ -1,8 +1,9 @@
 """A path is the numbers of its edges, and each is a move."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from hmm_verify.exact.graphs.best import solve
 from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.graphs.sums import GraphSums
 from hmm_verify.exact.lattice.factors import Factors
-from hmm_verify.exact.lattice.ties import TieRule
+from hmm_verify.exact.lattice.ties import TieName, TieRule
 
-from .interface import ZERO_FACTORS, Algorithms, BestPaths, PathTerms, Stretches
+from .interface import ZERO_FACTORS, Algorithms, BestPaths, Diagnosis, PathTerms, Stretches
+
+if TYPE_CHECKING:
+    from ..path.verdict import PathFinding
 
 _NO_EDGES = np.zeros(0, np.int32)
 
@@ -113,6 +117,21 @@ class OnGraph(Algorithms):
 
     def rounding_in_lists(self, unit: Fraction, forwards: bool) -> _ListRounding:
         return _ListRounding(self.graph, unit, forwards)
+
+    def diagnose(self, finding: "PathFinding", among: Collection[str]) -> Diagnosis:
+        from ..graph.causes import graph_causes  # slow to import, as the proofs are
+
+        return Diagnosis(graph_causes(finding), [])
+
+    def describe(self) -> dict[str, Any]:
+        from hmm_verify.exact.proofs.graph_certificate import describe
+
+        return describe(self.graph)
+
+    def prove(self, tie: TieName, path: Ints, possible: bool) -> dict[str, Any]:
+        from hmm_verify.exact.proofs.graph_certificate import prove
+
+        return prove(self.graph, tie, path if possible else None)
 
     def _apart(self, path: Ints, other: Ints) -> Stretches:
         """With no cycle, two paths reach the nodes that they share in the same order."""

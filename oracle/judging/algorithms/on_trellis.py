@@ -1,12 +1,13 @@
 """A path is a state for each step, and has a move in each of the T+1 layers.
 
-Lists and sums are imported when they are asked for. That is slow, and a best path has no need of them.
+Whatever a best path has no need of is imported when it is asked for, as that is slow.
 """
 
 import itertools
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,14 +17,16 @@ from hmm_verify.exact.best.flood import Flood
 from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.factors import Factors, path_log
 from hmm_verify.exact.lattice.optima import Optima
-from hmm_verify.exact.lattice.ties import TieRule
+from hmm_verify.exact.lattice.ties import TieName, TieRule
 from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
-from .interface import Algorithms, BestPaths, PathTerms, Stretches
+from .interface import Algorithms, BestPaths, Diagnosis, PathTerms, Stretches
 
 if TYPE_CHECKING:
     from hmm_verify.exact.ranking.rounding import ListRounding
     from hmm_verify.exact.sums.path_sums import PathSums
+
+    from ..path.verdict import PathFinding
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,21 @@ class OnTrellis(Algorithms):
         from hmm_verify.exact.ranking.rounding import ListRounding
 
         return ListRounding(self.trellis, unit, forwards)
+
+    def diagnose(self, finding: "PathFinding", among: Collection[str]) -> Diagnosis:
+        from ..path.causes.diagnosis import diagnose
+
+        return diagnose(finding, among)
+
+    def describe(self) -> dict[str, Any]:
+        from hmm_verify.exact.proofs.certificate import describe
+
+        return describe(self.trellis)
+
+    def prove(self, tie: TieName, path: Ints, possible: bool) -> dict[str, Any]:
+        from hmm_verify.exact.proofs.certificate import prove
+
+        return prove(self.trellis, tie, path, possible)
 
 
 def differing_layers(path: Ints, other: Ints) -> Ints:

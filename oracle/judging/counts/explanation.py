@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ...base.limits import SHOWN_CELLS
 from ...base.number_text import as_float
 from ..sums.explanation import SumsExplanation
-from ..window import ALL_CELLS, Window
+from ..window import Window
 from .solving import Truth
 
 Move = tuple[int, int]
@@ -28,7 +29,7 @@ class CountsExplanation:
         trellis, steps = sums.trellis, self.steps
         sources, targets = trellis.arcs.sources, trellis.arcs.targets
         is_shown = np.isin(sources, window.states) & np.isin(targets, window.states)
-        ALL_CELLS.check(len(steps) * int(np.count_nonzero(is_shown)))
+        SHOWN_CELLS.check(len(steps) * int(np.count_nonzero(is_shown)))
         if sums.is_zero or not steps:
             return {}
         alpha, beta = sums.log_tables(range(steps.start, steps.stop + 1))

@@ -10,18 +10,19 @@ from hmm_verify.exact.graphs.spelling import SILENT
 
 from ...formats.path.answer import PathAnswer
 from ...model.views.graph import GraphProblem
-from ..path.solving import SolvedPath
+from ..path.causes.diagnosis import slack_of
+from ..path.verdict import PathFinding
 
 _MOST_REPLAYED = 200_000  # edges
 
 
 @quiet_floats
-def graph_causes(solved: SolvedPath, answer: PathAnswer, slack: float) -> set[str]:
-    """`slack` is how far apart two sums can be for a solver to take them as equal."""
-    problem = solved.problem
+def graph_causes(finding: PathFinding) -> list[str]:
+    solved, problem, answer, path = finding.solved, finding.problem, finding.answer, finding.path
     assert isinstance(problem, GraphProblem)
-    if answer.states is None:
-        return set()
+    if answer.states is None or not solved.possible:
+        return []
+    slack = slack_of(solved)
 
     def is_best(meant: PathAnswer) -> bool:
         path = None if meant.same_as(answer) else meant.path(problem)
@@ -30,12 +31,11 @@ def graph_causes(solved: SolvedPath, answer: PathAnswer, slack: float) -> set[st
     fits = {"reversed": is_best(replace(answer, states=answer.states[::-1]))}
     if not answer.named:
         fits["off-by-one"] = is_best(answer.counted_from(1 - answer.base))
-    path = answer.path(problem)
     if path is not None and path not in solved.optima:
         fits["greedy"] = _is_greedy(problem, path)
         fits["longest-first"] = _takes_longest_matches(problem, path)
         fits["tie-takes-third"] = _takes_a_third(problem.lattice, path, slack)
-    return {name for name, does_fit in fits.items() if does_fit}
+    return [name for name, does_fit in fits.items() if does_fit]
 
 
 def _is_greedy(problem: GraphProblem, path: Ints) -> bool:

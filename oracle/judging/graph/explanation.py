@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from hmm_verify.exact.graphs.spelling import SILENT
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.sums.lattice_sums import LatticeSums
 
-from ...base.limits import Limit
-from ...model.checked import CheckedProblem
 from ...model.views.graph import GraphProblem
 from ..finding import Finding
 from ..path.solving import SolvedPath, solve_as_judged
@@ -23,7 +21,6 @@ from ..path.verdict import PathFinding
 from ..ranking.margin import Margin, margin_of
 from ..window import WHOLE, Display, Window
 
-_ALL_EDGES = Limit("edges that explain --all shows; --step shows any part", 10_000)
 _FEW_EDGES = 32  # a graph with no more is shown whole; of a larger one, about so many are
 _EDGES_ALONG = 7  # of each path
 _MOST_TIES = 3
@@ -45,16 +42,6 @@ class GraphExplanation:
     finding: Finding | None
     display: Display
     sums: LatticeSums | None = None  # if the task sums over paths, posteriors are shown in place of the best ways
-
-    @classmethod
-    def of_sums(cls, problem: CheckedProblem, finding: Finding | None, display: Display) -> "GraphExplanation":
-        """The part that is shown lies along the best path."""
-        solved = solve_as_judged(problem)
-        return cls(solved, finding, display, solved.algorithms.sums())
-
-    def __post_init__(self) -> None:
-        if self.display.everything:
-            _ALL_EDGES.check(self.graph.n_edges)
 
     @property
     def problem(self) -> GraphProblem:
@@ -206,3 +193,10 @@ class GraphExplanation:
     def _around_focus(self, path: Ints) -> slice:
         first = max(0, min(int(self._steps(path).searchsorted(self.focus)) - 2, len(path) - _EDGES_ALONG))
         return slice(first, first + _EDGES_ALONG)
+
+
+def explanation_of(solved: Any, finding: Finding | None, display: Display) -> GraphExplanation:
+    if isinstance(solved, SolvedPath):
+        return GraphExplanation(solved, finding, display)
+    along = solve_as_judged(solved.problem)  # of a sum too, the part that is shown lies along the best path
+    return GraphExplanation(along, finding, display, along.algorithms.sums())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +14,12 @@ from hmm_verify.exact.lattice.trellis import Moves
 
 from ...formats.path.answer import PathAnswer
 from ...model.policy import Policy
+from ..algorithms.interface import Diagnosis
 from ..finding import Finding, Verdict
 from .doubts import blur_warning, cap_warning
 from .loss import Allowed, Loss
 from .score import Score
 from .solving import SolvedPath
-
-if TYPE_CHECKING:
-    from .causes.diagnosis import Diagnosis
 
 
 class Remedies(NamedTuple):
@@ -54,6 +52,11 @@ class PathFinding(Finding):
     @property
     def policy(self) -> Policy:
         return self.problem.policy
+
+    @property
+    def stray_labels(self) -> Ints | None:
+        """The answer, if its labels are well formed but no path spells them."""
+        return self.answer.states if self.path is None and not self.answer.flaw(self.problem) else None
 
     @property
     def gap(self) -> Fraction | None:
@@ -89,22 +92,21 @@ class PathFinding(Finding):
         return self.diagnosis.causes
 
     def causes_among(self, names: Sequence[str]) -> list[str]:
-        causes = self._diagnosis_among(names).causes
-        return [name for name in names if name in causes]
+        return self._diagnosis_among(names).causes
 
     @cached_property
-    def diagnosis(self) -> "Diagnosis":
+    def diagnosis(self) -> Diagnosis:
         from ..faults.catalogue import FAULTS  # `solve` has no need of it
 
         return self._diagnosis_among(FAULTS)
 
-    def _diagnosis_among(self, names: Collection[str]) -> "Diagnosis":
-        from .causes.diagnosis import DIAGNOSES, Diagnosis  # slow to import, and `solve` has no need of it
-
+    def _diagnosis_among(self, names: Collection[str]) -> Diagnosis:
         if self.accepted or self.verdict == "wrong-score":
             return Diagnosis([], [])
-        rounding_fits = "rounding" in names and self._passing_type is not None
-        return DIAGNOSES[self.problem.kind](self.solved, self.answer, self.reference, rounding_fits, names)
+        found, beams = self.solved.algorithms.diagnose(self, names)
+        if "rounding" in names and self._passing_type:
+            found.append("rounding")
+        return Diagnosis([name for name in names if name in found], beams)
 
     @cached_property
     def remedies(self) -> Remedies:

@@ -33,7 +33,7 @@ class EmptySequence(CheckedProblem):
     def require_paths(self) -> None:
         raise InputError("this sequence has no steps, so it has only a total, counts and gradients")
 
-    def require_steps(self, what: str) -> None:
+    def require_steps(self, what: str, advice: str = "") -> None:
         self.require_paths()
 
     def before_unrolling(self) -> CheckedProblem:

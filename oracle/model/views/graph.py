@@ -13,6 +13,8 @@ from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.graphs.spelling import SILENT, Spelt, best_spelling
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
+from ...base import limits
+from ...base.errors import InputError
 from ...base.wording import counted, either, quoted, shortened
 from ..checked import CheckedProblem
 from ..placement import Reads
@@ -41,6 +43,12 @@ class GraphProblem(CheckedProblem):
 
     kind = "graph"
     labels_are_states = has_steps = False
+
+    def require_steps(self, what: str, advice: str = "") -> None:
+        raise InputError(f"{what} needs one state for each step, and this problem is a graph{advice}")
+
+    def require_showable(self) -> None:
+        limits.SHOWN_EDGES.check(self.lattice.n_edges)
 
     @property
     def label_noun(self) -> str:

@@ -10,7 +10,7 @@ from hmm_verify.exact.base.arrays import Ints, quiet_floats
 from hmm_verify.exact.graphs.spelling import SILENT
 
 from ...base.number_text import rounded_text
-from ...judging.graph.explanation import GraphExplanation, Rival
+from ...judging.graph.explanation import GraphExplanation, Rival, explanation_of
 from ..explainer import Explainer
 from ..grid import grid_lines
 from ..json_output import finite
@@ -122,11 +122,8 @@ def _tie_lines(explanation: GraphExplanation, tie: Rival) -> list[str]:
 
 
 EXPLAINER = Explainer(
-    explain=lambda question, solved, finding, display: GraphExplanation(solved, finding, display),
+    explain=lambda question, solved, finding, display: explanation_of(solved, finding, display),
     text=explanation_text,
     members=explanation_members,
     picture=draw,
-)
-SUMS_EXPLAINER = EXPLAINER._replace(
-    explain=lambda question, solved, finding, display: GraphExplanation.of_sums(solved.problem, finding, display)
 )

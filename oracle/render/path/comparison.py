@@ -2,8 +2,9 @@
 
 from hmm_verify.exact.base.arrays import Ints, runs
 
+from ...judging.path.loss import Loss
 from ...judging.path.verdict import PathFinding
-from ...model.checked import short_labels
+from ...model.checked import CheckedProblem, short_labels
 from ..layout import columns
 from ..numbers import ratio_text, weight_text
 
@@ -45,6 +46,16 @@ def comparison(finding: PathFinding, title: str) -> list[str]:
     if finding.loss:
         lines.append(f"{title} / answer {ratio_text(finding.loss.stretch_ratio(stretch))}{scope}")
     return lines
+
+
+def where_they_part(problem: CheckedProblem, loss: Loss, base: int) -> str:
+    labels, noun = short_labels(problem, base), problem.step_noun
+    firsts, stops = runs(loss.best != loss.answer)
+    step, stop = int(firsts[0]), int(stops[0])
+    where = f"at {noun} {step} ({labels[loss.answer[step]]} for {labels[loss.best[step]]})"
+    if stop == problem.n_steps:
+        return f"{where} and never rejoins it"
+    return f"{where} and rejoins it at {noun} {stop}"
 
 
 def _side_by_side(finding: PathFinding, best: Ints, path: Ints, layers: range, title: str) -> list[str]:

@@ -11,8 +11,7 @@ from hmm_verify.exact.lattice.trellis import Moves
 
 from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted
-from ...judging.path.explanation import Explanation, explanation_of
-from ...judging.path.routes import Routes, Tie
+from ...judging.path.explanation import Explanation, Tie, explanation_of
 from ...judging.path.solving import SolvedPath
 from ...model.checked import short_labels
 from ..explainer import Explainer
@@ -30,28 +29,26 @@ _MOST_BITS = 400
 
 
 def explanation_text(explanation: Explanation) -> str:
-    routes = explanation.routes
-    lines = [*_summary_lines(routes), *margin_lines(explanation.margin, routes.window.display.state_base)]
-    lines += [*scope_lines(routes.window), "", *table_lines(explanation)]
-    for tie, float_scores in zip(routes.ties, explanation.float_scores, strict=True):
-        lines += ["", *_tie_lines(routes, tie, float_scores)]
-    if routes.unlisted_ties:
-        more = counted(routes.unlisted_ties, f"more {routes.window.problem.step_noun}")
+    lines = [*_summary_lines(explanation), *margin_lines(explanation.margin, explanation.window.display.state_base)]
+    lines += [*scope_lines(explanation.window), "", *table_lines(explanation)]
+    for tie, float_scores in zip(explanation.ties, explanation.float_scores, strict=True):
+        lines += ["", *_tie_lines(explanation, tie, float_scores)]
+    if explanation.unlisted_ties:
+        more = counted(explanation.unlisted_ties, f"more {explanation.window.problem.step_noun}")
         lines += ["", f"There are ties at {more}; --step shows them."]
     return "\n".join(lines)
 
 
 def explanation_members(explanation: Explanation) -> dict[str, Any]:
-    routes = explanation.routes
-    solved, window, problem = routes.solved, routes.window, routes.window.problem
+    solved, window, problem = explanation.solved, explanation.window, explanation.window.problem
 
     def labels(path: Ints) -> list[int]:
         return [int(label) for label in problem.labels_of(path)]
 
     return {
-        "path": None if routes.chosen is None else labels(routes.chosen),
+        "path": None if explanation.chosen is None else labels(explanation.chosen),
         "log_probability": finite(solved.log_probability),
-        "count": "0" if routes.chosen is None else integer_text(solved.count),
+        "count": "0" if explanation.chosen is None else integer_text(solved.count),
         "margin": explanation.margin.as_float if explanation.margin else None,
         "steps": list(window.steps),
         "states": window.states,
@@ -62,17 +59,18 @@ def explanation_members(explanation: Explanation) -> dict[str, Any]:
                 "first_step": tie.steps.start,
                 "rival": labels(tie.rival[tie.steps.start : tie.steps.stop]),
             }
-            for tie in routes.ties
+            for tie in explanation.ties
         ],
     }
 
 
-def _summary_lines(routes: Routes) -> list[str]:
-    solved, problem = routes.solved, routes.solved.problem
-    if routes.chosen is None:
+def _summary_lines(explanation: Explanation) -> list[str]:
+    solved, problem = explanation.solved, explanation.solved.problem
+    if explanation.chosen is None:
         return [problem.no_path_text]
+    states = _states(explanation, explanation.chosen, explanation.window.steps, range(problem.n_steps))
     return [
-        f"best {problem.path_noun}: {_states(routes, routes.chosen, routes.window.steps, range(problem.n_steps))}",
+        f"best {problem.path_noun}: {states}",
         _probability_line(solved),
         tie_line(solved) if solved.possible else problem.no_path_text,
     ]
@@ -86,11 +84,11 @@ def _probability_line(solved: SolvedPath) -> str:
     return f"probability {notation.text(weight)} (log {rounded_text(solved.factors.log, 12)})"
 
 
-def _states(routes: Routes, path: Ints, shown: range, whole: range) -> str:
+def _states(explanation: Explanation, path: Ints, shown: range, whole: range) -> str:
     """The labels of the `shown` steps, or of the `whole` if that is not much more."""
     if len(whole) <= 2 * len(shown):
         shown = whole
-    labels = short_labels(routes.window.problem, routes.window.display.state_base)
+    labels = short_labels(explanation.window.problem, explanation.window.display.state_base)
     names = [labels[state] for state in path[shown.start : shown.stop]]
     if shown[0] > whole[0]:
         names.insert(0, "...")
@@ -99,11 +97,11 @@ def _states(routes: Routes, path: Ints, shown: range, whole: range) -> str:
     return " ".join(names)
 
 
-def _tie_lines(routes: Routes, tie: Tie, float_scores: tuple[float, float]) -> list[str]:
-    solved, noun = routes.solved, routes.window.problem.step_noun
-    chosen, rival = (routes.window.titles[path[tie.step]] for path in (solved.path, tie.rival))
+def _tie_lines(explanation: Explanation, tie: Tie, float_scores: tuple[float, float]) -> list[str]:
+    solved, noun = explanation.solved, explanation.window.problem.step_noun
+    chosen, rival = (explanation.window.titles[path[tie.step]] for path in (solved.path, tie.rival))
     span = f"{noun} {tie.steps[0]}" if len(tie.steps) == 1 else f"{noun}s {tie.steps[0]} to {tie.steps[-1]}"
-    branches = [_states(routes, path, tie.steps[:4], tie.steps) for path in (solved.path, tie.rival)]
+    branches = [_states(explanation, path, tie.steps[:4], tie.steps) for path in (solved.path, tie.rival)]
     ours, theirs = float_scores
     if ours == theirs:
         floats = f"floats see the tie too: both score {ours!r}"
@@ -111,7 +109,7 @@ def _tie_lines(routes: Routes, tie: Tie, float_scores: tuple[float, float]) -> l
         floats = f"floats split it, {ours!r} against {theirs!r}, and prefer {chosen if ours > theirs else rival}"
     lines = [
         f"Tie at {span}: [{branches[0]}] against [{branches[1]}]",
-        f"  {_product(routes, solved.path, tie)} = {_product(routes, tie.rival, tie)}",
+        f"  {_product(explanation, solved.path, tie)} = {_product(explanation, tie.rival, tie)}",
         f"  {solved.tie} takes {chosen} at {noun} {tie.step}; {floats}",
     ]
     if tie.others:
@@ -119,9 +117,9 @@ def _tie_lines(routes: Routes, tie: Tie, float_scores: tuple[float, float]) -> l
     return lines
 
 
-def _product(routes: Routes, path: Ints, tie: Tie) -> str:
+def _product(explanation: Explanation, path: Ints, tie: Tie) -> str:
     """A branch's factors, or their logs, up to the move on which it rejoins."""
-    problem, as_logs = routes.window.problem, routes.window.display.logs
+    problem, as_logs = explanation.window.problem, explanation.window.display.logs
     layers = np.arange(tie.steps.start, tie.steps.stop + 1)[: _MOST_FACTORS + 1]
     factors = []
     for layer, source, target in zip(*(array.tolist() for array in Moves.along(path, layers)), strict=True):
@@ -147,5 +145,5 @@ EXPLAINER = Explainer(
     explain=lambda question, solved, finding, display: explanation_of(solved, finding, display),
     text=explanation_text,
     members=explanation_members,
-    picture=lambda explanation: draw(explanation.routes),
+    picture=draw,
 )

@@ -6,7 +6,6 @@ from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 
 from ...base.number_text import rounded_text
 from ...base.wording import counted, shortened
-from ...judging.path.causes.beams import Beam
 from ...judging.path.causes.patterns import patterns_of
 from ...judging.path.verdict import PathFinding
 from ...model.checked import label_texts
@@ -15,20 +14,18 @@ _FEW_STEPS = 8  # on a problem this short, patterns add nothing to a cause
 
 
 def hints(finding: PathFinding) -> list[str]:
-    if not finding.problem.has_steps:
-        return []
     if finding.verdict == "wrong-tie":
         return _tie_advice(finding)
     lines = []
     if not finding.causes or finding.problem.n_steps > _FEW_STEPS:
         lines += _pattern_lines(finding)
     if finding.diagnosis.beams:
-        lines.append(_beam_line(finding, finding.diagnosis.beams))
+        lines.append(_beam_line(finding))
     return lines
 
 
-def _beam_line(finding: PathFinding, beams: list[Beam]) -> str:
-    widths = []
+def _beam_line(finding: PathFinding) -> str:
+    beams, widths = finding.diagnosis.beams, []
     for beam in beams:
         if beam.unit == "nat":
             widths.append(f"{rounded_text(Fraction(beam.width), up=True)} nats")

@@ -8,10 +8,8 @@ from ...base.wording import counted
 from ...judging.finding import NEAR
 from ...judging.path.verdict import PathFinding, Remedies
 from ...model.checked import CheckedProblem
-from ..graph import comparison as on_graph
+from ..kinds import wording_for
 from ..numbers import count_text, worse_text
-from . import comparison as on_trellis
-from .hints import hints
 
 
 def reason(finding: PathFinding) -> str:
@@ -28,7 +26,7 @@ def reason(finding: PathFinding) -> str:
     if verdict == "impossible" and finding.path is None:
         return finding.answer.misspelling(finding.problem)
     if verdict == "impossible":
-        return (on_trellis.zero_text if finding.problem.has_steps else on_graph.zero_text)(finding)
+        return wording_for(finding.problem).zero_text(finding)
     if verdict == "wrong-score" and finding.score:
         claim, true_value = finding.score.claim, finding.score.true_value
         claimed = rounded_text(claim, 17) if isinstance(claim, Fraction) else claim
@@ -42,14 +40,14 @@ def details(finding: PathFinding) -> list[str]:
         return _score_lines(finding)
     if finding.accepted:
         return _allowance(finding)
-    return comparison(finding) + _allowance(finding) + _remedies(finding) + hints(finding)
+    return comparison(finding) + _allowance(finding) + _remedies(finding) + wording_for(finding.problem).hints(finding)
 
 
 def comparison(finding: PathFinding, title: str = "best") -> list[str]:
     """The two paths side by side, over one stretch where they part. `title` is for the one that is not the answer."""
     if finding.path is None or finding.reference is None:
         return []
-    return (on_trellis.comparison if finding.problem.has_steps else on_graph.comparison)(finding, title)
+    return wording_for(finding.problem).comparison(finding, title)
 
 
 def _allowance(finding: PathFinding) -> list[str]:

@@ -10,7 +10,7 @@ from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.trellis import Moves
 
 from ...base.number_text import SHORT_BITS, fraction_bits, rounded_text
-from ...judging.path.routes import Move, Routes
+from ...judging.path.explanation import Explanation, Move
 from ...judging.window import Cell
 from ..layout import width
 from ..notation import Notation
@@ -25,45 +25,47 @@ _MOST_CHARACTERS = 8  # of an exact weight
 _LABEL_HEIGHT = 14
 
 
-def draw(routes: Routes) -> str:
-    window = routes.window
-    likelihoods, moves = _likelihood_texts(routes), _move_texts(routes)
+def draw(explanation: Explanation) -> str:
+    window = explanation.window
+    likelihoods, moves = _likelihood_texts(explanation), _move_texts(explanation)
     node_width = 14 + SMALL_CHARACTER * max(map(width, likelihoods.values()), default=0)
     move_width = SMALL_CHARACTER * max(map(width, moves.values()), default=0)
     column = node_width + max(1.5 * move_width + 34, 44)
-    picture = Picture(window, _heading(routes), headers_of(routes), _legend(routes), _note(routes), column)
+    picture = Picture(
+        window, _heading(explanation), headers_of(explanation), _legend(explanation), _note(explanation), column
+    )
 
-    _draw_lines(picture, routes, node_width)
+    _draw_lines(picture, explanation, node_width)
     for cell in window.cells:
         centre = picture.at(*cell)
         if cell not in likelihoods:
             picture.dot(centre)
             continue
-        for kind in _kinds(routes, cell):
+        for kind in _kinds(explanation, cell):
             picture.node(centre, node_width, kind)
         picture.small_text(centre, likelihoods[cell])
-    _label_moves(picture, routes, moves, node_width)
+    _label_moves(picture, explanation, moves, node_width)
     return picture.finished()
 
 
-def _kinds(routes: Routes, cell: Cell) -> list[Kind]:
+def _kinds(explanation: Explanation, cell: Cell) -> list[Kind]:
     """The paths that hold a cell, the outermost frame first."""
     step, state = cell
     kinds: list[Kind] = []
-    if routes.answer is not None and routes.answer[step] == state:
+    if explanation.answer is not None and explanation.answer[step] == state:
         kinds.append("answer")
-    if routes.chosen is not None and routes.chosen[step] == state:
+    if explanation.chosen is not None and explanation.chosen[step] == state:
         kinds.append("chosen")
-    elif cell in routes.tied_states:
+    elif cell in explanation.tied_states:
         kinds.append("tied")
     return kinds
 
 
-def _moves_along(routes: Routes, path: Ints | None) -> list[Move]:
+def _moves_along(explanation: Explanation, path: Ints | None) -> list[Move]:
     """A path's moves in the window, with those into it and out of it. Without end weights there is no last move."""
     if path is None:
         return []
-    steps, problem = routes.window.steps, routes.window.problem
+    steps, problem = explanation.window.steps, explanation.window.problem
     layers, sources, targets = Moves.along(path, np.arange(steps.start, steps.stop + 1))
     moves = list(zip(layers.tolist(), sources.tolist(), targets.tolist(), strict=True))
     if steps.stop == problem.n_steps and not (problem.trellis.end and problem.has_move_weights):
@@ -71,23 +73,23 @@ def _moves_along(routes: Routes, path: Ints | None) -> list[Move]:
     return moves
 
 
-def _tied_moves(routes: Routes) -> list[Move]:
+def _tied_moves(explanation: Explanation) -> list[Move]:
     """Those that the chosen path does not take. A tie at an edge of the problem is also decided by its start or end."""
-    steps, n_steps = routes.window.steps, routes.window.problem.n_steps
-    moves = set(routes.tied_moves)
-    has_end = routes.window.problem.trellis.end and routes.window.problem.has_move_weights
-    for step, state in routes.tied_states:
+    steps, n_steps = explanation.window.steps, explanation.window.problem.n_steps
+    moves = set(explanation.tied_moves)
+    has_end = explanation.window.problem.trellis.end and explanation.window.problem.has_move_weights
+    for step, state in explanation.tied_states:
         if step == 0:
             moves.add((0, 0, state))
         if step == steps[-1] == n_steps - 1 and has_end:
             moves.add((n_steps, state, 0))
-    return sorted(moves.difference(_moves_along(routes, routes.chosen)))
+    return sorted(moves.difference(_moves_along(explanation, explanation.chosen)))
 
 
-def _ends(picture: Picture, routes: Routes, move: Move, node_width: float) -> Line:
+def _ends(picture: Picture, explanation: Explanation, move: Move, node_width: float) -> Line:
     """A move runs from the side of one node to the side of the next. One that leaves the window is a level stub."""
     layer, source, target = move
-    steps, stub = routes.window.steps, 0.75 * picture.column - 6
+    steps, stub = explanation.window.steps, 0.75 * picture.column - 6
     if layer == steps.start:
         x, y = picture.at(layer, target)
         return (x - stub, y), (x - node_width / 2, y)
@@ -98,30 +100,30 @@ def _ends(picture: Picture, routes: Routes, move: Move, node_width: float) -> Li
     return (x + node_width / 2, y), (next_x - node_width / 2, next_y)
 
 
-def _draw_lines(picture: Picture, routes: Routes, node_width: float) -> None:
-    for move in _tied_moves(routes):
-        picture.line(list(_ends(picture, routes, move, node_width)), "tied")
-    steps = routes.window.steps
-    for step, state in sorted(routes.tied_states):  # stubs, where a tied path goes on beyond the window
+def _draw_lines(picture: Picture, explanation: Explanation, node_width: float) -> None:
+    for move in _tied_moves(explanation):
+        picture.line(list(_ends(picture, explanation, move, node_width)), "tied")
+    steps = explanation.window.steps
+    for step, state in sorted(explanation.tied_states):  # stubs, where a tied path goes on beyond the window
         if step == steps[0] > 0:
-            picture.line(list(_ends(picture, routes, (step, state, state), node_width)), "tied")
-        if step == steps[-1] < routes.window.problem.n_steps - 1:
-            picture.line(list(_ends(picture, routes, (step + 1, state, state), node_width)), "tied")
-    chosen = _moves_along(routes, routes.chosen)
+            picture.line(list(_ends(picture, explanation, (step, state, state), node_width)), "tied")
+        if step == steps[-1] < explanation.window.problem.n_steps - 1:
+            picture.line(list(_ends(picture, explanation, (step + 1, state, state), node_width)), "tied")
+    chosen = _moves_along(explanation, explanation.chosen)
     if chosen:
-        picture.line([point for move in chosen for point in _ends(picture, routes, move, node_width)], "chosen")
-    shared = set(chosen) | routes.tied_moves
-    for move in _moves_along(routes, routes.answer):
+        picture.line([point for move in chosen for point in _ends(picture, explanation, move, node_width)], "chosen")
+    shared = set(chosen) | explanation.tied_moves
+    for move in _moves_along(explanation, explanation.answer):
         drop = ANSWER_DROP if move in shared else 0
-        picture.line([(x, y + drop) for x, y in _ends(picture, routes, move, node_width)], "answer")
+        picture.line([(x, y + drop) for x, y in _ends(picture, explanation, move, node_width)], "answer")
 
 
-def _label_moves(picture: Picture, routes: Routes, texts: dict[Move, str], node_width: float) -> None:
+def _label_moves(picture: Picture, explanation: Explanation, texts: dict[Move, str], node_width: float) -> None:
     """Each label goes on its line, where it is clear of other lines. One that would cover a label is left out."""
     widest = SMALL_CHARACTER * max(map(width, texts.values()), default=0) + 8
     lines: dict[int, dict[Move, Line]] = defaultdict(dict)  # by layer
     for move in texts:
-        lines[move[0]][move] = _ends(picture, routes, move, node_width)
+        lines[move[0]][move] = _ends(picture, explanation, move, node_width)
     for layer in lines.values():
         taken: list[Point] = []
         for move, line in layer.items():
@@ -148,24 +150,24 @@ def _point_on(line: Line, share: float) -> Point:
     return x + share * (next_x - x), y + share * (next_y - y)
 
 
-def _likelihood_texts(routes: Routes) -> dict[Cell, str]:
+def _likelihood_texts(explanation: Explanation) -> dict[Cell, str]:
     """For the cells that some path holds. In an alignment nothing else decides, so there for every cell."""
-    window = routes.window
-    cells = set(routes.tied_states if window.problem.has_move_weights else window.cells)
-    for path in routes.chosen, routes.answer:
+    window = explanation.window
+    cells = set(explanation.tied_states if window.problem.has_move_weights else window.cells)
+    for path in explanation.chosen, explanation.answer:
         if path is not None:
             cells.update((step, int(path[step])) for step in window.steps)
     trellis = window.problem.trellis
     return {(step, state): _brief(trellis.factors(step, 0, state)[1], window.display.logs) for step, state in cells}
 
 
-def _move_texts(routes: Routes) -> dict[Move, str]:
+def _move_texts(explanation: Explanation) -> dict[Move, str]:
     """In the order in which they get room. Where tied moves are a thicket, only the other paths are labelled."""
-    window = routes.window
+    window = explanation.window
     if not window.problem.has_move_weights:
         return {}
-    moves = _moves_along(routes, routes.chosen) + _moves_along(routes, routes.answer)
-    tied = _tied_moves(routes)
+    moves = _moves_along(explanation, explanation.chosen) + _moves_along(explanation, explanation.answer)
+    tied = _tied_moves(explanation)
     if len(tied) <= 4 * len(window.steps):
         moves += tied
     return {move: _brief(window.problem.trellis.factors(*move)[0], window.display.logs) for move in moves}
@@ -193,21 +195,23 @@ def _brief_number(number: Fraction) -> str:
     return "≈" + rounded_text(number, 3)
 
 
-def _heading(routes: Routes) -> list[str]:
-    lines = [_best_line(routes)]
-    if routes.finding:
-        lines.append(f"Answer: {headline(routes.finding) if routes.solved.possible else routes.finding.verdict}")
-    if routes.window.scope:
-        lines.append(routes.window.scope.capitalize())
+def _heading(explanation: Explanation) -> list[str]:
+    lines = [_best_line(explanation)]
+    if explanation.finding:
+        lines.append(
+            f"Answer: {headline(explanation.finding) if explanation.solved.possible else explanation.finding.verdict}"
+        )
+    if explanation.window.scope:
+        lines.append(explanation.window.scope.capitalize())
     return lines
 
 
-def _best_line(routes: Routes) -> str:
-    solved = routes.solved
+def _best_line(explanation: Explanation) -> str:
+    solved = explanation.solved
     if not solved.possible:
         return solved.problem.no_path_text.capitalize()
     weight = short_weight(solved.factors, most_bits=60)
-    if routes.window.display.logs:
+    if explanation.window.display.logs:
         value = f"log probability {rounded_text(solved.factors.log, 12)}"
     elif weight and not weight.exponent:
         value = f"probability {Notation.of(solved.problem).text(weight)}"
@@ -218,20 +222,20 @@ def _best_line(routes: Routes) -> str:
     return f"Best {noun}: {value}; {ties}"
 
 
-def _legend(routes: Routes) -> dict[Kind, str]:
+def _legend(explanation: Explanation) -> dict[Kind, str]:
     legend: dict[Kind, str] = {}
-    if routes.chosen is not None:
-        is_unique = routes.solved.possible and routes.solved.rough_count == 1
-        legend["chosen"] = "best" if is_unique else f"chosen by {routes.solved.tie}"
-    if len(routes.tied_states) > len(routes.window.steps):
+    if explanation.chosen is not None:
+        is_unique = explanation.solved.possible and explanation.solved.rough_count == 1
+        legend["chosen"] = "best" if is_unique else f"chosen by {explanation.solved.tie}"
+    if len(explanation.tied_states) > len(explanation.window.steps):
         legend["tied"] = "tied branch"
-    if routes.answer is not None:
+    if explanation.answer is not None:
         legend["answer"] = "answer under test"
     return legend
 
 
-def _note(routes: Routes) -> str:
-    log, combine = ("log ", "add") if routes.window.display.logs else ("", "multiply")
-    if not routes.window.problem.has_move_weights:
+def _note(explanation: Explanation) -> str:
+    log, combine = ("log ", "add") if explanation.window.display.logs else ("", "multiply")
+    if not explanation.window.problem.has_move_weights:
         return f"Each number is a label's {log}likelihood at a frame. They {combine} along an alignment."
     return f"Lines carry {log}weights of moves, and boxes {log}likelihoods. They {combine} along a path."

@@ -11,7 +11,6 @@ from hmm_verify.exact.lattice.factors import Factors
 from ...base.number_text import as_float, fraction_bits, rounded_text
 from ...base.wording import shortened
 from ...judging.path.explanation import Explanation, back_pointers
-from ...judging.path.routes import Routes
 from ...judging.window import WHOLE, Cell
 from ...model.checked import label_texts
 from ..grid import grid_lines, pointer_lines
@@ -36,24 +35,23 @@ def cell_values(explanation: Explanation) -> dict[Cell, Value]:
 
 
 def table_lines(explanation: Explanation) -> list[str]:
-    routes = explanation.routes
     caption, texts = _captioned_texts(explanation)
-    cells = {cell: f"{texts[cell]} {_marks(routes, cell)}".rstrip() for cell in routes.window.cells}
+    cells = {cell: f"{texts[cell]} {_marks(explanation, cell)}".rstrip() for cell in explanation.window.cells}
     legend = []
-    if routes.chosen is not None:
+    if explanation.chosen is not None:
         legend.append("* chosen")
-    if len(routes.tied_states) > len(routes.window.steps):
+    if len(explanation.tied_states) > len(explanation.window.steps):
         legend.append("= on a tied path")
-    if routes.answer is not None:
+    if explanation.answer is not None:
         legend.append("! the answer")
     if legend:
         caption += f" ({', '.join(legend)})"
-    pointers = pointer_lines(routes.window, back_pointers(explanation.table))
-    return [f"{caption}:", *grid_lines(routes.window, headers_of(routes), cells), *pointers]
+    pointers = pointer_lines(explanation.window, back_pointers(explanation.table))
+    return [f"{caption}:", *grid_lines(explanation.window, headers_of(explanation), cells), *pointers]
 
 
 def table_members(explanation: Explanation) -> dict[str, Any]:
-    window, values = explanation.routes.window, cell_values(explanation)
+    window, values = explanation.window, cell_values(explanation)
     rows = window.rows_of(values, None)
     return {
         "log_table": [[finite(as_float(value.log)) if value else None for value in row] for row in rows],
@@ -62,13 +60,13 @@ def table_members(explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def headers_of(routes: Routes) -> dict[str, list[str]]:
+def headers_of(explanation: Explanation) -> dict[str, list[str]]:
     """Labels that do not collapse to a transcript have no place among its rows, so they get a row of their own."""
-    window = routes.window
-    if routes.stray_labels is None:
+    window = explanation.window
+    if explanation.stray_labels is None:
         return window.headers
     texts = label_texts(window.problem, window.display.state_base)
-    return {**window.headers, "answer": [shortened(texts[routes.stray_labels[step]], 12) for step in window.steps]}
+    return {**window.headers, "answer": [shortened(texts[explanation.stray_labels[step]], 12) for step in window.steps]}
 
 
 def _over_chosen(explanation: Explanation) -> dict[Cell, Value]:
@@ -78,7 +76,7 @@ def _over_chosen(explanation: Explanation) -> dict[Cell, Value]:
     def ratio_of_origins(above: Factors, below: Factors) -> Value:
         return _factors_value(above / below)
 
-    values, path = {}, explanation.routes.solved.path
+    values, path = {}, explanation.solved.path
     for (step, state), reach in explanation.table.items():
         chosen = explanation.table[step, int(path[step])]
         values[step, state] = _times(ratio_of_origins(reach.origin, chosen.origin), reach.since / chosen.since)
@@ -98,7 +96,7 @@ def _times(value: Value, weight: Weight) -> Value:
 
 
 def _captioned_texts(explanation: Explanation) -> tuple[str, dict[Cell, str]]:
-    window, solved = explanation.routes.window, explanation.routes.solved
+    window, solved = explanation.window, explanation.solved
     values = cell_values(explanation)
     row = window.problem.state_noun
     if window.display.logs:
@@ -127,13 +125,13 @@ def _exact_members(value: Value | None) -> dict[str, str] | None:
     return {"ratio": fraction_text(value.exact.ratio), "exponent": fraction_text(value.exact.exponent)}
 
 
-def _marks(routes: Routes, cell: Cell) -> str:
+def _marks(explanation: Explanation, cell: Cell) -> str:
     step, state = cell
     marks = ""
-    if routes.chosen is not None and routes.chosen[step] == state:
+    if explanation.chosen is not None and explanation.chosen[step] == state:
         marks = "*"
-    elif cell in routes.tied_states:
+    elif cell in explanation.tied_states:
         marks = "="
-    if routes.answer is not None and routes.answer[step] == state:
+    if explanation.answer is not None and explanation.answer[step] == state:
         marks += "!"
     return marks

@@ -1,14 +1,10 @@
 """What `solve --top` and `explain` say about the margin."""
 
-from hmm_verify.exact.base.arrays import runs
-
 from ...base.number_text import rounded_text
 from ...base.wording import either
-from ...judging.path.loss import Loss
 from ...judging.ranking.margin import Margin
-from ...model.checked import CheckedProblem, short_labels
 from ...model.policy import UNIT_ROUNDOFF
-from ..graph.comparison import where_they_part
+from ..kinds import wording_for
 
 
 def margin_lines(margin: Margin | None, base: int) -> list[str]:
@@ -20,22 +16,12 @@ def margin_lines(margin: Margin | None, base: int) -> list[str]:
         return [f"there is no runner-up: {reason}"]
     problem = margin.solved.problem
     best = "the nearest best path" if margin.is_tied else "the best path"
-    where = (_where if problem.has_steps else where_they_part)(problem, margin.loss, base)
+    where = wording_for(problem).where_they_part(problem, margin.loss, base)
     unit = "in cost" if problem.in_costs else "nats"
     return [
         f"the margin is {rounded_text(margin.nats)} {unit}: the runner-up leaves {best} {where}",
         _rounding_line(margin),
     ]
-
-
-def _where(problem: CheckedProblem, loss: Loss, base: int) -> str:
-    labels, noun = short_labels(problem, base), problem.step_noun
-    firsts, stops = runs(loss.best != loss.answer)
-    step, stop = int(firsts[0]), int(stops[0])
-    where = f"at {noun} {step} ({labels[loss.answer[step]]} for {labels[loss.best[step]]})"
-    if stop == problem.n_steps:
-        return f"{where} and never rejoins it"
-    return f"{where} and rejoins it at {noun} {stop}"
 
 
 def _rounding_line(margin: Margin) -> str:

@@ -32,20 +32,19 @@ def test_values_and_ties_match_brute_force():
     for seed, tie in zip(range(60), itertools.cycle(reference.ORDERS)):
         tables = hard_problem(seed)
         explanation = explanation_of(solve_path(build_problem(**tables), tie), None, Display())
-        routes = explanation.routes
         paths, endless = reference.brute_force(tables)[1], {k: v for k, v in tables.items() if not k.endswith("end")}
         values = {cell: reach.origin.weight * reach.since for cell, reach in explanation.table.items()}
-        for step, state in routes.window.cells:
-            prefixes = itertools.product(routes.window.states, repeat=step)
+        for step, state in explanation.window.cells:
+            prefixes = itertools.product(explanation.window.states, repeat=step)
             weights = [reference.weight(endless, [*prefix, state]) for prefix in prefixes]
             value = values.get((step, state))
             own = reference.NOTHING if value is None else (value.ratio, value.exponent)
             assert max(reference.compare(weight, own) for weight in weights) == 0
-        assert all(each.rival.tolist() in paths for each in routes.ties)
-        assert bool(routes.ties) == (len(paths) > 1 and routes.solved.possible)
+        assert all(each.rival.tolist() in paths for each in explanation.ties)
+        assert bool(explanation.ties) == (len(paths) > 1 and explanation.solved.possible)
         assert explanation_text(explanation)
         assert json_text(explanation_members(explanation))
-        assert ElementTree.fromstring(draw(routes)).tag.endswith("svg")
+        assert ElementTree.fromstring(draw(explanation)).tag.endswith("svg")
 
 
 @pytest.mark.parametrize("tie", reference.ORDERS)

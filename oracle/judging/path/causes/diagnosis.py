@@ -1,8 +1,7 @@
-"""Tries every known fault on a failed answer."""
+"""Tries every known fault on a failed path through a trellis."""
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +11,13 @@ from hmm_verify.exact.base.arrays import Ints, quiet_floats
 from ....formats.path.answer import PathAnswer
 from ....model.checked import CheckedProblem
 from ....model.policy import UNIT_ROUNDOFF
+from ...algorithms.interface import Diagnosis
 from ...faults.catalogue import FAULTS, misread
-from ...graph.causes import graph_causes
 from ..loss import size_of_terms
 from ..solving import SolvedPath
+from ..verdict import PathFinding
 from . import alignments, backtrace, stepwise, underflow, zeros
-from .beams import Beam, beams_that_fit
+from .beams import beams_that_fit
 from .replay import Replay
 from .suspect import Suspect
 
@@ -38,27 +38,18 @@ _TESTS = {
 }
 
 
-class Diagnosis(NamedTuple):
-    causes: list[str]  # in the order of FAULTS
-    beams: list[Beam]  # those that make `pruned` a cause
-
-
 @quiet_floats
-def diagnose(
-    solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool, among: Collection[str]
-) -> Diagnosis:
-    """`reference` is the optimal path that the answer is compared with. Faults not `among` these may go untried."""
-    problem, given = solved.problem, answer.path(solved.problem)
-    mended = _mended_paths(problem, answer)
+def diagnose(finding: PathFinding, among: Collection[str]) -> Diagnosis:
+    solved, problem, given = finding.solved, finding.problem, finding.path
+    mended = _mended_paths(problem, finding.answer)
     if not solved.possible:  # every path is as good as any other, so only the form of the answer can be wrong
-        return _in_order({cause for cause, _ in mended if given is None}, [])
+        return Diagnosis([cause for cause, _ in mended if given is None], [])
 
-    best = solved.path if reference is None else reference
-    model = Replay(problem.trellis, _slack(solved))
-    found = {cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)}
-    paths, stray_labels = [] if given is None else [given], None
-    if given is None and answer.states is not None and not answer.flaw(problem):
-        stray_labels = answer.states  # they do not spell the transcript
+    best = solved.path if finding.reference is None else finding.reference
+    model = Replay(problem.trellis, slack_of(solved))
+    found = [cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)]
+    paths, stray_labels = [] if given is None else [given], finding.stray_labels
+    if stray_labels is not None:
         paths = alignments.partial_paths(problem, stray_labels)
     suspects = [Suspect(problem, model, path, best) for path in paths]
 
@@ -71,35 +62,15 @@ def diagnose(
             path = None if stray_labels is None else alignments.spelling_path(changed, stray_labels)
             fits = path is not None and model.of(changed).could_return(path)
         if fits:
-            found.add(name)
-    tests = {name: test for name, test in _TESTS.items() if name in among and FAULTS[name].applies_to(problem)}
-    beams = []
-    for suspect in suspects:
-        found |= {name for name, test in tests.items() if test(suspect)}
-        if "pruned" in among:
-            beams += beams_that_fit(suspect)
-    if beams:
-        found.add("pruned")
-    if rounding_fits:
-        found.add("rounding")
-    return _in_order(found, beams)
+            found.append(name)
+    for name, test in _TESTS.items():
+        if name in among and FAULTS[name].applies_to(problem) and any(map(test, suspects)):
+            found.append(name)
+    beams = [beam for suspect in suspects if "pruned" in among for beam in beams_that_fit(suspect)]
+    return Diagnosis([*found, "pruned"] if beams else found, beams)
 
 
-def _diagnose_graph(
-    solved: SolvedPath, answer: PathAnswer, reference: Ints | None, rounding_fits: bool, among: Collection[str]
-) -> Diagnosis:
-    found = graph_causes(solved, answer, _slack(solved)) if solved.possible else set()
-    return _in_order(found | {"rounding"} if rounding_fits else found, [])
-
-
-DIAGNOSES = {"chain": diagnose, "ctc": diagnose, "graph": _diagnose_graph}
-
-
-def _in_order(found: set[str], beams: list[Beam]) -> Diagnosis:
-    return Diagnosis([name for name in FAULTS if name in found], beams)
-
-
-def _slack(solved: SolvedPath) -> float:
+def slack_of(solved: SolvedPath) -> float:
     """How far apart two sums can be for a solver to take them as equal."""
     problem = solved.problem
     noise = 16 * UNIT_ROUNDOFF[problem.precision] * (size_of_terms(problem.lattice, solved.path) + 1)
