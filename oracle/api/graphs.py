@@ -7,7 +7,7 @@ from typing import Any
 from ..base.errors import InputError, located
 from ..base.wording import counted, described
 from ..model.batches import unnested
-from ..model.tables import shape_of
+from ..model.tables import shape_of, shape_text
 from .alignments import cut_to_lengths, slot_of, transcripts_of
 from .problem import Problem, wrap
 
@@ -77,7 +77,7 @@ def from_rnnt(
     logits = unnested(logits)
     shape = shape_of(logits)
     if len(shape) not in (3, 4) or not all(shape):
-        found = f"shape {' × '.join(map(str, shape))}" if shape else described(logits)
+        found = shape_text(shape) if shape else described(logits)
         raise InputError(f"logits: expected batch × frames × (targets + 1) × labels; found {found}")
     if isinstance(blank, bool) or not hasattr(blank, "__index__") or not -shape[-1] <= blank < shape[-1]:
         raise InputError(f"blank: expected one of the {counted(shape[-1], 'label')}, found {described(blank)}")

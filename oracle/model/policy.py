@@ -36,6 +36,8 @@ class Policy:
 
     def asked(self, tie: Any, tolerance: Any) -> "Policy":
         """This policy, changed by what a caller asks for. None asks for nothing."""
+        if tie is None and tolerance is None:
+            return self
         rule = None if tie is None else read_choice("tie", tie, DEMANDED_TIES)
         allowed = None if tolerance is None else read_tolerance(tolerance)
         forgives_a_loss = allowed is not None and allowed != 0

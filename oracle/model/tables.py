@@ -81,6 +81,10 @@ def shape_of(value: Any) -> tuple[int, ...]:
     return tuple(getattr(value, "shape", ()))
 
 
+def shape_text(shape: Sequence[int | str]) -> str:
+    return f"shape {' × '.join(map(str, shape))}" if shape else "a single number"
+
+
 def is_sparse(value: Any) -> bool:
     """Whether it is a SciPy or torch sparse matrix."""
     if hasattr(type(value), "detach"):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.ctc import ctc_trellis
 
 from ...base import limits
@@ -26,24 +27,28 @@ def read_alignment(given: Given) -> partial[Alignment]:
     labels = Axis(given.states, n_labels, f"the columns of {given.keys['likelihoods']}", noun="label")
 
     blank = given.keywords.get("blank")
-    blanks = np.zeros(1, np.int64) if blank is None else read_indices("blank", [blank], labels, lambda _: ("blank",))
-    targets, blank = read_indices("targets", targets, labels), int(blanks[0])
-    if blank in targets:
-        where = ("targets", int(np.argmax(targets == blank)))
-        advice = "leave out blanks and padding, or say in `blank` which label the blank is"
-        raise EntryError(where, f"this is the blank, label {blank}; {advice}")
+    blank = 0 if blank is None else int(read_indices("blank", [blank], labels, lambda _: ("blank",))[0])
+    targets = read_targets(targets, labels, blank)
     _check_size(likelihood.keys, targets)
     return partial(Alignment, ctc_trellis(likelihood, targets, blank), targets=targets, blank=blank)
 
 
+def read_targets(value: Any, labels: Axis, blank: int) -> Ints:
+    targets = read_indices("targets", value, labels)
+    if blank in targets:
+        advice = "leave out blanks and padding, or say in `blank` which label the blank is"
+        raise EntryError(("targets", int(np.argmax(targets == blank))), f"this is the blank, label {blank}; {advice}")
+    return targets
+
+
 def _require_only_likelihoods(given: Given) -> None:
     others = [key for name, key in given.keys.items() if name != "likelihoods"]
-    others += [key for key in ("observations", "columns") if given.keywords.get(key) is not None]
+    others += [key for key in ("observations", "columns") if key in given.keywords]
     if others:
         raise EntryError((others[0],), "with targets, the only table is likelihoods or log_likelihoods")
     if "likelihoods" not in given.keys:
         raise InputError("likelihoods (or log_likelihoods) is missing: targets need a table of frames × labels")
-    if given.keywords.get("symbols") is not None:
+    if "symbols" in given.keywords:
         raise EntryError(("symbols",), "the labels of an alignment are named by `states`")
 
 

@@ -13,15 +13,14 @@ from hmm_verify.exact.lattice.trellis import listed_transitions
 from ...base import limits
 from ...base.cautions import caution
 from ...base.errors import EntryError, Where
-from ...base.wording import counted, described, quoted
-from ..frames import axis_labels, is_frame
-from ..headings import direction
-from ..tables import is_sparse, plain_array, read_table
+from ...base.wording import quoted
+from ..tables import is_sparse, plain_array, read_table, shape_text
 from .given import Given
 from .indices import Axis, read_indices
 from .names import Names, is_keyed, read_name
+from .rows import LARGEST_WHOLE, RowForm, listed_weights
 
-_LARGEST_SAFE_NUMBER = {"float16": 2048, "bfloat16": 256}
+_ARC = RowForm("[from, to, weight]", (3,), limits.ARCS)
 
 
 class _Listing(NamedTuple):
@@ -54,14 +53,7 @@ def read_arcs(given: Given, n_states: int) -> tuple[Arcs, Table]:
         listing = _keyed_entries(key, value, given.states)
     else:
         listing = _rows(key, value, Axis(given.states, n_states, "the entries of start"), given.float_types)
-    try:
-        weights = read_table(key, listing.weights, given.float_types)
-    except EntryError as error:
-        if len(error.where) == 1:
-            raise
-        raise EntryError(listing.place(int(error.where[1])), error.reason) from None
-    if weights.keys.ndim != 1:
-        raise EntryError(listing.place(0), "expected one number, found a list")
+    weights = listed_weights(key, lambda: read_table(key, listing.weights, given.float_types), listing.place)
     arcs, table = listed_transitions(n_states, listing.sources, listing.targets, weights)
     _refuse_repeats(arcs, listing, given.states)
     if key == "log_arcs" and is_sparse(value) and arcs.count < n_states**2 and (weights.logs == -np.inf).any():
@@ -73,57 +65,20 @@ def read_arcs(given: Given, n_states: int) -> tuple[Arcs, Table]:
 
 
 def _rows(key: str, value: Any, states: Axis, float_types: set[str]) -> _Listing:
-    if is_frame(value):
-        check_headings(key, axis_labels(value)[1] or ())
-    rows = plain_array(value, float_types)
-    expected = "expected rows of [from, to, weight]"
-    ends: Any  # the sources and then the targets. They are read as one list, so that they are all names or all indices
-    weights: Any
-    if isinstance(rows, np.ndarray):
-        if rows.size and rows.shape[1:] != (3,):
-            found = f"shape {' × '.join(map(str, rows.shape))}" if rows.ndim else "a single number"
-            raise EntryError((key,), f"{expected}, found {found}; a matrix goes in {key[:-4]}transition")
-        limits.ARCS.check(rows.size // 3)
-        sources, targets, weights = rows.reshape(-1, 3).T
-        ends = np.concatenate([sources, targets])
-    elif isinstance(rows, list | tuple):
-        limits.ARCS.check(len(rows))
-        if set(map(type, rows)) != {list} or set(map(len, rows)) != {3}:
-            rows = [_checked_row(plain_array(row, float_types), (key, number)) for number, row in enumerate(rows)]
-        ends, weights = [row[part] for part in (0, 1) for row in rows], [row[2] for row in rows]
-    else:
-        raise EntryError((key,), f"{expected} or a sparse matrix, found {described(value)}")
-    for name, largest in _LARGEST_SAFE_NUMBER.items():
-        if name in float_types and isinstance(rows, np.ndarray) and states.size > largest + 1:
-            raise EntryError((key,), f"{name} rounds the numbers of states above {largest:,}; use float32 or wider")
+    advice = f"; a matrix goes in {key[:-4]}transition, unless it is a sparse matrix"
+    ends, weights, _ = _ARC.columns(key, value, float_types, advice)
+    for name in "float16", "bfloat16":
+        if name in float_types and isinstance(ends, np.ndarray) and states.size > LARGEST_WHOLE[name] + 1:
+            reason = f"{name} rounds the numbers of states above {LARGEST_WHOLE[name]:,}; use float32 or wider"
+            raise EntryError((key,), reason)
     count = len(weights)
     indices = read_indices(key, ends, states, lambda number: (key, number % count, number // count))
     return _Listing(indices[:count], indices[count:], weights, lambda number: (key, number, 2))
 
 
-def check_headings(key: str, headings: tuple[str, ...]) -> None:
-    """A frame's columns are read by position, so their headings must not say otherwise."""
-    if len(headings) != 3:
-        return
-    first, second, third = headings
-    ends_with_a_state = third.isalpha() and direction(third, "") != 0
-    if direction(first, second) < 0 or ends_with_a_state or {first.lower(), second.lower()} & {"weight", "probability"}:
-        found = ", ".join(map(quoted, headings))
-        raise EntryError((key,), f"expected the columns in the order from, to, weight, but they are {found}")
-
-
-def _checked_row(row: Any, where: Where) -> Any:
-    if not isinstance(row, list | tuple | np.ndarray) or getattr(row, "ndim", 1) != 1:
-        raise EntryError(where, f"expected [from, to, weight], found {described(row)}")
-    if len(row) != 3:
-        raise EntryError(where, f"expected [from, to, weight], found {counted(len(row), 'value')}")
-    return row
-
-
 def _stored_entries(key: str, matrix: Any, n_states: int) -> _Listing:
     if tuple(matrix.shape) != (n_states, n_states):
-        found = " × ".join(map(str, matrix.shape))
-        raise EntryError((key,), f"expected shape {n_states} × {n_states}, found shape {found}")
+        raise EntryError((key,), f"expected shape {n_states} × {n_states}, found {shape_text(matrix.shape)}")
     is_torch = hasattr(type(matrix), "detach")
     layout = str(matrix.layout).removeprefix("torch.sparse_") if is_torch else matrix.format
     if key == "log_arcs" and layout in ("dia", "bsr", "bsc"):

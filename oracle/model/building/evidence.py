@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
 
 def require_evidence(given: Given) -> None:
     has_emission = "emission" in given.keys
-    has_observations = given.keywords.get("observations") is not None
+    has_observations = "observations" in given.keywords
     if "likelihoods" in given.keys:
         if has_emission or has_observations:
             raise InputError("give likelihoods, or emission with observations, not both")
@@ -38,7 +38,7 @@ def require_evidence(given: Given) -> None:
 
 
 def read_evidence(given: Given, n_states: int) -> Evidence:
-    has_columns = given.keywords.get("columns") is not None
+    has_columns = "columns" in given.keywords
     names = None if has_columns else given.states
     width = "C" if has_columns else n_states
     has_unobserved = False

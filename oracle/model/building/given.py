@@ -13,7 +13,7 @@ from ...base.errors import EntryError
 from ...base.wording import shortened
 from ..frames import Labels
 from ..keywords import TABLES
-from ..tables import read_table
+from ..tables import read_table, shape_text
 from .arranging import arrange, is_per_move, labels_along
 from .names import Names, is_keyed
 
@@ -25,11 +25,11 @@ class Given:
     """A table goes by its plain name here, such as start, even if it was passed as log_start."""
 
     def __init__(self, keywords: Mapping[str, Any]) -> None:
-        self.keywords = keywords
+        self.keywords = {key: value for key, value in keywords.items() if value is not None}
         self.keys: dict[str, str] = {}  # the keyword that each table was passed under
         self.values: dict[str, Any] = {}
         for key, name in _TABLE_OF_KEY.items():
-            if keywords.get(key) is not None:
+            if key in self.keywords:
                 if name in self.keys:
                     raise EntryError((key,), f"give {name} or {key}, not both")
                 self.keys[name], self.values[name] = key, keywords[key]
@@ -67,7 +67,7 @@ class Given:
     def _state_axes(self, name: str) -> list[int]:
         """Which of a table's axes run over the states."""
         value = self.values[name]
-        if name == "arcs" or (name in ("emission", "likelihoods") and self.keywords.get("columns") is not None):
+        if name == "arcs" or (name in ("emission", "likelihoods") and "columns" in self.keywords):
             return []
         shape: tuple[int, ...] = getattr(value, "shape", ())
         if name == "transition":
@@ -121,12 +121,12 @@ def check_shape(key: str, table: Table, expected: tuple[int | str, ...]) -> None
     """A string in `expected` names a length that may be anything but 0."""
     shape = table.keys.shape
     if not _fits(shape, expected):
-        found = f"shape {' × '.join(map(str, shape))}" if shape else "a single number"
         hint = "; its transpose would fit" if _fits(shape[::-1], expected) else ""
-        raise EntryError((key,), f"expected shape {' × '.join(map(str, expected))}, found {found}{hint}")
+        raise EntryError((key,), f"expected {shape_text(expected)}, found {shape_text(shape)}{hint}")
 
 
 def _fits(shape: tuple[int, ...], expected: tuple[int | str, ...]) -> bool:
-    if len(shape) != len(expected):
-        return False
-    return all(n > 0 if isinstance(want, str) else n == want for n, want in zip(shape, expected, strict=True))
+    for size, wanted in zip(shape, expected, strict=False):
+        if size != wanted and not (size and isinstance(wanted, str)):
+            return False
+    return len(shape) == len(expected)

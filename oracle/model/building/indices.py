@@ -47,7 +47,7 @@ def read_indices(key: str, value: Any, axis: Axis, place: Callable[[int], Where]
         value = value[:, 0] if value.shape[1:] == (1,) else value
         value = value[0] if value.ndim == 2 and len(value) == 1 else value  # MATLAB's row vector
         could_be_names = names.numeric or (not names.declared and names.has_numerals)
-        if value.ndim == 1 and _are_whole(value) and not could_be_names:
+        if value.ndim == 1 and are_whole(value) and not could_be_names:
             return _in_range(value.astype(np.int64) - axis.base if axis.base else value, axis, place)
         value = value.tolist()
     if not isinstance(value, list | tuple):
@@ -73,7 +73,7 @@ def read_indices(key: str, value: Any, axis: Axis, place: Callable[[int], Where]
     return _in_range(np.fromiter(map(reading.__getitem__, texts), np.int64, len(texts)), axis, place)
 
 
-def _are_whole(array: Any) -> bool:
+def are_whole(array: Any) -> bool:
     if array.dtype.kind == "f":
         return bool(((array == np.floor(array)) & (np.abs(array) < 2**53)).all())
     return array.dtype.kind in "iu"

@@ -58,15 +58,15 @@ def checked_problem(given: Given) -> CheckedProblem:
     """A chain or an alignment. A chain with silent states is yet to be `unrolled`."""
     keywords = given.keywords
     for key in (*EDGE_TABLES, "source", "sink"):
-        if keywords.get(key) is not None:
+        if key in keywords:
             raise EntryError((key,), "this is for a graph, whose only table is edges, log_edges or cost_edges")
     base, missing = read_base(keywords.get("base")), read_missing(keywords.get("missing"))
     if missing and "emission" not in given.keys:
         raise EntryError(("missing",), "this lists symbols, and so needs emission")
-    is_alignment = keywords.get("targets") is not None
+    is_alignment = "targets" in keywords
     if is_alignment and base:
         raise EntryError(("base",), "the labels of an alignment always count from 0")
-    if is_alignment and keywords.get("silent") is not None:
+    if is_alignment and "silent" in keywords:
         raise EntryError(("silent",), "an alignment has no silent states")
     view = read_alignment(given) if is_alignment else _read_chain(given)
     return view(
@@ -82,7 +82,7 @@ def checked_problem(given: Given) -> CheckedProblem:
 
 
 def _read_chain(given: Given) -> partial[Chain]:
-    if given.keywords.get("blank") is not None:
+    if "blank" in given.keywords:
         raise EntryError(("blank",), "only an alignment has a blank, and that needs targets")
     if "start" not in given.keys:
         raise InputError("start (or log_start) is missing")
@@ -98,7 +98,7 @@ def _read_chain(given: Given) -> partial[Chain]:
     listed, transition = read_moves(given, n_states, evidence.n_steps)
     trellis = Trellis(start, transition, evidence.likelihood, evidence.observations, end, listed, evidence.columns)
     silent: tuple[int, ...] = ()
-    if given.keywords.get("silent") is not None:
+    if "silent" in given.keywords:
         from .graphs.silent import read_silent
 
         silent = read_silent(given, trellis, evidence.has_unobserved)

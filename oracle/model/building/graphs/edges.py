@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Array, Ints, largest, smallest
+from hmm_verify.exact.base.arrays import Ints, largest, smallest
 from hmm_verify.exact.graphs.graph import Graph
 from hmm_verify.exact.graphs.spelling import SILENT
 
@@ -15,23 +15,17 @@ from ....base import limits
 from ....base.cautions import caution
 from ....base.errors import EntryError, Where
 from ....base.numerals import JsonNumber, whole_number
-from ....base.wording import counted, described, quoted, suggestion
-from ...frames import axis_labels, is_frame
+from ....base.wording import described, quoted, suggestion
 from ...keywords import EDGE_TABLES, GRAPH_KEYS
 from ...spelling import CodedLabels, Label, Spelling, label_key
-from ...tables import is_sparse, plain_array, shape_of
+from ...tables import is_sparse, plain_array
 from ...views.graph import GraphProblem
-from ..arcs import check_headings
+from ..indices import are_whole
+from ..rows import LARGEST_WHOLE, Columns, RowForm, listed_weights
 from .assembly import cycle_in, cycle_text, graph_problem
 from .weights import read_weights
 
-_ROW = "[from, to, weight] or [from, to, weight, label]"
-_LARGEST_SAFE_NUMBER = {"bfloat16": 2**8, "float16": 2**11, "float32": 2**24, "float64": 2**53}
-
-
-class _Coded(NamedTuple):
-    codes: Ints
-    values: CodedLabels
+_EDGE = RowForm("[from, to, weight] or [from, to, weight, label]", (3, 4), limits.EDGES)
 
 
 def read_graph(keywords: Mapping[str, Any]) -> GraphProblem:
@@ -42,12 +36,7 @@ def read_graph(keywords: Mapping[str, Any]) -> GraphProblem:
     float_types: set[str] = set()
     ends, weights, labels = _columns(key, keywords[key], float_types)
     count = len(weights)
-    try:
-        table = read_weights(key, weights, float_types)
-    except EntryError as error:
-        raise EntryError((key, error.where[1], 2) if error.where[1:] else (key,), error.reason) from None
-    if table.keys.ndim != 1:
-        raise EntryError((key, 0, 2), "expected one number, found a list")
+    table = listed_weights(key, lambda: read_weights(key, weights, float_types), lambda number: (key, number, 2))
 
     nodes, names = _coded(ends, "node", lambda number: (key, number % count, number // count))
     sources, targets = nodes[:count], nodes[count:]
@@ -63,47 +52,24 @@ def read_graph(keywords: Mapping[str, Any]) -> GraphProblem:
     return problem
 
 
-def _columns(key: str, value: Any, float_types: set[str]) -> tuple[Any, Any, Any]:
-    """The sources followed by the targets; the weights; and the labels, if any row has a place for one."""
-    if is_frame(value):
-        check_headings(key, (axis_labels(value)[1] or ())[:3])
+def _columns(key: str, value: Any, float_types: set[str]) -> Columns:
     if is_sparse(value):
-        raise EntryError((key,), f"expected rows of {_ROW}, found a sparse matrix")
-    limits.EDGES.check(sum(shape_of(value)[:1]))
-    labels: Any
-    rows = plain_array(value, float_types)
-    if isinstance(rows, np.ndarray) and rows.size:
-        if rows.shape[1:] not in ((3,), (4,)):
-            found = f"shape {' × '.join(map(str, rows.shape))}" if rows.ndim else "a single value"
-            raise EntryError((key,), f"expected rows of {_ROW}, found {found}")
-        ends, labels = np.concatenate([rows[:, 0], rows[:, 1]]), rows[:, 3:].ravel()
-        for name in float_types & _LARGEST_SAFE_NUMBER.keys() if rows.dtype.kind == "f" else ():
-            if np.fmax.reduce(np.abs(np.append(ends, labels))) >= _LARGEST_SAFE_NUMBER[name]:
-                raise EntryError((key,), f"{name} rounds numbers from {_LARGEST_SAFE_NUMBER[name]:,} up; use lists")
-        return ends, rows[:, 2], labels
-    if not isinstance(rows, list | tuple | np.ndarray):
-        raise EntryError((key,), f"expected rows of {_ROW}, found {described(value)}")
-    if not (set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) <= {3, 4}):
-        rows = [_checked_row(plain_array(row, float_types), (key, number)) for number, row in enumerate(rows)]
-    labels = [row[3] if len(row) == 4 else None for row in rows] if 4 in set(map(len, rows)) else []
-    return [row[end] for end in (0, 1) for row in rows], [row[2] for row in rows], labels
+        raise EntryError((key,), f"expected rows of {_EDGE.text}, found a sparse matrix")
+    ends, _, labels = columns = _EDGE.columns(key, value, float_types)
+    if isinstance(ends, np.ndarray) and ends.dtype.kind == "f":
+        for name in float_types & LARGEST_WHOLE.keys():
+            if np.fmax.reduce(np.abs(np.append(ends, labels))) >= LARGEST_WHOLE[name]:
+                raise EntryError((key,), f"{name} rounds numbers from {LARGEST_WHOLE[name]:,} up; use lists")
+    return columns
 
 
-def _checked_row(row: Any, where: Where) -> Any:
-    if not isinstance(row, list | tuple | np.ndarray) or getattr(row, "ndim", 1) != 1:
-        raise EntryError(where, f"expected {_ROW}, found {described(row)}")
-    if len(row) not in (3, 4):
-        raise EntryError(where, f"expected {_ROW}, found {counted(len(row), 'value')}")
-    return row
-
-
-def _coded(items: Any, noun: str, place: Callable[[int], Where]) -> _Coded:
+def _coded(items: Any, noun: str, place: Callable[[int], Where]) -> tuple[Ints, CodedLabels]:
     """Each item's code, and the distinct items. 1 and "1" are one."""
-    if isinstance(items, np.ndarray) and items.size and _are_whole(items):
+    if isinstance(items, np.ndarray) and items.size and are_whole(items):
         if noun == "node" and smallest(items) >= 0 and largest(items) < len(items):  # they serve as their own codes
-            return _Coded(items.astype(np.int32), CodedLabels.numbers(int(largest(items)) + 1))
+            return items.astype(np.int32), CodedLabels.numbers(int(largest(items)) + 1)
         values, places = np.unique(items, return_inverse=True)
-        return _Coded(places.astype(np.int32), CodedLabels.listed(list(map(int, values.tolist()))))
+        return places.astype(np.int32), CodedLabels.listed(list(map(int, values.tolist())))
 
     by_key: dict[Any, tuple[int, Label]] = {}
     seen: dict[tuple[type, Any], int] = {}  # most items repeat
@@ -117,11 +83,7 @@ def _coded(items: Any, noun: str, place: Callable[[int], Where]) -> _Coded:
                 label = _read_label(item, noun, place(number))
                 seen[identity] = by_key.setdefault(label_key(label), (len(by_key), label))[0]
         codes.append(seen[identity])
-    return _Coded(np.array(codes, np.int32), CodedLabels.listed([label for _, label in by_key.values()]))
-
-
-def _are_whole(array: Array) -> bool:
-    return array.dtype.kind in "iu" or (array.dtype.kind == "f" and bool((array == np.floor(array)).all()))
+    return np.array(codes, np.int32), CodedLabels.listed([label for _, label in by_key.values()])
 
 
 def _is_absent(label: Any) -> bool:

@@ -1,6 +1,7 @@
 """A unigram tokenizer. A node is a position in the text, and edges are numbered by position, and then by length."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...placement import Reads
 from ...spelling import CodedLabels, Spelling
 from ...tables import read_table
 from ...views.graph import GraphProblem, Origin
+from ..rows import listed_weights
 from .assembly import graph_problem
 
 
@@ -26,12 +28,8 @@ def pieces_problem(text: Any, log_scores: Any) -> GraphProblem:
     for piece in pieces:
         if not isinstance(piece, str) or not piece:
             raise EntryError(("log_scores",), f"expected each piece to be some text, found {described(piece)}")
-    try:
-        scores = read_table("log_scores", list(log_scores.values()), float_types)
-    except EntryError as error:
-        raise EntryError(("log_scores", *(pieces[int(index)] for index in error.where[1:2])), error.reason) from None
-    if scores.keys.ndim != 1:
-        raise EntryError(("log_scores", pieces[0]), "expected one number, found a list")
+    read_scores = partial(read_table, "log_scores", list(log_scores.values()), float_types)
+    scores = listed_weights("log_scores", read_scores, lambda number: ("log_scores", pieces[number]))
 
     known, lengths = {piece: code for code, piece in enumerate(pieces)}, sorted(set(map(len, pieces)))
     limits.check_graph(len(text) + 1, len(text) * len(lengths))

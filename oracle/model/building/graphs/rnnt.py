@@ -16,8 +16,9 @@ from ...policy import read_precision
 from ...spelling import CodedLabels, Spelling
 from ...tables import plain_array, read_table, shape_of
 from ...views.graph import GraphProblem, Origin
+from ..alignment import read_targets
 from ..given import check_shape
-from ..indices import Axis, read_indices
+from ..indices import Axis
 from ..names import Names
 from .assembly import graph_problem
 
@@ -28,10 +29,7 @@ def rnnt_problem(logits: Any, targets: Any, blank: int, fused_log_softmax: bool)
     """For one utterance with no padding. `blank` counts from 0."""
     n_frames, width, n_labels = shape = shape_of(logits)
     limits.check_graph(n_frames * width + 1, 2 * n_frames * width)
-    tokens = read_indices("targets", targets, Axis(Names("label", None), n_labels, "the last axis of logits"))
-    if blank in tokens:
-        reason = f"this is the blank, label {blank}; leave out blanks and padding, or say in `blank` which label it is"
-        raise EntryError(("targets", int(np.argmax(tokens == blank))), reason)
+    tokens = read_targets(targets, Axis(Names("label", None), n_labels, "the last axis of logits"), blank)
     if width != len(tokens) + 1:
         raise EntryError(
             ("logits",), f"expected a second axis of {len(tokens) + 1} for {counted(len(tokens), 'target')}"
