@@ -1,5 +1,6 @@
 """Names a file that could not be read for what it is, with the next step. It is asked only after reading has failed."""
 
+import contextlib
 import re
 from typing import Literal, NamedTuple
 
@@ -70,19 +71,13 @@ _KINDS = [
 
 def named_for_what_it_is(source: Source, use: Use, error: InputError) -> InputError:
     """A better error than the reader's own, if the file has the mark of something else."""
+    heads = [source.data[:_HEAD_BYTES]]
+    with contextlib.suppress(InputError):
+        heads.append(source.whole_text[:_HEAD_BYTES].encode())
     for kind in _KINDS:
-        if re.match(kind.mark, _head(source), re.S):
+        if any(re.match(kind.mark, head, re.S) for head in heads):
             return error if use in kind.uses else InputError(f"this is {kind.name}; {kind.next_step}")
     return error
-
-
-def _head(source: Source) -> bytes:
-    if source.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        try:
-            return source.whole_text[:_HEAD_BYTES].encode(errors="replace")
-        except InputError:
-            return b""
-    return source.data[:_HEAD_BYTES]
 
 
 def unmarked_file_error(source: Source, error: InputError) -> InputError:

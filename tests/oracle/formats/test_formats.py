@@ -33,11 +33,11 @@ RESAVINGS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 with no BOM": lambda text: text.encode("utf-16-be"),
-    "UTF-16 and Ctrl-Z": lambda text: text.encode("utf-16") + b"\x1a",
+    "UTF-16 and Ctrl-Z": lambda text: (text + "\x1a").encode("utf-16"),
     "tabs": lambda text: re.sub(r"(?<=[\d,:]) (?![a-zA-Z])", "\t", text).encode(),
     "spaces": lambda text: text.replace("\t", "   ").encode(),
     "non-breaking spaces": lambda text: re.sub("[ \t]", "\xa0", text).encode(),
-    "the same in a code page": lambda text: re.sub("[ \t]", "\xa0", text).encode("cp1252"),
+    "UTF-32": lambda text: text.encode("utf-32"),
     "trailing tabs": lambda text: text.replace("\n", "\t\n").encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no final newline": lambda text: text.rstrip().encode(),
@@ -62,6 +62,19 @@ def read(content, format_name=None):
 def test_resaving_changes_nothing(name, resaving):
     text = (EXAMPLES / name).read_text()
     assert read(RESAVINGS[resaving](text)) == read(text, FILES[name])
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("1\r\n2\xa02".encode("cp1252"), "line 2: this is not UTF-8 text, at the byte 0xa0"),
+        (b"\xef\xbb\xbf1\r2\r\xe9", "line 3: this is not UTF-8 text, at the byte 0xe9"),
+        ("上\n1".encode("utf-16") + b"\x1a", "line 2: this is not UTF-16-LE text, at the byte 0x1a"),  # 上 is 4e 0a
+    ],
+)
+def test_bytes_that_do_not_decode_are_refused(content, reason):
+    with pytest.raises(oracle.InputError, match=f"^{reason}; save the file as UTF-8$"):
+        read(content)
 
 
 def test_each_contest_lays_its_tables_out_differently():
