@@ -10,8 +10,10 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.wording import quoted
+from .readings import Misfit
 
 SPACES = "spaces"
+EMPTY_CELLS = "some of its cells are empty"
 _DELIMITERS = {"tabs": "\t", "semicolons": ";", "commas": ","}
 _QUOTED_OR_WORD = re.compile(r'"((?>[^"\\]|\\.|"")*+)"(?!\S)|(\S+)')
 _PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,8}")
@@ -53,6 +55,16 @@ def has_empty_cells(text: str, delimiter: str) -> bool:
         return False
     rows[0][0] = rows[0][0] or rows[-1][0]  # a header's corner may be empty
     return any("" in column and any(column) for column in zip(*rows, strict=True))
+
+
+def refuse_empty_fields(text: str) -> None:
+    """Those in brackets, or between two others, as in 0,,1. At the ends of a line they may be a table's margins."""
+    if "[" in text and (re.search(r",\s*+,", text) or re.search(r"\[\s*+,(?![01]\])", text)):  # R heads a matrix [,1]
+        raise Misfit(EMPTY_CELLS)
+    for mark in filter(text.__contains__, ["->", "=>", "→", *("" if "[" in text else ",;")]):
+        gap = re.compile(rf"{mark}[^\S\n]*+-?{mark}")
+        if gap.search(text) and any(gap.search(line.strip(",; \t")) for line in text.split("\n")):
+            raise Misfit(EMPTY_CELLS)
 
 
 def split_rows(text: str, separator: str, has_quotes: bool = True) -> list[Row]:

@@ -14,6 +14,7 @@ from .tokens import Tokens, Words
 _MODEL_START = re.compile(r"\s*+[MN][^\S\n]*+=[^\S\n]*+[0-9]+\s++[MN][^\S\n]*+=")
 _LABEL = re.compile(r"\b(?:([MN])[^\S\n]*+=|(A|B|pi|Pi|PI)[^\S\n]*+:)")
 _LENGTH = re.compile(r"\s*+T[^\S\n]*+=[^\S\n]*+([0-9]{1,18})\b")
+_COMMA = re.compile(r",(?![ \t]*+,[ \t]*+[^\s,])")  # one before an empty field stays, and gets an error
 
 
 class Umdhmm(Format):
@@ -27,7 +28,7 @@ class Umdhmm(Format):
     def read(self, source: Source) -> Document:
         text = _LABEL.sub(lambda label: f"{label[1]}= " if label[1] else f"{label[2].lower()}: ", source.text)
         # Some ports put commas between the numbers. With no point anywhere, 0,5 is left to be a decimal comma.
-        tokens = Tokens(Words(text if source.words.decimal_commas else text.replace(",", " ")))
+        tokens = Tokens(Words(text if source.words.decimal_commas else _COMMA.sub(" ", text)))
         sizes = {}
         for label in ("N=", "M=") if text.lstrip().startswith("N") else ("M=", "N="):
             _expect(tokens, label)
@@ -62,7 +63,7 @@ def umdhmm_sequences(text: str) -> list[list[Row]]:
         if length := _LENGTH.match(line):
             sequences.append((number, int(length[1]), []))
             line = line[length.end() :]
-        if cells := line.replace(",", " ").split():
+        if cells := _COMMA.sub(" ", line).split():
             sequences[-1][2].append(Row(number, cells))
     for number, declared, rows in sequences:
         found = sum(len(row.cells) for row in rows)

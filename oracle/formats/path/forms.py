@@ -18,7 +18,17 @@ from ...model.checked import CheckedProblem
 from ..cells import count_up
 from ..printed.cases import lines_of, noted
 from ..printed.displays import undecorated
-from ..printed.lexer import CALL, SEPARATOR, Printed, lex, odd_names, refuse_empty_cells, split_comments, split_title
+from ..printed.lexer import (
+    CALL,
+    SEPARATOR,
+    Printed,
+    lex,
+    masked,
+    odd_names,
+    refuse_empty_cells,
+    split_comments,
+    split_title,
+)
 from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
 from ..returned import as_lists, items_of, whole_item
 from .answer import NO_PATH_ANSWER, PathAnswer
@@ -27,6 +37,7 @@ from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_nam
 _ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
 _SEPARATORS = re.compile(rf"{SEPARATOR}++|\Z")
 _ONE_LINE_OF_NUMBERS = re.compile(r"[0-9]{1,9}(?> [0-9]{1,9})++\s*")
+_MARGIN = re.compile(r"^ *+[,;][,; ]*+\S|[^\s,;] *+[,;] *+[,;]", re.M)  # one mark may end every state
 CUT_SHORT = "the path is cut short by '...'; print all of it, as with print(*path) or print(path.tolist())"
 _ADVICE = "print the path alone"
 _ANY_CASE = "the letter case of the names does not matter"
@@ -120,14 +131,28 @@ class PathReader:
         if answer := self.literally(text) or (text.strip() == self.problem.policy.no_path and NO_PATH_ANSWER):
             return Reading(answer, "a row of states", _ADVICE)
         printed = lex(text, self.names)
-        words, assumed = as_one_row(printed)
-        if len(words) == len(printed.rows) == self.problem.n_steps + 1 and printed.lines[:1] == [["0"]]:
-            assumed.append("its first line, 0, is a state; if pandas wrote it as a header, give the column a name")
+        row = self._as_one_row(text, printed)
+        if len(row.value) == len(printed.rows) == self.problem.n_steps + 1 and printed.lines[:1] == [["0"]]:
+            doubt = "its first line, 0, is a state; if pandas wrote it as a header, give the column a name"
+            row = replace(row, assumed=(doubt,))
         if odd_names(text, self.names):  # The longest name was taken at each place. This raises if others fit too.
             inside = re.sub(rf"\A{SEPARATOR}++", "", re.sub(CALL, "(", text)).casefold()
             split_names(inside, [*{name.casefold() for name in self.names}], self.problem.n_steps, _SEPARATORS)
-        answer = self.from_words(words, may_split=True)
-        return Reading(answer, "a row of states", _ADVICE, assumed=tuple(assumed))
+        answer = self.from_words(row.value, may_split=True)
+        return Reading(answer, "a row of states", _ADVICE, row.set_aside, row.assumed)
+
+    def _as_one_row(self, text: str, printed: Printed) -> Reading[list[str]]:
+        """The words of a row, a column or lines that were wrapped."""
+        rows = printed.rows
+        is_wrapped = len(rows) > 1 and any(len(row) != 1 for row in rows)
+        if is_wrapped and printed.arrays:
+            raise InputError(f"it has {len(rows):,} rows, and a path is one")
+        has_margin = ("," in text or ";" in text) and _MARGIN.search(masked(text, odd_names(text, self.names)))
+        return Reading(
+            [word for row in rows for word in row],
+            set_aside=("empty cells before or after the path",) if has_margin and not printed.arrays else (),
+            assumed=(f"its {len(rows):,} lines are one path",) if is_wrapped else (),
+        )
 
     def _column(self, text: str) -> Reading[PathAnswer] | None:
         """A table with a row for each step, as `to_csv` and `write.csv` save one. Titles may stand above its header."""
@@ -233,15 +258,6 @@ class PathReader:
             return f"the states are the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
         more = f" and {len(self.names) - _MOST_LISTED:,} more" if len(self.names) > _MOST_LISTED else ""
         return f"the states are {', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
-
-
-def as_one_row(printed: Printed) -> tuple[list[str], list[str]]:
-    """The words of a row, a column or lines that were wrapped; and what was assumed."""
-    rows = printed.rows
-    is_wrapped = len(rows) > 1 and any(len(row) != 1 for row in rows)
-    if is_wrapped and printed.arrays:
-        raise InputError(f"it has {len(rows):,} rows, and a path is one")
-    return [word for row in rows for word in row], [f"its {len(rows):,} lines are one path"] if is_wrapped else []
 
 
 def _state_named(word: str, names: dict[str, int]) -> int | None:

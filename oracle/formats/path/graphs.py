@@ -21,7 +21,7 @@ from ..printed.lexer import lex
 from ..readings import Reading, fitting_readings, only_reading
 from ..returned import DEEPEST, as_lists, whole_item
 from .answer import PathAnswer
-from .forms import CUT_SHORT, PathReader, as_one_row
+from .forms import CUT_SHORT, PathReader
 
 _ADVICE = "print it as a JSON list"
 
@@ -144,9 +144,9 @@ class GraphReader(PathReader):
         if any(word in ("...", "…", "⋮") and word not in self.names for row in printed.rows for word in row):
             raise InputError(CUT_SHORT)
         if not width:
-            words, assumed = as_one_row(printed)
-            answer = self.from_labels(list(map(self._word, words)))
-            return Reading(answer, "labels that hold spaces or marks", _ADVICE, assumed=tuple(assumed))
+            row = self._as_one_row(text, printed)
+            answer = self.from_labels(list(map(self._word, row.value)))
+            return Reading(answer, "labels that hold spaces or marks", _ADVICE, row.set_aside, row.assumed)
         rows = [list(map(self._word, row)) for row in printed.rows]
         if len(rows) == 1 and not len(rows[0]) % width:  # as in 0,0 1,1
             rows = [rows[0][first : first + width] for first in range(0, len(rows[0]), width)]

@@ -17,7 +17,7 @@ from ...base.wording import counted, quoted
 from ..readings import Reading
 from ..text import decode
 from .displays import undecorated
-from .lexer import QUOTED, Printed, lex, split_comments, split_title
+from .lexer import Printed, lex, masked, split_comments, split_title
 
 _HEADING = re.compile(r"^[^\S\n]*+case[^\S\n]*+#?([0-9]{1,18})[^\S\n]*+:", re.I | re.M)
 
@@ -151,7 +151,7 @@ def lines_of(text: str, names: Collection[str], is_row: Callable[[str], bool] = 
                 joined.append(([], is_after_blank))
             joined[-1][0].append(line)
             if any(bracket in line for bracket in brackets):
-                bare = re.sub(rf"(?<!\w)(?:{QUOTED})", "", line)
+                bare = masked(line)
                 depth = max(0, depth + sum(bare.count(each) * (1 if each in "[(" else -1) for each in brackets))
         is_after_blank = not line.strip()
     lines = []

@@ -7,7 +7,7 @@ import re
 
 from ...base.errors import InputError
 from ...base.wording import quoted
-from ..cells import count_up
+from ..cells import count_up, refuse_empty_fields
 
 POWER_MARK = "e^"
 R_MARK = "[,1]"  # stays before a matrix from R, which rounds each column by itself
@@ -58,6 +58,7 @@ def _julia_array(match: re.Match[str]) -> str:
 
 
 def _umdhmm_path(match: re.Match[str]) -> str:
+    refuse_empty_fields(match["body"])
     return _of_stated_size(match, match["body"].replace(",", " ").split()) + "\n"
 
 

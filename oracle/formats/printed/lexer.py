@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...base.wording import quoted
-from ..cells import count_up, has_empty_cells
+from ..cells import EMPTY_CELLS, count_up, has_empty_cells, refuse_empty_fields
 from ..readings import Misfit
 from .displays import R_HEADER_MARK, R_MARK, undecorated
 
@@ -54,6 +54,7 @@ def lex(text: str, names: Collection[str] = ()) -> Printed:
     """One of `names` is a word even if it holds spaces or brackets. Raises InputError if the text is ill formed."""
     text = undecorated(text)
     odd = odd_names(text, names)
+    refuse_empty_fields(masked(text, odd))
     if not odd and not any(mark in text for mark in _MARKS):
         return Printed([*filter(None, map(str.split, _spaced(text).split("\n")))], [])
     # A name that is one separator, as in dot-bracket notation, is never dropped. Others must be followed by one.
@@ -63,7 +64,7 @@ def lex(text: str, names: Collection[str] = ()) -> Printed:
 
 
 def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
-    """`lex` skips them, so the numbers of the rows or another column could take their place."""
+    """`lex` skips those at the ends of a row, so the rows' numbers or another column could take their place."""
     for delimiter in filter(text.__contains__, "" if "[" in text else ",;\t"):
         cells = text.replace(" ", "").replace('"', "")
         padded_title = rf"(?![0-9]++{delimiter})[^{delimiter}\n]*+{delimiter}*+\n"  # as a spreadsheet saves one
@@ -73,13 +74,20 @@ def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
         rows = [line.split(delimiter) for line in cells.strip("\n").split("\n")[-n_rows:]]
         lacks_a_column = n_rows > 1 and all("" in row and len(row) == 1 + n_columns for row in rows)
         if has_empty_cells(cells, delimiter) or (lacks_a_column and count_up([row[0] for row in rows])):
-            raise Misfit("some of its cells are empty")
+            raise Misfit(EMPTY_CELLS)
 
 
 def odd_names(text: str, names: Collection[str]) -> list[str]:
     """Those that would not be one word of the text, longest first. Quotes round every word make them all one."""
     odd = [name for name in names if re.search(rf"{SEPARATOR}|['\"]", name)]
     return [] if not odd or _ALL_QUOTED.fullmatch(text) else sorted(odd, key=len, reverse=True)
+
+
+def masked(text: str, odd: Collection[str] = ()) -> str:
+    """With a plain word for each that is quoted, and each of these names, so that the marks left are no part of one."""
+    if not odd and '"' not in text and "'" not in text:
+        return text
+    return re.sub("|".join([rf"(?<!\w)(?:{QUOTED})", *map(re.escape, odd)]), "x", text, flags=re.I)
 
 
 def _spaced(words: str) -> str:

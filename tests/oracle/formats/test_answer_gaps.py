@@ -120,3 +120,45 @@ def test_braces_must_match():
     assert moves("{'transition': [[0, 1], [1, 0]]}") == ROWS
     for text in '{"transition": [[0, 1], [1, 0]]', "transition: [[0, 1], [1, 0]]}":
         assert isinstance(moves(text), str)
+
+
+TWO_STEPS = oracle.Problem(start=[1, 1], transition=np.ones((2, 2)), likelihoods=np.ones((2, 2)))
+TWO_EDGES = oracle.Problem(edges=[[0, 1, 1, 0], [1, 2, 1, 1]], source=0, sink=2)
+
+
+@pytest.mark.parametrize("problem", [TWO_STEPS, TWO_EDGES])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("0,,1", "0, , 1", "0;;1", "0 -> -> 1", "0 --> --> 1", "Path: 0,,1", '"0",,"1"', "(0,,1)", "T= 2\n0,,1"),
+        *("[0,,1]", "[,0,1]", "[0,1,,]", "[0,\n,1]", "array([0, , 1])"),
+    ],
+)
+def test_an_empty_field_in_a_path_is_refused(text, problem):
+    assert paths(text, problem) == ["some of its cells are empty"]
+
+
+def test_an_empty_field_among_several_cases_or_rows_is_refused():
+    assert paths("0,1\n1,,0", TWO_STEPS, TWO_STEPS) == [[0, 1], "some of its cells are empty"]
+    assert paths("[[0,,1],[1,0]]", TWO_STEPS, TWO_STEPS)[0] == "some of its cells are empty"
+    assert table("0,,1\n1,0") == table("[[0,,1],[1,0]]") == "some of its cells are empty"
+    assert "some of its cells are empty" in moves("[[0,,1],[1,0]]")
+
+
+@pytest.mark.parametrize(("text", "is_noted"), [(",0,1", True), ("0;1;;", True), ("0,1,", False), ("0\t\t1", False)])
+def test_empty_fields_round_a_path_are_told_of(text, is_noted):
+    answer = read_answers(text.encode(), [unwrap(TWO_STEPS)], [True], Json())[0]
+    assert answer.states.tolist() == [0, 1]
+    assert answer.notes == (("set aside empty cells before or after the path",) if is_noted else ())
+
+
+def test_commas_in_a_name_are_no_empty_field():
+    problem = oracle.Problem(states=["a,,b", "c"], start=[1, 1], transition=np.ones((2, 2)), likelihoods=[[1, 1]] * 2)
+    assert paths("[a,,b, c]", problem) == paths("'a,,b', 'c'", problem) == [[0, 1]]
+
+
+def test_an_empty_field_in_a_umdhmm_file_is_refused(cli, write):
+    model = "M= 2\nN= 1\nA:\n1\nB:\n%s\npi:\n1\n"
+    for row, sequence, message in ("0.5,,0.5", "1,2", "line 6: expected row 1"), ("0.5,0.5", "1,,2", "line 2, item 1"):
+        result = cli("solve", write(model % row, "m.hmm"), "--observations", write(f"T= 2\n{sequence}", "o.seq"))
+        assert result.status == 2 and message in result.err
