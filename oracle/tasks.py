@@ -1,5 +1,6 @@
 """The tasks, by the names that `--task` and `task=` give them. Commands, juries and hunts find their parts here."""
 
+import functools
 import importlib
 from typing import Any, NamedTuple
 
@@ -84,6 +85,7 @@ def explainer_for(task: str, problem: CheckedProblem) -> Explainer:
     return explainer
 
 
+@functools.cache
 def _part(folder: str, place: str) -> Any:
     module, _, name = place.rpartition(".")
     return getattr(importlib.import_module(f".{folder}.{module}", __package__), name)

@@ -177,7 +177,7 @@ class CheckedProblem(ABC):
         return self
 
     def held_to(self, policy: Policy) -> "CheckedProblem":
-        return replace(self, policy=policy)
+        return self if policy is self.policy else replace(self, policy=policy)
 
     def asked(self, tie: Any, tolerance: Any) -> "CheckedProblem":
         """With its policy changed by what a caller asks for. None asks for nothing."""

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class Names:
         """The names in `listed`, or else the keys of `keyed` if it is a mapping."""
         where = (kind + "s",)
         if listed is None and not is_keyed(keyed):
-            return cls(kind, None)
+            return _nameless(kind)
         items = list(keyed) if listed is None else plain_array(listed)
         items = items.tolist() if isinstance(items, np.ndarray) else items
         if not isinstance(items, list | tuple):
@@ -87,6 +87,11 @@ class Names:
 
     def unknown(self, name: str) -> str:
         return f"unknown {self.kind} {quoted(name)}{suggestion(name, self.indices)}"
+
+
+@cache
+def _nameless(kind: str) -> Names:
+    return Names(kind, None)
 
 
 def is_keyed(value: Any) -> bool:
