@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 import sys
 from typing import Any
 
@@ -12,8 +13,8 @@ from hmm_verify.exact.base.arrays import Array
 from ..base.errors import InputError, located
 from ..base.wording import described, quoted, suggestion
 from ..model.batches import array_of, lengths_of, problems_of_batch
-from ..model.building.problem import BatchBuilder
-from ..model.frames import is_frame, is_pandas
+from ..model.building.problem import BY_STEP, BatchBuilder
+from ..model.frames import caution_about_steps, is_frame, is_pandas
 from ..model.keywords import KEYS
 from .problem import Problem, wrap
 
@@ -59,10 +60,11 @@ def from_hmmlearn(model: Any, X: Any, lengths: Any = None) -> list[Problem]:
     # Variational models too decode with these, and not with the `_subnorm_` tables that they train with.
     start, transition = _unlabelled(model.startprob_), _unlabelled(model.transmat_)
     builder, problems = BatchBuilder(start=start, transition=transition, emission=_emission(model)), []
-    for number, sequence in enumerate(np.split(samples, np.cumsum(sizes)[:-1])):
+    for number, rows in enumerate(itertools.starmap(slice, itertools.pairwise([0, *itertools.accumulate(sizes)]))):
+        caution_about_steps(f"X of sequence {number}", X, rows)
         with located(f"sequence {number}"):
             try:
-                evidence = _evidence(model, sequence)
+                evidence = _evidence(model, samples[rows])
             except (ValueError, TypeError, AttributeError, IndexError, NotImplementedError) as error:
                 raise InputError(f"the model cannot score it: {error}") from error
             problems.append(wrap(builder.build(**evidence)))
@@ -143,7 +145,7 @@ def from_batch(*, lengths: Any = None, mask: Any = None, batch_first: bool = Tru
     if not isinstance(batch_first, bool | np.bool_):
         raise InputError(f"batch_first: expected True or False, found {described(batch_first)}")
     tables = {name: table for name, table in tables.items() if table is not None}
-    batched = [key for key in ("likelihoods", "log_likelihoods", "observations") if key in tables]
+    batched = [key for key in BY_STEP if key in tables]
     if len(batched) != 1:
         raise InputError("give exactly one of likelihoods, log_likelihoods and observations, for the whole batch")
     return [wrap(problem) for problem in problems_of_batch(batched[0], tables, lengths, mask, batch_first)]

@@ -15,7 +15,7 @@ from .building.arranging import is_per_move
 from .building.names import is_keyed
 from .building.problem import BatchBuilder
 from .checked import CheckedProblem
-from .frames import is_frame, is_pandas
+from .frames import caution_about_steps, is_frame, is_pandas
 from .placement import Slot
 from .tables import is_sparse, plain_array, shape_of
 from .views.empty import EmptySequence
@@ -44,6 +44,8 @@ def problems_of_batch(
         with located(f"sequence {number}"):
             steps, moves = kept[number], None
             own: dict[str, Any] = {key: _take(sequences[number], steps) if steps else _any_step(key, sequences, kept)}
+            if steps:  # a mask may leave gaps on purpose
+                caution_about_steps(f"{key} of sequence {number}", sequences[number], slice(steps[0], steps[-1] + 1))
             for name in per_move:
                 own[name] = tables[name]
                 if not steps or len(tables[name]) + 1 in (padded[number], max(padded)):
@@ -83,6 +85,8 @@ def _sequences(key: str, batch: Any, batch_first: bool) -> list[Any]:
     if key.endswith("likelihoods"):
         axes.append("K")
     batch = unnested(batch)
+    if is_frame(batch) and is_pandas(batch):
+        caution_about_steps(key, batch.T if batch_first else batch)
     if is_frame(batch) or is_pandas(batch):  # indexing these would go by label, and by column
         batch = plain_array(batch) if is_frame(batch) else list(batch)
     if is_sparse(batch):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..base.cautions import caution
+
 Labels = tuple[str, ...]
 
 
@@ -46,6 +48,25 @@ def axis_names(value: Any) -> list[str]:
     if is_pandas(value):
         return [str(index.name or "") for index in value.axes]
     return list(map(str, value.dims)) if _is_xarray(value) else []
+
+
+def assumed_of_steps(value: Any, rows: slice = slice(None)) -> tuple[str, ...]:
+    """What is assumed of these rows, if their index runs backwards, restarts or, where it counts, has gaps."""
+    index = _first_index(value, rows)
+    if index is None or index.dtype.kind not in "iufmM":
+        return ()
+    earlier, later = index[:-1], index[1:]
+    counts = index.dtype.kind in "iuf" and bool((index == index.round()).all())
+    jumps = np.flatnonzero(later != earlier + 1 if counts else ~(later > earlier))
+    if not len(jumps):
+        return ()
+    where = f"{_label_text(later[jumps[0]])} follows {_label_text(earlier[jumps[0]])}"
+    return (f"its steps are in order and with none left out, though in its index {where}",)
+
+
+def caution_about_steps(name: str, value: Any, rows: slice = slice(None)) -> None:
+    for assumed in assumed_of_steps(value, rows):
+        caution(f"{name}: assumed that {assumed}; sort or split it, or pass its values alone")
 
 
 def reordered(value: Any, orders: list[list[int] | None]) -> Any:
@@ -102,6 +123,19 @@ def _stored_index(frame: Any) -> list[str]:
     """The column in which pyarrow keeps the row labels of a pandas frame, if there is just one."""
     stored = (frame.schema.pandas_metadata or {}).get("index_columns", []) if _is_arrow(frame) else []
     return list(stored) if len(stored) == 1 and stored[0] in frame.column_names else []
+
+
+def _first_index(value: Any, rows: slice) -> Any:
+    """The labels on the first axis as an array, or None. Of several levels, the last is the one that counts steps."""
+    if is_pandas(value):
+        index = value.index
+    elif _is_xarray(value) and value.dims and value.dims[0] in value.indexes:
+        index = value.indexes[value.dims[0]]
+    else:
+        stored = _stored_index(value)
+        return value[stored[0]][rows].to_numpy() if stored else None
+    steps = index[rows].get_level_values(-1)
+    return np.asarray(steps.tz_convert(None) if getattr(steps, "tz", None) else steps)
 
 
 def _index_labels(index: Any) -> Labels | None:

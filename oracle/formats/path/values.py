@@ -6,6 +6,9 @@ from typing import Any
 from ...base.errors import InputError, located
 from ...base.wording import described
 from ...model.checked import CheckedProblem
+from ...model.frames import assumed_of_steps
+from ..printed.cases import noted
+from ..readings import Reading
 from ..returned import only_item
 from ..sums.numbers import value_of
 from .answer import NO_PATH_ANSWER, Claim, PathAnswer
@@ -19,7 +22,8 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
     if isinstance(value, str):
         return replace(read_paths(value, [reader_for(problem)], [True])[0], from_python=True)
     try:
-        return replace(reader_for(problem).from_value(value), from_python=True)
+        answer = replace(reader_for(problem).from_value(value), from_python=True)
+        return noted(Reading(answer, assumed=assumed_of_steps(value)))
     except InputError as error:
         return PathAnswer(unreadable=str(error))
 

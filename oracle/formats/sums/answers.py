@@ -13,7 +13,7 @@ from hmm_verify.exact.base.arrays import Array, Floats
 from ...base.errors import InputError, located
 from ...base.number_text import as_float
 from ...base.wording import counted, described, quoted
-from ...model.frames import axis_labels
+from ...model.frames import assumed_of_steps, axis_labels
 from ...model.text_tables import nearest_floats
 from ..printed.cases import Answer, noted
 from ..readings import Reading
@@ -93,6 +93,7 @@ def table_from_value(value: Any, shape: Shape) -> TableAnswer:
             table, column_labels = table.transposed(), row_labels
         elif row_labels and table.has(shape) and are_state_names(list(row_labels), shape.labels):
             raise InputError(ROWS_ARE_STATES)
+        table = noted(Reading(table, assumed=assumed_of_steps(value)))
         if column_labels:
             table = noted(in_order(table, list(column_labels), shape))
     except InputError as error:

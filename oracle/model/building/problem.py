@@ -4,12 +4,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from hmm_verify.exact.base.arrays import quiet_floats
 from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...base import limits
 from ...base.errors import EntryError, InputError
 from ..checked import CheckedProblem
+from ..frames import caution_about_steps
 from ..keywords import EDGE_TABLES
 from ..policy import Policy, read_precision
 from ..tables import shape_of
@@ -20,9 +23,14 @@ from .given import Given
 from .moves import read_moves, require_moves
 from .observations import read_base, read_missing
 
+BY_STEP = ("likelihoods", "log_likelihoods", "observations")  # the keywords that have a row for each step
+
 
 def build_problem(**keywords: Any) -> CheckedProblem:
     """The keywords are among KEYS, and None is the same as leaving one out."""
+    for key in BY_STEP:
+        if key in keywords and not isinstance(keywords[key], (np.ndarray, list)):
+            caution_about_steps(key, keywords[key])
     if all(keywords.get(key) is None for key in EDGE_TABLES):
         return unrolled(checked_problem(Given(keywords)))
     from .graphs.edges import read_graph

@@ -3,6 +3,8 @@
 import io
 import itertools
 import json
+import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -253,3 +255,59 @@ def test_an_empty_object_is_how_r_writes_null(write, key):
 def test_an_empty_mapping_in_python_warns():
     with pytest.warns(ProblemWarning, match="end is an empty mapping"):
         oracle.Problem(**{**BARE, "end": {}}, states=STATES, observations=[0])
+
+
+DAYS = pd.to_datetime(["2020-01-03", "2020-01-06", "2020-01-07"], utc=True)
+FLAT = {"start": [1, 1], "transition": [[1, 1], [1, 1]]}
+
+
+def uses_of(index):
+    """Each way in to a sequence of three steps."""
+    series, frame = pd.Series([0, 1, 1], index), pd.DataFrame([[1, 2]] * 3, index)
+    emitting = {**FLAT, "emission": [[1, 2], [3, 4]]}
+    return [
+        lambda: oracle.Problem(**emitting, observations=series),
+        lambda: oracle.Problem(**emitting, observations=series.to_frame()),
+        lambda: oracle.Problem(**FLAT, log_likelihoods=frame),
+        lambda: oracle.from_ctc(frame, [1]),
+        lambda: oracle.from_batch(**FLAT, likelihoods=[frame], mask=[[1, 0, 1]]),
+        lambda: oracle.from_batch(**emitting, observations=series.to_frame(), batch_first=False),
+        lambda: oracle.from_batch(**emitting, observations=series.to_frame().T),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("index", "where"),
+    [
+        (pd.RangeIndex(2, -1, -1), "1 follows 2"),
+        ([0, 1, 0], "0 follows 1"),
+        ([0.0, 1.0, 3.0], "3 follows 1"),
+        ([0.25, 0.5, 0.5], "0.5 follows 0.5"),
+        (DAYS[::-1], "2020-01-06.* follows 2020-01-07"),
+        (pd.MultiIndex.from_tuples([("ann", 0), ("ann", 1), ("bob", 0)]), "0 follows 1"),
+    ],
+)
+def test_steps_out_of_order_are_told_of(index, where):
+    for use in uses_of(index):
+        with pytest.warns(ProblemWarning, match=f"in its index {where}"):
+            use()
+    problem = oracle.Problem(**FLAT, likelihoods=[[1, 3]] * 3)
+    posteriors = pd.DataFrame([[0.25, 0.75]] * 3, index)
+    for report in oracle.diff(problem, pd.Series([1] * 3, index)), oracle.diff(problem, posteriors, task="posteriors"):
+        assert re.search(f"in its index {where}", str(report))
+
+
+@pytest.mark.parametrize("index", [None, [7, 8, 9], [0.1, 0.2, 0.4], DAYS, ["the", "dog", "barks"]])
+def test_steps_in_order_get_no_warning(index):
+    with warnings.catch_warnings(record=True) as caught:
+        assert all(use() for use in uses_of(index))
+    assert not caught
+
+
+def test_the_index_may_restart_only_where_a_sequence_of_hmmlearn_does():
+    model = pytest.importorskip("hmmlearn.hmm").CategoricalHMM(1)
+    model.startprob_, model.transmat_, model.emissionprob_ = [1], [[1]], [[0.5, 0.5]]
+    samples = pd.Series([0, 1, 1], [0, 1, 0])
+    assert len(oracle.from_hmmlearn(model, samples, [2, 1])) == 2
+    with pytest.warns(ProblemWarning, match="X of sequence 1: .* 0 follows 1"):
+        oracle.from_hmmlearn(model, samples, [1, 2])
