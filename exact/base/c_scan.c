@@ -18,15 +18,14 @@ INLINE Slot *slot_of(Slot *known, Index size, int64_t input, int32_t state) {
     return slot;
 }
 
-static PyObject *fill(PyObject *module, PyObject *tuple) {
-    PyObject *input_array, *output_array, *step;
-    Index length, n_outputs, most_known, n_known = 0, size = 0;
-    int state;
-    if (!PyArg_ParseTuple(tuple, "OiOOn", &input_array, &state, &step, &output_array, &most_known)) return NULL;
-    Arguments args = {0};
-    const int64_t *inputs = take(&args, input_array, I64, READ_ONLY, &length);
-    int64_t *outputs = take(&args, output_array, I64, WRITABLE, &n_outputs);
-    require(&args, n_outputs == length, "size of a scan");
+static PyObject *fill(PyObject *module, PyObject *given) {
+    Arguments args = {given};
+    const int64_t *inputs = take(&args, next(&args), I64, READ_ONLY, ANY_LENGTH);
+    Index length = args.length, n_known = 0, size = 0;
+    int state = (int)as_index(&args, next(&args));
+    PyObject *step = next(&args);
+    int64_t *outputs = take(&args, next(&args), I64, WRITABLE, length);
+    Index most_known = as_index(&args, next(&args));
 
     Slot *known = NULL, last = {0};
     for (Index index = 0; index < length && !args.failed; index++) {
@@ -55,6 +54,4 @@ static PyObject *fill(PyObject *module, PyObject *tuple) {
     return release(&args, args.failed ? NULL : PyLong_FromLong(state));
 }
 
-static PyMethodDef methods[] = {{"fill", fill, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
-
-MODULE(c_scan, methods)
+MODULE(c_scan, LOOP(fill))

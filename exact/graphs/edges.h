@@ -2,8 +2,6 @@
 #pragma once
 #include "../sums/wide_floats.h"
 
-#define LARGEST_TERM 1e280 /* CAP, in costs.py */
-
 typedef struct {
     Index n_nodes, n_edges;
     const int32_t *sources, *targets;
@@ -43,7 +41,7 @@ INLINE double upper_through(double log, double onward, double error, double cap)
 }
 
 VECTORISED static void sweep_edges(const Network network, const double *logs, double error, double *bounds) {
-    double cap = error ? LARGEST_TERM : INFINITY;
+    double cap = error ? CAP : INFINITY;
     for (Index edge = network.n_edges - 1; edge >= 0;) {
         Index node = network.sources[edge];
         double lower = bounds[2 * node], upper = bounds[2 * node + 1];
@@ -59,7 +57,7 @@ VECTORISED static void sweep_edges(const Network network, const double *logs, do
 
 static void walk_edges(const Network network, const double *logs, double error, const double *bounds, char *reached,
                        char *kept) {
-    double cap = error ? LARGEST_TERM : INFINITY;
+    double cap = error ? CAP : INFINITY;
     for (Index edge = 0; edge < network.n_edges; edge++) {
         Index node = network.sources[edge];
         if (!reached[node]) continue;

@@ -5,16 +5,63 @@
 typedef enum { F64, I64, I32, FLAGS } ItemType; /* Windows has taken the names INT64 and INT32 */
 typedef enum { READ_ONLY = 0, WRITABLE = PyBUF_WRITABLE } Access;
 
-/* The arrays that one call holds. After the first failure every function here does nothing, so callers check once. */
+enum { ANY_LENGTH = -1, MOST_HELD = 64, MOST_VIEWS = 40 };
+
+/* One call's arguments, which are read in order, and all that it holds until `release`. After the first failure every
+   function here does nothing, so callers check once. */
 typedef struct {
-    Py_buffer views[40];
-    int count, failed;
+    PyObject *given;
+    int n_read, n_objects, n_views, failed;
+    Index length, width; /* of the array last taken, and of its rows if it is a table */
+    PyObject *objects[MOST_HELD];
+    Py_buffer views[MOST_VIEWS];
 } Arguments;
 
 static void require(Arguments *args, int holds, const char *what) {
     if (holds || args->failed) return;
     PyErr_Format(PyExc_ValueError, "kernel: bad %s", what);
     args->failed = 1;
+}
+
+/* Takes over a new reference, or notes that there is none. */
+static PyObject *held(Arguments *args, PyObject *object) {
+    if (object && args->n_objects < MOST_HELD) return args->objects[args->n_objects++] = object;
+    require(args, !object, "number of objects");
+    Py_XDECREF(object);
+    args->failed = 1;
+    return NULL;
+}
+
+static PyObject *next(Arguments *args) {
+    return args->failed ? NULL : held(args, PySequence_GetItem(args->given, args->n_read++));
+}
+
+INLINE PyObject *field(Arguments *args, PyObject *owner, const char *name) {
+    return args->failed ? NULL : held(args, PyObject_GetAttrString(owner, name));
+}
+
+/* Scratch memory, which is not cleared. */
+INLINE void *allocate(Arguments *args, Index count, Index item_size) {
+    PyObject *memory = args->failed ? NULL : held(args, PyByteArray_FromStringAndSize(NULL, count * item_size));
+    return memory ? PyByteArray_AsString(memory) : NULL;
+}
+
+INLINE double as_float(Arguments *args, PyObject *object) {
+    double number = args->failed ? 0 : PyFloat_AsDouble(object);
+    args->failed = PyErr_Occurred() != NULL;
+    return number;
+}
+
+INLINE Index as_index(Arguments *args, PyObject *object) {
+    Index number = args->failed ? 0 : PyNumber_AsSsize_t(object, PyExc_ValueError);
+    args->failed = PyErr_Occurred() != NULL;
+    return number;
+}
+
+INLINE int as_flag(Arguments *args, PyObject *object) {
+    int flag = args->failed ? 0 : PyObject_IsTrue(object);
+    args->failed = PyErr_Occurred() != NULL;
+    return flag;
 }
 
 static int has_type(const Py_buffer *view, ItemType type) {
@@ -26,61 +73,30 @@ static int has_type(const Py_buffer *view, ItemType type) {
 }
 
 /* The items of a contiguous array, or NULL if it is empty or bad. */
-static void *take(Arguments *args, PyObject *array, ItemType type, Access access, Index *length) {
-    *length = 0;
-    require(args, args->count < (int)(sizeof args->views / sizeof *args->views), "number of arrays");
+static void *take(Arguments *args, PyObject *array, ItemType type, Access access, Index length) {
+    args->length = args->width = 0;
+    require(args, args->n_views < MOST_VIEWS, "number of arrays");
+    Py_buffer *view = &args->views[args->n_views];
+    args->failed = args->failed || PyObject_GetBuffer(array, view, access | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0;
     if (args->failed) return NULL;
-    Py_buffer *view = &args->views[args->count];
-    if (PyObject_GetBuffer(array, view, access | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0) {
-        args->failed = 1;
-        return NULL;
-    }
-    args->count++;
+    args->n_views++;
     require(args, has_type(view, type), "array type");
+    require(args, args->failed || length == ANY_LENGTH || view->len / view->itemsize == length, "array size");
     if (args->failed || view->len == 0) return NULL;
-    *length = view->len / view->itemsize;
+    args->length = view->len / view->itemsize;
+    args->width = view->ndim == 2 ? view->shape[1] : 0;
     return view->buf;
 }
 
-/* A new reference to an attribute, or NULL. */
-static PyObject *field(Arguments *args, PyObject *owner, const char *name) {
-    PyObject *value = args->failed ? NULL : PyObject_GetAttrString(owner, name);
-    if (!value) args->failed = 1;
-    return value;
-}
-
-static inline void *take_field(Arguments *args, PyObject *owner, const char *name, ItemType type, Access access,
-                               Index *length) {
-    PyObject *array = field(args, owner, name);
-    void *items = take(args, array, type, access, length);
-    Py_XDECREF(array); /* the view holds a reference of its own */
-    return items;
-}
-
-static inline double float_field(Arguments *args, PyObject *owner, const char *name) {
-    PyObject *value = field(args, owner, name);
-    double number = value ? PyFloat_AsDouble(value) : 0;
-    if (PyErr_Occurred()) args->failed = 1;
-    Py_XDECREF(value);
-    return number;
-}
-
-/* Scratch memory, which the caller frees with PyMem_Free. */
-static inline void *allocate(Arguments *args, Index count, size_t item_size) {
-    if (args->failed) return NULL;
-    void *memory = PyMem_Malloc(count * item_size);
-    if (!memory) {
-        PyErr_NoMemory();
-        args->failed = 1;
-    }
-    return memory;
-}
-
-/* Lets go of the arrays, and passes the call's result on. */
+/* Lets go of all that is held, and passes the call's result on. */
 static PyObject *release(Arguments *args, PyObject *result) {
-    while (args->count) PyBuffer_Release(&args->views[--args->count]);
+    while (args->n_views) PyBuffer_Release(&args->views[--args->n_views]);
+    while (args->n_objects) Py_DecRef(args->objects[--args->n_objects]);
     return result;
 }
+
+/* Runs a loop while other threads run too. */
+#define WITHOUT_GIL(statement) Py_BEGIN_ALLOW_THREADS statement; Py_END_ALLOW_THREADS
 
 INLINE int all_within(const int64_t *indices, Index count, Index least, Index stop) {
     int fit = 1;
@@ -101,12 +117,14 @@ INLINE int are_offsets(const int64_t *starts, Index K, Index count) {
     return fit;
 }
 
-/* Defines the extension `name`. The loops share no state, so free-threaded Python needs no lock for them. */
+/* Defines the extension `name`. Its loops share no state, so free-threaded Python needs no lock for them. */
 #ifdef Py_GIL_DISABLED
 static PyModuleDef_Slot slots[] = {{Py_mod_gil, Py_MOD_GIL_NOT_USED}, {0, NULL}};
 #else
 static PyModuleDef_Slot slots[] = {{0, NULL}};
 #endif
-#define MODULE(name, methods)                                                                       \
+#define LOOP(function) {#function, function, METH_VARARGS, NULL}
+#define MODULE(name, ...)                                                                           \
+    static PyMethodDef methods[] = {__VA_ARGS__, {NULL, NULL, 0, NULL}};                            \
     static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, #name, NULL, 0, methods, slots}; \
     PyMODINIT_FUNC PyInit_##name(void) { return PyModuleDef_Init(&definition); }

@@ -36,6 +36,8 @@
 #define restrict __restrict
 #endif
 
+#define CAP 1e280 /* as in costs.py */
+
 typedef Py_ssize_t Index;
 
 INLINE double lesser(double a, double b) { return a < b ? a : b; }

@@ -3,67 +3,53 @@
 #include "arguments.h"
 #include "moves.h"
 
-static void open_moves(Arguments *args, MoveCosts *moves, PyObject *given, Index K, Index T) {
-    Index n_into, n_starts, n_targets, n_band_costs;
-    moves->least = float_field(args, given, "least");
-    moves->least_masked = float_field(args, given, "least_masked");
-    moves->into = take_field(args, given, "into", F64, READ_ONLY, &n_into);
-    moves->arc_starts = take_field(args, given, "arc_starts", I64, READ_ONLY, &n_starts);
-    moves->arc_targets = take_field(args, given, "arc_targets", I64, READ_ONLY, &n_targets);
-    moves->arc_costs = take_field(args, given, "arc_costs", F64, READ_ONLY, &moves->n_arcs);
-    moves->band_offsets = take_field(args, given, "band_offsets", I64, READ_ONLY, &moves->n_bands);
-    moves->band_costs = take_field(args, given, "band_costs", F64, READ_ONLY, &n_band_costs);
-    if (args->failed) return;
+static MoveCosts as_moves(Arguments *args, PyObject *given, Index K, Index T) {
+    MoveCosts moves = {0};
+    moves.least = as_float(args, field(args, given, "least"));
+    moves.least_masked = as_float(args, field(args, given, "least_masked"));
 
-    if (moves->into || !moves->arc_starts) {
-        Index n_matrices = n_into / K / K;
-        require(args, n_matrices * K * K == n_into && (n_matrices == 1 || n_matrices == T - 1), "transition size");
-        moves->matrix_stride = n_matrices > 1 ? K * K : 0;
-    }
-    if (moves->arc_starts) {
-        require(args, n_starts == K + 1 && n_targets == moves->n_arcs, "size of arcs");
-        require(args, args->failed || are_offsets(moves->arc_starts, K, n_targets), "order of arcs");
-        require(args, all_within(moves->arc_targets, n_targets, 0, K), "target of an arc");
-    }
-    require(args, n_band_costs / K == moves->n_bands, "size of bands");
-    require(args, all_within(moves->band_offsets, moves->n_bands, 1 - K, K), "offset of a band");
-}
+    moves.arc_costs = take(args, field(args, given, "arc_costs"), F64, READ_ONLY, ANY_LENGTH);
+    moves.n_arcs = args->length;
+    moves.arc_targets = take(args, field(args, given, "arc_targets"), I64, READ_ONLY, moves.n_arcs);
+    require(args, all_within(moves.arc_targets, args->length, 0, K), "target of an arc");
+    moves.arc_starts = take(args, field(args, given, "arc_starts"), I64, READ_ONLY, ANY_LENGTH);
+    if (moves.arc_starts)
+        require(args, args->length == K + 1 && are_offsets(moves.arc_starts, K, moves.n_arcs), "order of arcs");
 
-/* The length of the rows of a table that `take_field` has just taken. */
-static Index last_width(Arguments *args) {
-    if (args->failed) return 0;
-    const Py_buffer *view = &args->views[args->count - 1];
-    return view->ndim == 2 ? view->shape[1] : 0;
+    moves.band_offsets = take(args, field(args, given, "band_offsets"), I64, READ_ONLY, ANY_LENGTH);
+    moves.n_bands = args->length;
+    require(args, all_within(moves.band_offsets, moves.n_bands, 1 - K, K), "offset of a band");
+    moves.band_costs = take(args, field(args, given, "band_costs"), F64, READ_ONLY, moves.n_bands * K);
+
+    moves.into = take(args, field(args, given, "into"), F64, READ_ONLY, ANY_LENGTH);
+    if (moves.into || !moves.arc_starts) {
+        Index n_matrices = args->length / K / K;
+        require(args, n_matrices * K * K == args->length && (n_matrices == 1 || n_matrices == T - 1), "matrix size");
+        moves.matrix_stride = n_matrices > 1 ? K * K : 0;
+    }
+    return moves;
 }
 
 /* Reads a `Costs`, for the steps from `first` up to `stop`. */
-static void open_costs(Arguments *args, Costs *costs, PyObject *given, Index first, Index stop) {
-    Index n_logs, n_steps, n_columns;
-    costs->end = take_field(args, given, "end", F64, READ_ONLY, &costs->K);
-    costs->rows = take_field(args, given, "rows", I64, READ_ONLY, &n_steps);
-    costs->columns = take_field(args, given, "columns", I64, READ_ONLY, &n_columns);
-    costs->logs = take_field(args, given, "logs", F64, READ_ONLY, &n_logs);
-    costs->C = last_width(args);
-    require(args, 0 < costs->K && costs->K <= INT32_MAX, "number of states");
-    require(args, n_logs > 0 && costs->C > 0, "shape of the likelihoods");
-    if (args->failed) return;
+static Costs as_costs(Arguments *args, PyObject *given, Index first, Index stop) {
+    Costs costs = {0};
+    costs.end = take(args, field(args, given, "end"), F64, READ_ONLY, ANY_LENGTH);
+    costs.K = args->length;
+    require(args, 0 < costs.K && costs.K <= INT32_MAX, "number of states");
+    costs.logs = take(args, field(args, given, "logs"), F64, READ_ONLY, ANY_LENGTH);
+    costs.C = args->width;
+    require(args, costs.C > 0, "shape of the likelihoods");
+    if (args->failed) return costs;
 
-    Index n_rows = n_logs / costs->C;
-    costs->T = costs->rows ? n_steps : n_rows;
-    require(args, (costs->columns ? n_columns : costs->C) == costs->K, "number of columns");
-    require(args, all_within(costs->columns, n_columns, 0, costs->C), "column");
-    require(args, 0 <= first && first <= stop && stop <= costs->T, "range of steps");
-    if (costs->rows && !args->failed) require(args, all_within(costs->rows + first, stop - first, 0, n_rows), "row");
+    Index n_rows = args->length / costs.C;
+    costs.rows = take(args, field(args, given, "rows"), I64, READ_ONLY, ANY_LENGTH);
+    costs.T = costs.rows ? args->length : n_rows;
+    require(args, 0 <= first && first <= stop && stop <= costs.T, "range of steps");
+    if (costs.rows && !args->failed) require(args, all_within(costs.rows + first, stop - first, 0, n_rows), "row");
 
-    PyObject *moves = field(args, given, "moves");
-    open_moves(args, &costs->moves, moves, costs->K, costs->T);
-    Py_XDECREF(moves);
-}
-
-/* An array of floats that must have this length. */
-static double *floats_field(Arguments *args, PyObject *owner, const char *name, Access access, Index wanted) {
-    Index length;
-    double *floats = take_field(args, owner, name, F64, access, &length);
-    require(args, length == wanted, name);
-    return floats;
+    costs.columns = take(args, field(args, given, "columns"), I64, READ_ONLY, ANY_LENGTH);
+    require(args, (costs.columns ? args->length : costs.C) == costs.K, "number of columns");
+    require(args, all_within(costs.columns, args->length, 0, costs.C), "column");
+    costs.moves = as_moves(args, field(args, given, "moves"), costs.K, costs.T);
+    return costs;
 }

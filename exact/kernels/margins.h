@@ -14,7 +14,7 @@ typedef struct {
     Index width, count;
     int32_t *old_states; /* room for `width` of each */
     double *old_excess;
-    Outlook *outlooks; /* K, all for layer 0 at first */
+    Outlook *outlooks; /* room for K */
 } Beam;
 
 /* Puts an entry at this place in the heap, or below it. */
@@ -86,11 +86,11 @@ INLINE void beam_layer(const Costs *costs, Beam *beam, Index layer, const double
     }
 }
 
-INLINE Index beam_layers(const Costs *costs, const double *table, Index first, Index stop, Beam *beam, Index small) {
+static void beam_layers(const Costs *costs, const double *table, Index first, Index stop, Beam *beam) {
+    memset(beam->outlooks, 0, costs->K * sizeof(Outlook)); /* all are for layer 0, which is never done */
     make_heap(beam);
-    for (Index layer = first; layer < stop; layer++)
-        beam_layer(costs, beam, layer, table + (layer - first) * costs->K, small);
-    return beam->count;
+#define BEAM(small) beam_layer(costs, beam, layer, table + (layer - first) * costs->K, small)
+    for (Index layer = first; layer < stop; layer++) FOR_EACH_SIZE(small_size(costs), BEAM);
 }
 
 /* `walk.slack` is the limit. The live states are listed in `walk.sources`, and `excess` is as in numpy_margins.py. */
@@ -137,14 +137,12 @@ INLINE void keep_moves_within(const Costs *costs, WalkWithin *work, Index layer,
     if (end - walk->used > 1) mark_layer(walk, layer, end);
 }
 
-INLINE Index walk_layers_within(const Costs *costs, const double *table, Index first, Index stop, WalkWithin *work,
-                          Index small) {
+static Index walk_layers_within(const Costs *costs, const double *table, Index first, Index stop, WalkWithin *work) {
     Walk *walk = &work->walk;
-    Index K = small ? small : costs->K, layer = first;
-    Index most_in_a_layer = costs->moves.into ? K * K : costs->moves.n_arcs;
+    Index K = costs->K, layer = first;
     for (Index state = 0; state < K; state++) walk->live[state] = work->excess[state] < INFINITY;
     list_live_states(walk, 0, K - 1);
-    for (; layer < stop && walk->used + most_in_a_layer <= walk->capacity; layer++)
-        keep_moves_within(costs, work, layer, table + (layer - first) * K, small);
+#define KEEP(small) keep_moves_within(costs, work, layer, table + (layer - first) * K, small)
+    for (; layer < stop && has_room(costs, walk); layer++) FOR_EACH_SIZE(small_size(costs), KEEP);
     return layer;
 }

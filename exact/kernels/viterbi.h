@@ -3,7 +3,6 @@
 #include "moves.h"
 
 #define SHRINK (1 - 0x1p-47) /* as in costs.py */
-#define CAP 1e280
 #define FLOOR_EVERY 8
 
 /* The cost of each column's likelihood at one step. */
@@ -129,6 +128,11 @@ typedef struct {
     Index used, last_first; /* how much of `codes` is in use, and where the last list in it begins */
 } Walk;
 
+/* Whether `codes` could hold all the moves of one more layer. */
+INLINE int has_room(const Costs *costs, const Walk *walk) {
+    return walk->used + (costs->moves.into ? costs->K * costs->K : costs->moves.n_arcs) <= walk->capacity;
+}
+
 INLINE double limit_of(Exits exits, const double *onward, double slack) {
     return (cheapest_exit(exits, onward) + slack) / SHRINK;
 }
@@ -192,9 +196,8 @@ INLINE void keep_moves(const Costs *costs, Walk *walk, Index layer, const double
 
 INLINE Index walk_layers_of(const Costs *costs, const double *table, Index first, Index stop, Walk *walk, Index small) {
     Index K = small ? small : costs->K, layer = first;
-    Index most_in_a_layer = costs->moves.into ? K * K : costs->moves.n_arcs;
     list_live_states(walk, 0, K - 1);
-    while (layer < stop && walk->used + most_in_a_layer <= walk->capacity) {
+    while (layer < stop && has_room(costs, walk)) {
         if (walk->n_sources == 1) {
             /* The usual case: only the backtrace is kept. As it is known, these tests do not wait on one another. */
             for (; layer < stop; layer++) {

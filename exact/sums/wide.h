@@ -121,7 +121,7 @@ INLINE double multiply_step(const double *restrict alpha, const double *restrict
         exponents[i] = beta ? alpha[K + i] + beta[K + i] : alpha[K + i];
     }
     double top = greatest_of(exponents, K);
-#pragma GCC unroll 1 /* unrolled, it is not vectorised */
+    AS_VECTORS
     for (Index i = 0; i < K; i++) products[i] *= power_of_two(exponents[i] - top, -1022);
     return top;
 }
