@@ -1,6 +1,6 @@
 """Runs a state machine over a long list of inputs, working out each distinct step once. Ties repeat, so few are."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 import numpy as np
@@ -30,6 +30,12 @@ class Numbered(dict[_Item, int]):
         self[item] = len(self.by_number)
         self.by_number.append(item)
         return self[item]
+
+
+def numbered(items: Iterable[Hashable]) -> Ints:
+    """A number for each item, equal just where the items are."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int64)
 
 
 def scan(inputs: Ints, state: int, step: Step) -> tuple[Ints, int]:

@@ -7,15 +7,19 @@ import numpy as np
 
 from ..base.arrays import Array, Ints, quiet_floats, runs
 from ..base.progress import advance
-from ..base.scan import Numbered, scan
+from ..base.scan import Numbered, numbered, scan
 from ..lattice.optima import AllPaths, Optima
 from ..lattice.path_set import Layer, PathSet, Shapes
 from ..lattice.trellis import Trellis
-from . import bound, flood, wide
+from . import bound, wide
 from .continuations import UNIT, Column, Continuations, Step
 
 LONG_CHAIN = 64
 """From this many layers without a choice, counting factors beats multiplying them."""
+
+
+class OverBudget(Exception):
+    """Fractions have cost so much that wide integers should discard more first."""
 
 
 @quiet_floats
@@ -24,6 +28,8 @@ def solve(trellis: Trellis) -> Optima | AllPaths:
     try:
         path_set = bound.candidates(trellis, may_flood=True)
     except bound.Flooded:
+        from . import flood  # seldom needed, and slow to import
+
         if optima := flood.solve(trellis):
             return optima
         path_set = bound.candidates(trellis)
@@ -36,11 +42,10 @@ def best_moves(trellis: Trellis, path_set: PathSet) -> PathSet:
     """The exactly best paths of a path set."""
     if path_set.is_single:  # floats left only one path
         return path_set
-    decided = decide(trellis, path_set, budget_for(path_set))
-    if decided is None:
-        decided = decide(trellis, wide.narrow(trellis, path_set), budget=math.inf)
-    assert decided is not None
-    return decided
+    try:
+        return decide(trellis, path_set, budget_for(path_set))
+    except OverBudget:
+        return decide(trellis, wide.narrow(trellis, path_set), budget=math.inf)
 
 
 def budget_for(path_set: PathSet) -> int:
@@ -49,8 +54,8 @@ def budget_for(path_set: PathSet) -> int:
     return 2000 + len(path_set.shapes) + n_moves // 1000
 
 
-def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet | None:
-    """The exactly best paths of a path set, or None if that takes more than `budget` exact products."""
+def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet:
+    """The exactly best paths of a path set. Raises OverBudget past `budget` exact products."""
     if path_set.is_single:
         return path_set
     known, removed_any = Shapes(trellis.n_states), False
@@ -62,15 +67,13 @@ def decide(trellis: Trellis, path_set: PathSet, budget: float) -> PathSet | None
         return known.number(moves.codes[is_best])
 
     shapes = steps_back(Continuations(trellis), path_set, budget, number_best)
-    if shapes is None:
-        return None
     return path_set.with_moves(shapes, known) if removed_any else path_set
 
 
 def steps_back(
     continuations: Continuations, path_set: PathSet, budget: float, describe: Callable[[Layer, Step], int]
-) -> Ints | None:
-    """What `describe` says of each contested layer's exact step, or None if they take more than `budget` products.
+) -> Ints:
+    """What `describe` says of each contested layer's exact step. Raises OverBudget past `budget` products.
 
     This is Viterbi from the last contested layer back. A layer in a situation that was met before, with the same
     column, is not worked out again, and a long chain of layers with no choice is crossed in one go.
@@ -84,16 +87,13 @@ def steps_back(
         index = stop - 1 - done
         advance("deciding in fractions", len(situations) - 1 - index, len(situations))
         if continuations.work > budget:
-            raise _OverBudget
+            raise OverBudget
         moves = path_set.layers[path_set.shapes[index]]
         step = continuations.step_back(int(path_set.contested[index]), moves, columns.by_number[column_number])
         return columns[step.column], describe(moves, step)
 
     for chain_first, chain_stop in [*reversed(_long_chains(path_set)), (0, 0)]:
-        try:
-            described, last = scan(situations[chain_stop:stop][::-1], columns[column], step_back)
-        except _OverBudget:
-            return None
+        described, last = scan(situations[chain_stop:stop][::-1], columns[column], step_back)
         descriptions[chain_stop:stop], column = described[::-1], columns.by_number[last]
         if chain_stop:
             chain = path_set.part(slice(chain_first, chain_stop))
@@ -102,10 +102,6 @@ def steps_back(
             descriptions[chain_first:chain_stop] = np.take(of_shapes, chain.shapes)
         stop = chain_first
     return descriptions
-
-
-class _OverBudget(Exception):
-    pass
 
 
 def _without_choice(moves: Layer) -> Step:
@@ -153,6 +149,4 @@ def _number_likelihoods(trellis: Trellis, path_set: PathSet, layers: Ints, shape
 
 def _number_rows(rows: Array) -> Ints:
     """A number for each row, equal just where the rows are."""
-    numbers: dict[bytes, int] = {}
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
-    return np.array([numbers.setdefault(row, len(numbers)) for row in as_bytes], np.int64)
+    return numbered(np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())

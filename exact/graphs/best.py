@@ -15,7 +15,7 @@ from ..lattice.counting import roughly
 from ..lattice.ties import TIE_RULES, TieRule
 from .float_sums import log_of_count
 from .graph import Graph
-from .listing import Listing
+from .listing import EdgeChoices
 from .losses import exact_losses
 from .network import Network
 
@@ -43,9 +43,7 @@ class GraphOptima:
 
     def paths(self, rule: TieRule) -> Iterator[Ints]:
         """All of them, in the rule's order."""
-        if rule.from_end:
-            return (path[::-1] for path in Listing.of_equals(self.network.mirrored, rule).paths())
-        return Listing.of_equals(self.network, rule).paths()
+        return EdgeChoices.of_equals(self.network.facing(rule), rule).paths()
 
     @cached_property
     def count(self) -> int:

@@ -1,7 +1,4 @@
-"""The exact stage. An edge's *loss* is its node's best way on, over the best way on that begins with that edge.
-
-So a path is optimal just if none of its edges has a loss, and otherwise it falls short by the product of their losses.
-"""
+"""The exact stage: each edge's *loss*, which ranking/listing.py defines. A path is optimal just if it has none."""
 
 from __future__ import annotations
 
@@ -34,10 +31,14 @@ class EdgeLosses(NamedTuple):
     weight: Callable[[Any], Weight]  # of one of `values`
 
     @classmethod
-    def of_logs(cls, network: Network, logs: Array, onward: Array, unit: Fraction = Fraction(1)) -> EdgeLosses:
+    def of_logs(cls, network: Network, logs: Array, onward: Array, unit: Fraction) -> EdgeLosses:
         """From the edges' logs and each node's best way on, both in multiples of `unit`."""
         values = onward[network.sources] - (logs + onward[network.targets])
         return cls(network, values, values == 0, lambda value: Weight(Fraction(1), Fraction(value) * unit))
+
+    @classmethod
+    def of_floats(cls, network: Network, logs: Floats, unit: Fraction = Fraction(1)) -> EdgeLosses:
+        return cls.of_logs(network, logs, network.longest(logs), unit)
 
 
 def exact_losses(graph: Graph, network: Network) -> EdgeLosses:
@@ -45,7 +46,7 @@ def exact_losses(graph: Graph, network: Network) -> EdgeLosses:
     if all(table.is_log for table in graph.tables):
         logs = network.by_place(graph.logs)
         if all(table.palette is None for table in graph.tables) and _add_exactly(logs, network.n_nodes):
-            return EdgeLosses.of_logs(network, logs, network.longest(logs))
+            return EdgeLosses.of_floats(network, logs)
         if network.n_edges - network.n_nodes > _FEW_CHOICES * network.n_edges:
             return _in_integers(graph, network)
     return _Ratios(graph, network).losses()
@@ -71,8 +72,7 @@ def _in_integers(graph: Graph, network: Network) -> EdgeLosses:
     denominator = math.lcm(*{exponent.denominator for exponent in exponents})
     integers = [exponent.numerator * (denominator // exponent.denominator) for exponent in exponents]
     if max(map(abs, integers)) * network.n_nodes <= _EXACT_SUMS:
-        floats = np.array(integers, np.float64)[kinds]
-        return EdgeLosses.of_logs(network, floats, network.longest(floats), Fraction(1, denominator))
+        return EdgeLosses.of_floats(network, np.array(integers, np.float64)[kinds], Fraction(1, denominator))
 
     logs = np.array(integers, object)[kinds]
     onward: list[Any] = [-math.inf] * network.n_nodes
@@ -89,8 +89,8 @@ class _Ratios:
     def __init__(self, graph: Graph, network: Network) -> None:
         self._network = network
         self._targets: list[int] = network.targets.tolist()
-        self._weight = functools.cache(lambda place: graph.weight(int(numbers[place])))
         numbers = network.numbers
+        self._weight = functools.cache(lambda place: graph.weight(int(numbers[place])))
         self._known: dict[tuple[int, int], Weight] = {}
         choices = np.full(network.n_nodes, network.n_edges)
         choices[network.sources] = np.arange(network.n_edges)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.arrays import Array, Flags, Floats, Ints, quiet_floats
 from ..kernels import kernel, numpy_kernel
+from ..lattice.ties import TieRule
 from . import numpy_graphs
 
 _compiled = kernel.compiled("c_graphs", __package__)
@@ -74,6 +75,10 @@ class Network:
         """With every edge turned round, so that a path here is one there, backwards."""
         sources, targets = self.targets[::-1].copy(), self.sources[::-1].copy()
         return Network(self.n_nodes, sources, targets, self.sink, self.source, self.numbers[::-1].copy())
+
+    def facing(self, rule: TieRule) -> Network:
+        """So that its source is the end from which the rule compares paths."""
+        return self.mirrored if rule.from_end else self
 
     def ordered(self) -> Network:
         """For edges that were given in any order. Raises Cycle."""

@@ -1,43 +1,23 @@
 """A graph's k best paths and its runner-up: floats discard, and exact numbers put the rest in order."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..base.arrays import Floats, Ints, quiet_floats
 from ..lattice.ties import TieRule
 from .best import ERROR, solve
 from .graph import Graph
-from .listing import Listing
+from .listing import EdgeChoices
 from .losses import exact_losses
 from .network import Network
 from .numpy_graphs import through
 
 
-class _Through(NamedTuple):
-    """By place: bounds on the log of the best path through each edge. The upper one is NaN if no path is possible."""
-
-    lower: Floats
-    upper: Floats
-
-    @classmethod
-    def of(cls, graph: Graph) -> "_Through":
-        network = graph.network
-        logs = network.by_place(graph.logs)
-        onward, so_far = network.bounds(logs, ERROR), network.mirrored.bounds(logs[::-1].copy(), ERROR)
-        lower = through(logs, onward[network.targets, 0], ERROR, -1) + so_far[network.sources, 0]
-        upper = through(logs, onward[network.targets, 1], ERROR, 1) + so_far[network.sources, 1]
-        return cls(lower - ERROR * np.abs(lower), upper + ERROR * np.abs(upper))
-
-
 @quiet_floats
 def best_paths(graph: Graph, count: int, rule: TieRule) -> list[Ints]:
     """The first `count` possible paths, or all if there are fewer: best first, and equal ones in the rule's order."""
-    bounds = _Through.of(graph)
-    near = graph.network.trimmed(bounds.upper >= _least_log(graph.network, bounds.lower, count))
-    if near is None:
-        return []
-    return [_oriented(path, rule) for path in _listing(graph, near, rule).paths(count)]
+    lower, upper = _bounds_through(graph)
+    near = graph.network.trimmed(upper >= _least_log(graph.network, lower, count))
+    return [] if near is None else list(EdgeChoices(exact_losses(graph, near.facing(rule)), rule).paths(count))
 
 
 @quiet_floats
@@ -46,13 +26,21 @@ def runner_up(graph: Graph, rule: TieRule) -> Ints | None:
     optima = solve(graph)
     if optima is None:
         return None
-    bounds, is_optimal = _Through.of(graph), np.zeros(graph.n_edges, np.bool_)
+    (lower, upper), is_optimal = _bounds_through(graph), np.zeros(graph.n_edges, np.bool_)
     is_optimal[optima.edges] = True
-    least = bounds.lower.max(initial=-np.inf, where=~graph.network.by_place(is_optimal))
-    near = graph.network.trimmed(bounds.upper >= least)
+    near = graph.network.trimmed(upper >= lower.max(initial=-np.inf, where=~graph.network.by_place(is_optimal)))
     assert near is not None
-    path = _listing(graph, near, rule).runner_up()
-    return None if path is None else _oriented(path, rule)
+    return EdgeChoices(exact_losses(graph, near.facing(rule)), rule).runner_up()
+
+
+def _bounds_through(graph: Graph) -> tuple[Floats, Floats]:
+    """By place: bounds on the log of the best path through each edge. The upper one is NaN if no path is possible."""
+    network = graph.network
+    logs = network.by_place(graph.logs)
+    onward, so_far = network.bounds(logs, ERROR), network.mirrored.bounds(logs[::-1].copy(), ERROR)
+    lower = through(logs, onward[network.targets, 0], ERROR, -1) + so_far[network.sources, 0]
+    upper = through(logs, onward[network.targets, 1], ERROR, 1) + so_far[network.sources, 1]
+    return lower - ERROR * np.abs(lower), upper + ERROR * np.abs(upper)
 
 
 def _least_log(network: Network, lower: Floats, count: int) -> float:
@@ -66,11 +54,3 @@ def _least_log(network: Network, lower: Floats, count: int) -> float:
     others = np.delete(by_node, tops[tops.searchsorted(firsts)])
     reached = np.append(others, by_node.max())
     return float(np.partition(reached, -count)[-count]) if count <= len(reached) else -np.inf
-
-
-def _listing(graph: Graph, network: Network, rule: TieRule) -> Listing:
-    return Listing(exact_losses(graph, network.mirrored if rule.from_end else network), rule)
-
-
-def _oriented(path: Ints, rule: TieRule) -> Ints:
-    return path[::-1] if rule.from_end else path

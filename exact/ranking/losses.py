@@ -1,132 +1,114 @@
-"""The exact loss of each move in a path set, and the order in which each node prefers its moves.
+"""The exact loss of each move in a path set, as listing.py needs it, and the runner-up that they give."""
 
-A *node* is a state in one of the set's layers. A move's *loss* is the best weight of going on from its source, over
-the best weight of going on by that move. So a path's losses multiply to the best path's weight over its own.
-"""
-
-from __future__ import annotations
-
-import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arithmetic.table import nearest_float
-from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Ints
+from ..base.scan import Numbered, scan
 from ..best import filtered
 from ..best.continuations import Continuations, Step
 from ..lattice.path_set import Layer, PathSet
 from ..lattice.ties import TieRule
 from ..lattice.trellis import Trellis
-
-
-@dataclass(frozen=True)
-class LossFactor:
-    """A weight of at least 1 that is quick to compare."""
-
-    factor: Weight
-
-    @cached_property
-    def _nats(self) -> float:
-        return nearest_float(self.factor.log())
-
-    def __mul__(self, other: LossFactor) -> LossFactor:
-        return self if other is NO_LOSS else LossFactor(self.factor * other.factor)
-
-    def __lt__(self, other: LossFactor) -> bool:
-        # Each log has 15 right digits, unless it is out of the floats' range. Closer calls are made exactly.
-        if math.isclose(self._nats, other._nats, rel_tol=1e-12, abs_tol=1e-300):
-            return self.factor < other.factor
-        return self._nats < other._nats
-
-
-NO_LOSS = LossFactor(ONE)
+from .listing import NO_LOSS, Choices, Found, LossFactor
 
 
 class _Kind(NamedTuple):
     """Contested layers are of one kind if they have the same moves with the same losses."""
 
     moves: Layer
-    losses: Ints  # for each move, a number of `Continuations`
+    losses: bytes  # for each move, a number of `Continuations`, as an int32
     greatest: bool  # whether the tie rule prefers greater states here
 
 
-@dataclass(frozen=True, eq=False)
-class Choices:
-    """A path set's moves, node by node, and from each node by loss and then by the tie rule.
+class LayerChoices(Choices):
+    """A node is a source in a contested layer, and a route has a move for each of those layers.
 
-    Layers of one kind share their nodes. The node at position p in contested layer i is `first_nodes[i] + p`.
+    Layers of one kind share their nodes. The node at position p in contested layer i is `_first_nodes[i] + p`.
     """
 
-    path_set: PathSet
-    losses: list[LossFactor]  # distinct and ascending, from NO_LOSS
-    first_nodes: Ints
-    starts: Ints  # the moves from node n are those from starts[n] up to starts[n + 1]
-    levels: Ints  # for each move, an index into `losses`
-    targets: Ints  # the position of its target
-    preferences: Ints  # among the moves from one node, the tie rule prefers the lower
-
-    @classmethod
-    def of(cls, trellis: Trellis, path_set: PathSet, rule: TieRule, budget: float) -> Choices | None:
-        """For a rule that compares from the first step. None if it takes more than `budget` exact products."""
-        continuations = Continuations(trellis)
-        kinds: list[_Kind] = []
-        numbers: dict[tuple[Layer, bytes], int] = {}
+    def __init__(self, trellis: Trellis, path_set: PathSet, rule: TieRule, budget: float) -> None:
+        """For a rule that compares from the first step. Raises OverBudget past `budget` exact products."""
+        continuations, known = Continuations(trellis), Numbered[_Kind]()
 
         def number_kind(moves: Layer, step: Step) -> int:
-            losses = continuations.losses(step).astype(np.int32)
-            number = numbers.setdefault((moves, losses.tobytes()), len(kinds))
-            if number == len(kinds):
-                kinds.append(_Kind(moves, losses, rule.greatest_later))
-            return number
+            return known[_Kind(moves, continuations.losses(step).astype(np.int32).tobytes(), rule.greatest_later)]
 
-        sequence = filtered.steps_back(continuations, path_set, budget, number_kind)
-        if sequence is None:
-            return None
+        sequence, kinds = filtered.steps_back(continuations, path_set, budget, number_kind), known.by_number
         if path_set.contested[0] == 0:
-            kinds.append(kinds[sequence[0]]._replace(greatest=rule.greatest_first))
-            sequence[0] = len(kinds) - 1
+            sequence[0] = known[kinds[sequence[0]]._replace(greatest=rule.greatest_first)]
 
-        in_use = np.flatnonzero(np.bincount(np.concatenate([kind.losses for kind in kinds]))).tolist()
+        losses = np.frombuffer(b"".join(kind.losses for kind in kinds), np.int32)
+        in_use = np.flatnonzero(np.bincount(losses)).tolist()
         by_number = {number: LossFactor(continuations.weight(number)) for number in in_use if number}
         ascending = sorted(by_number, key=by_number.__getitem__)
         level_of = np.zeros(in_use[-1] + 1, np.int32)
         level_of[ascending] = np.arange(1, len(ascending) + 1)
 
-        levels, targets, preferences, counts = zip(*(_in_order(kind, level_of) for kind in kinds), strict=True)
-        first_nodes = np.cumsum([0, *map(len, counts)])[sequence]
-        starts = np.append(0, np.concatenate(counts).cumsum())
-        losses = [NO_LOSS, *(by_number[number] for number in ascending)]
-        return cls(path_set, losses, first_nodes, starts, *map(np.concatenate, (levels, targets, preferences)))
+        firsts = np.cumsum([0, *(len(kind.moves.starts) for kind in kinds)])
+        nodes = [first + kind.moves.sources.positions for first, kind in zip(firsts[:-1].tolist(), kinds, strict=True)]
+        preferences = [kind.moves.targets.positions * (-1 if kind.greatest else 1) for kind in kinds]
+        super().__init__(np.concatenate(nodes), level_of[losses], np.concatenate(preferences))
+        self._path_set, self._first_nodes = path_set, firsts[sequence]
+        self._losses = [NO_LOSS, *(by_number[number] for number in ascending)]  # by level
+        self._targets = np.abs(self.preferences)  # as positions
 
-    @cached_property
-    def _first_choices(self) -> tuple[list[int], list[int]]:
-        """`first_nodes`, and the target of each node's first move, as lists."""
-        return self.first_nodes.tolist(), self.targets[self.starts[:-1]].tolist()
+    def loss(self, move: int) -> LossFactor:
+        return self._losses[int(self.levels[move])]
 
     def first_route(self) -> Ints:
-        """A *route* is a path's position before each contested layer and after the last. This is the best path's."""
-        return self.turned(np.full(len(self.first_nodes) + 1, -1, np.int32), 0, 0)
+        return self.turned(np.full(len(self._first_nodes), -1, np.int32), 0, self.starts[self._first_nodes[0]])
 
-    def turned(self, route: Ints, index: int, position: int) -> Ints:
-        """A route that is at `position` before this layer, and takes first moves from there, as `route` must too."""
-        first_nodes, first_targets = self._first_choices
-        route = route.copy()
-        while route[index] != position:  # once the two meet, they stay together
-            route[index] = position
-            if index == len(first_nodes):
+    def turned(self, route: Ints, place: int, move: int) -> Ints:
+        first_nodes, first_moves, first_targets = self._as_lists
+        route, position = route.copy(), int(self._targets[move])
+        route[place] = move
+        for later in range(place + 1, len(route)):
+            node = first_nodes[later] + position
+            if route[later] == first_moves[node]:  # once the two meet, they stay together
                 break
-            position = first_targets[first_nodes[index] + position]
-            index += 1
+            route[later], position = first_moves[node], first_targets[node]
         return route
 
+    @cached_property
+    def _as_lists(self) -> tuple[list[int], list[int], list[int]]:
+        return self._first_nodes.tolist(), self.starts.tolist(), self._targets[self.starts[:-1]].tolist()
 
-def _in_order(kind: _Kind, level_of: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """The levels, targets and preferences of a layer's moves as `Choices` orders them, and how many each source has."""
-    levels, targets, sources = level_of[kind.losses], kind.moves.targets.positions, kind.moves.sources.positions
-    preferences = -targets if kind.greatest else targets
-    order = np.lexsort((preferences, levels, sources))
-    return levels[order], targets[order], preferences[order], np.bincount(sources)
+    def path(self, route: Ints) -> Ints:
+        return self._path_set.path(self._targets[route])
+
+    def best_and_runner_up(self) -> list[Found]:
+        """The first path, and the first that is strictly worse if there is one. Just one of its moves has a loss."""
+        found = list(self.best_paths(1))
+        # A column has, for each of a layer's sources, the least level above 0 of any way on, or else `none`.
+        none, columns = len(self._losses), Numbered[tuple[int, ...]]()
+
+        def least_levels(moves: slice, onward: int) -> Ints:
+            """Of the ways on that begin with each of these moves."""
+            levels = self.levels[moves]
+            return np.where(levels > 0, levels, np.take(columns.by_number[onward], self._targets[moves]))
+
+        def step_back(done: int, onward: int) -> tuple[int, int]:
+            n_sources = len(self._path_set.layers[self._path_set.shapes[-1 - done]].starts)
+            starts = self.starts[self._first_nodes[-1 - done] :][: n_sources + 1]
+            least = np.minimum.reduceat(least_levels(slice(starts[0], starts[-1]), onward), starts[:-1] - starts[0])
+            return columns[tuple(least.tolist())], onward
+
+        from_end, first_column = scan(self._first_nodes[::-1], columns[(none,)], step_back)
+        (level,), onwards = columns.by_number[first_column], from_end[::-1]
+        if level == none:
+            return found
+
+        def step_on(place: int, state: int) -> tuple[int, int]:
+            """Until it has lost, it takes the preferred move that has this loss or leads to it for free."""
+            position, has_lost = divmod(state, 2)
+            move, stop = self.starts[self._first_nodes[place] + position :][:2].tolist()
+            if not has_lost:
+                moves = move + np.flatnonzero(least_levels(slice(move, stop), onwards[place]) == level)
+                move = int(moves[self.preferences[moves].argmin()])
+            return 2 * int(self._targets[move]) + (1 if has_lost or self.levels[move] else 0), move
+
+        route, _ = scan(self._first_nodes * len(columns) + onwards, 0, step_on)
+        return [*found, Found(self._losses[level], self.path(route))]

@@ -15,9 +15,9 @@ from ..best import bound, filtered
 from ..lattice.path_set import PathSet
 from ..lattice.ties import TieRule
 from ..lattice.trellis import Trellis
-from . import divisor, listing, near
-from .listing import Found
-from .losses import NO_LOSS, Choices
+from . import divisor, near
+from .listing import NO_LOSS, Found
+from .losses import LayerChoices
 from .wide_near import WideFilter
 
 
@@ -26,10 +26,10 @@ class _Goal(NamedTuple):
 
     n_paths: int
     narrow: Callable[[WideFilter], PathSet]  # keeps them
-    read: Callable[[Choices], list[Found]]  # gives them, or as many as there are
+    read: Callable[[LayerChoices], list[Found]]  # gives them, or as many as there are
 
 
-_RUNNER_UP = _Goal(2, WideFilter.two_best_levels, listing.best_and_runner_up)
+_RUNNER_UP = _Goal(2, WideFilter.two_best_levels, LayerChoices.best_and_runner_up)
 
 
 @quiet_floats
@@ -38,7 +38,7 @@ def best_paths(trellis: Trellis, count: int, rule: TieRule) -> list[Ints]:
     bounds = bound.bounds_of(trellis)
     if bounds is None:
         return []
-    goal = _Goal(count, lambda wide: wide.best(count), lambda choices: listing.best_paths(choices, count))
+    goal = _Goal(count, lambda wide: wide.best(count), lambda choices: list(choices.best_paths(count)))
     guess = near.guess_loss(bounds, count) + bounds.slack
     kept = near.within(bounds, near.excess_limit(bounds, guess))
     return [found.path for found in _search(trellis, bounds, rule, goal, kept)]
@@ -87,7 +87,7 @@ def _search(trellis: Trellis, bounds: bound.Bounds, rule: TieRule, goal: _Goal, 
         kept = near.within(bounds, limit)
 
 
-def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal) -> list[Found]:
+def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal, is_narrowed: bool = False) -> list[Found]:
     """The goal's paths, if the path set's were the only ones."""
     if path_set.is_single:
         return [Found(NO_LOSS, path_set.base_path)]
@@ -95,11 +95,8 @@ def _among(trellis: Trellis, path_set: PathSet, rule: TieRule, goal: _Goal) -> l
         mirrored = _among(trellis.mirrored(), path_set.mirrored(), rule._replace(from_end=False), goal)
         return [Found(loss, path[::-1]) for loss, path in mirrored]
     # Each path is likely to bring a few moves of its own, which wide integers could not discard.
-    choices = Choices.of(trellis, path_set, rule, filtered.budget_for(path_set) + 20 * goal.n_paths)
-    if choices is None:
-        path_set = goal.narrow(WideFilter(trellis, path_set))
-        if path_set.is_single:
-            return [Found(NO_LOSS, path_set.base_path)]
-        choices = Choices.of(trellis, path_set, rule, math.inf)
-    assert choices is not None
-    return goal.read(choices)
+    budget = math.inf if is_narrowed else filtered.budget_for(path_set) + 20 * goal.n_paths
+    try:
+        return goal.read(LayerChoices(trellis, path_set, rule, budget))
+    except filtered.OverBudget:
+        return _among(trellis, goal.narrow(WideFilter(trellis, path_set)), rule, goal, is_narrowed=True)

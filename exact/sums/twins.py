@@ -1,10 +1,9 @@
 """States that the tables cannot tell apart. Their posteriors tie at every step, and no sum is needed to prove it."""
 
-from collections.abc import Hashable, Iterable
-
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.scan import numbered
 from ..lattice.trellis import Trellis
 
 _MOST_ROUNDS = 8  # affects only speed
@@ -18,10 +17,10 @@ def twin_classes(trellis: Trellis) -> Ints:
     """
     start, transition, likelihood, end = (table.keys for table in trellis.tables)
     arcs, states = trellis.arcs, np.arange(trellis.n_states)
-    columns = _numbered(column.tobytes() for column in likelihood.T)[trellis.columns_of(states)]
-    classes = _numbered(zip(start.tolist(), end.tolist(), columns.tolist(), strict=True))
+    columns = numbered(column.tobytes() for column in likelihood.T)[trellis.columns_of(states)]
+    classes = numbered(zip(start.tolist(), end.tolist(), columns.tolist(), strict=True))
     if trellis.per_move:
-        weights = _numbered(keys.tobytes() for keys in transition.reshape(-1, arcs.count).T)
+        weights = numbered(keys.tobytes() for keys in transition.reshape(-1, arcs.count).T)
     else:
         weights = np.unique(transition.ravel()[: arcs.count], return_inverse=True)[1]
 
@@ -32,13 +31,8 @@ def twin_classes(trellis: Trellis) -> Ints:
 
     for _ in range(_MOST_ROUNDS):
         exits, entries = moves_of(arcs.sources, arcs.targets), moves_of(arcs.targets, arcs.sources)
-        finer = _numbered(zip(classes.tolist(), exits, entries, strict=True))
+        finer = numbered(zip(classes.tolist(), exits, entries, strict=True))
         if finer.max() == classes.max():
             return classes
         classes = finer
     return states
-
-
-def _numbered(items: Iterable[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int64)
