@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.progress import advance
+from ..base.progress import tracked
 from . import kernel
 from .costs import Costs
 
@@ -35,48 +35,37 @@ class BackwardTable:
     """A row for each step. `end` is what the last step is handed, and has a row's shape."""
 
     def __init__(self, costs: Costs, fill: Fill, end: Floats, block_length: int) -> None:
-        self._n_steps, self._fill = costs.n_steps, fill
-        self.is_whole = costs.n_steps * end.size <= max(MOST_CELLS_KEPT, costs.logs.size)
+        n_steps = costs.n_steps
+        self.is_whole = n_steps * end.size <= max(MOST_CELLS_KEPT, costs.logs.size)
         if not self.is_whole:
-            block_length = max(math.isqrt(costs.n_steps), min(block_length, MOST_CELLS_KEPT // 128 // end.size))
-        self.block_length = block_length
-        self._firsts = range(0, costs.n_steps, block_length)
-        self._rows = np.empty((costs.n_steps if self.is_whole else block_length + 1, *end.shape))
-        self._checkpoints = [end] * len(self._firsts)  # what each block is handed
-        self._in_hand = 0  # the block that `_rows` holds, if it is not whole
-        for number in reversed(range(len(self._firsts))):
-            advance("sweeping in floats", len(self._firsts) - 1 - number, len(self._firsts))
-            self._checkpoints[number], end = end, self._sweep(number, end)
+            block_length = max(math.isqrt(n_steps), min(block_length, MOST_CELLS_KEPT // 128 // end.size))
+        self._n_steps, self._fill, self._length = n_steps, fill, block_length
+        self._rows = np.empty((n_steps if self.is_whole else block_length + 1, *end.shape))
+        self._checkpoints = {}  # what each block is handed, by its first step
+        for first in tracked("sweeping in floats", range(0, n_steps, block_length)[::-1]):
+            self._checkpoints[first], end = end, self._sweep(first, end)
 
     def column(self, step: int) -> Floats:
-        number, offset = divmod(step, self.block_length)
-        column: Floats = self._block(number).table[offset].copy()
+        column: Floats = self._rows_of(step, step + 1)[0].copy()
         return column
 
     def blocks(self, stage: str, first_step: int = 0) -> Iterator[Block]:
         """The whole table from this step on, in order. `stage` says what it is for."""
-        for number in range(first_step // self.block_length, len(self._firsts)):
-            advance(stage, number, len(self._firsts))
-            first, stop, table = self._block(number)
-            skipped = max(first_step - first, 0)
-            yield Block(first + skipped, stop, table[skipped:])
+        for first in tracked(stage, range(first_step - first_step % self._length, self._n_steps, self._length)):
+            first, stop = max(first, first_step), min(first + self._length, self._n_steps)
+            yield Block(first, stop, self._rows_of(first, stop))
 
-    def _place(self, number: int) -> Block:
-        """With the spare row."""
-        first = self._firsts[number]
-        stop = min(first + self.block_length, self._n_steps)
-        rows = self._rows[first:] if self.is_whole else self._rows
-        return Block(first, stop, rows[: min(stop + 1, self._n_steps) - first])
+    def _rows_of(self, first: int, stop: int) -> Floats:
+        """For steps of one block."""
+        if not self.is_whole and (block := first - first % self._length) != self._offset:
+            self._sweep(block, self._checkpoints[block])
+        return self._rows[first - self._offset : stop - self._offset]
 
-    def _sweep(self, number: int, handed: Floats) -> Floats:
-        self._in_hand = number
-        return self._fill(*self._place(number), handed)
-
-    def _block(self, number: int) -> Block:
-        if not self.is_whole and self._in_hand != number:
-            self._sweep(number, self._checkpoints[number])
-        first, stop, rows = self._place(number)
-        return Block(first, stop, rows[: stop - first])
+    def _sweep(self, first: int, handed: Floats) -> Floats:
+        self._offset = 0 if self.is_whole else first  # the step that `_rows` begins with
+        stop = min(first + self._length, self._n_steps)
+        rows = self._rows[first - self._offset : min(stop + 1, self._n_steps) - self._offset]
+        return self._fill(first, stop, rows, handed)
 
 
 class BackwardSweep(BackwardTable):
