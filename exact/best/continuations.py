@@ -5,6 +5,7 @@ divided by the first, which keeps the numbers small. Ties repeat, so weights are
 quotient is worked out once.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import NamedTuple
@@ -84,7 +85,8 @@ class Continuations:
         self._numbering = _Numbering()
         self._products = _Results(self._numbering, operator.mul)
         self._quotients = _Results(self._numbering, operator.truediv)
-        self._entries: dict[tuple[Table, float], int] = {}
+        number = self._numbering.number
+        self._entry = functools.cache(lambda table, key: number(table.weight(key)))
 
     @property
     def work(self) -> int:
@@ -141,15 +143,6 @@ class Continuations:
         return best
 
     def _numbered(self, table: Table, keys: Array) -> Ints:
-        if len(keys) > _FEW:
-            keys, places = distinct(keys)
-            return self._each_numbered(table, keys)[places]
-        return self._each_numbered(table, keys)
-
-    def _each_numbered(self, table: Table, keys: Array) -> Ints:
-        numbers = []
-        for key in keys.tolist():
-            if (table, key) not in self._entries:
-                self._entries[table, key] = self._numbering.number(table.weight(key))
-            numbers.append(self._entries[table, key])
-        return np.array(numbers, np.int64)
+        keys, places = distinct(keys) if len(keys) > _FEW else (keys, slice(None))
+        numbers: Ints = np.array([self._entry(table, key) for key in keys.tolist()], np.int64)[places]
+        return numbers

@@ -5,6 +5,8 @@ filter's proof holds for each as if it were the only start.
 """
 
 import bisect
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from ..lattice.trellis import Moves, Trellis
 from . import bound, filtered, flood
 
 Cell = tuple[int, int]  # step, state
+Lead = Callable[[Factors, Factors], Weight]  # one over the other, asked for only if floats leave a choice between them
 
 
 class Reach(NamedTuple):
@@ -28,19 +31,11 @@ class Reach(NamedTuple):
     since: Weight  # of the rest
     sources: tuple[int, ...] = ()  # the back-pointers: all the states before it on best ways. Empty at the first step
 
-    def better(self, other: "Reach", leads: "_Leads") -> "Reach":
-        weight = self.since if self.origin is other.origin else leads[self.origin, other.origin] * self.since
+    def better(self, other: "Reach", lead: Lead) -> "Reach":
+        weight = self.since if self.origin is other.origin else lead(self.origin, other.origin) * self.since
         if weight == other.since:
             return other._replace(sources=other.sources + self.sources)
         return self if weight > other.since else other
-
-
-class _Leads(dict[tuple[Factors, Factors], Weight]):
-    """One origin over another, multiplied out only if floats leave a choice between them."""
-
-    def __missing__(self, origins: tuple[Factors, Factors]) -> Weight:
-        self[origins] = (origins[0] / origins[1]).weight
-        return self[origins]
 
 
 ForwardTable = dict[Cell, Reach]  # of the cells that can be reached
@@ -74,10 +69,10 @@ def forward_table(trellis: Trellis, steps: range, states: list[int]) -> ForwardT
     origins = (Factors.of(trellis, Moves.along(way[::-1], np.arange(len(way)))) for way in ways)
     column = {state: Reach(origin, ONE) for state, origin in zip(live.tolist(), origins, strict=True)}
     table: ForwardTable = {}
-    leads = _Leads()
+    lead = functools.cache(lambda one, other: (one / other).weight)
     for step in tracked("filling the trellis", steps):
         if step > steps[0]:
-            column = _next_column(trellis, step, column, kept[last - step], leads)
+            column = _next_column(trellis, step, column, kept[last - step], lead)
         table |= {(step, state): column[state] for state in states if state in column}
     return table
 
@@ -112,12 +107,12 @@ def _best_ways(mirror: Trellis, sweep: BackwardSweep, slack: float, depth: int, 
 
 
 def _next_column(
-    trellis: Trellis, step: int, column: dict[int, Reach], mirrored_moves: Ints, leads: _Leads
+    trellis: Trellis, step: int, column: dict[int, Reach], mirrored_moves: Ints, lead: Lead
 ) -> dict[int, Reach]:
     following: dict[int, Reach] = {}
     for code in mirrored_moves.tolist():
         target, source = divmod(code, trellis.n_states)
         move, likelihood = trellis.factors(step, source, target)
         reach = Reach(column[source].origin, column[source].since * move * likelihood, (source,))
-        following[target] = reach.better(following[target], leads) if target in following else reach
+        following[target] = reach.better(following[target], lead) if target in following else reach
     return following

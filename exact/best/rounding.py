@@ -21,6 +21,9 @@ from ..lattice.trellis import Trellis
 ROUNDINGS = Fraction(25, 8)
 """c: the three roundings of a move, with room for products of errors."""
 
+OWN_ROUNDING = 1 + 2.0**-18
+"""Covers the float64 sums, of at most 2^29 numbers of one sign, that make up the allowance of a list or a graph."""
+
 _DIGITS = 60
 _BENEFIT_OF_DOUBT = 10 ** (_DIGITS - 40)
 """The integers' own errors add up to less than this, 10^-40 nats, in any problem that can be stored."""
@@ -152,7 +155,6 @@ def _passes_in_integers(trellis: Trellis, path: Ints, unit: Fraction, first_laye
     """The test in the layers from `first_layer` on, with costs in units of 10^-60 nats."""
     one, n_steps = 10**_DIGITS, trellis.n_steps
     scaled = {table: ScaledLogs(table, _DIGITS) for table in trellis.tables}
-    read_columns = np.unique(trellis.columns_of(np.arange(trellis.n_states)))
 
     def times(factor: Fraction, number: int) -> int:
         return number * factor.numerator // factor.denominator
@@ -163,7 +165,7 @@ def _passes_in_integers(trellis: Trellis, path: Ints, unit: Fraction, first_laye
     def likelihood_costs(step: int) -> dict[int, int]:
         """By column, for those that some state reads, without the zeros."""
         row = trellis.row(step)
-        columns = read_columns[trellis.likelihood.logs[row, read_columns] > -math.inf]
+        columns = trellis.columns_read[trellis.likelihood.logs[row, trellis.columns_read] > -math.inf]
         logs = scaled[trellis.likelihood].of(trellis.likelihood.keys[row, columns])
         return dict(zip(columns.tolist(), (-logs).tolist(), strict=True))
 

@@ -10,15 +10,12 @@ import numpy as np
 
 from ..arithmetic.table import Table
 from ..base.arrays import Floats, Ints, n_shared, quiet_floats
-from ..best.rounding import ROUNDINGS
+from ..best.rounding import OWN_ROUNDING, ROUNDINGS
 from ..ranking.usual import usual_shift
 from . import best
 from .graph import Graph
 
 _LEAST_NORMAL = {Fraction(1, 2**53): 2.0**-900, Fraction(1, 2**11): 2.0**-14}  # the first stays normal times u
-
-_OWN_ROUNDING = 1 + 2.0**-18
-"""Covers the float64 sums, of at most 2^29 numbers of one sign, that make up an allowance."""
 
 
 def could_return(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> bool:
@@ -48,35 +45,40 @@ def allowances(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> Floa
     return _allowed(graph.logs, sizes[graph.targets if forwards else graph.sources], u, floor)
 
 
-@quiet_floats
-def list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forwards: bool) -> Fraction:
-    """The most nats by which `rival` can be better, if a k-best decoder put `listed` first. They must be possible."""
-    u, floor, nats = float(unit), size_floor(graph, unit), 0.0
-    if not forwards:
-        listed, rival = listed[::-1], rival[::-1]
-    n_common = n_shared(listed, rival)
-    # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
-    gained = np.maximum(graph.logs[listed], 0).sum()
-    largest = _size_of_sums(
-        np.abs(graph.logs[rival]).sum() + 2 * gained, np.float64(len(listed) + len(rival)), u, floor
-    )
-    for path in listed, rival:
-        logs = graph.logs[path]
-        sizes = np.minimum(_size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(path) + 1), u, floor), 2 * largest)
-        nats += float(_allowed(logs, sizes, u, floor)[n_common:].sum())
-    return Fraction(nats if math.isfinite(nats) else 0)
+class ListRounding:
+    """For a k-best decoder that sweeps in one direction, in a type with this unit roundoff."""
 
+    def __init__(self, graph: Graph, unit: Fraction, forwards: bool) -> None:
+        self._logs, self._unit, self._floor = graph.logs, float(unit), size_floor(graph, unit)
+        self._direction = 1 if forwards else -1
 
-@quiet_floats
-def usual_list_allowance(graph: Graph, listed: Ints, rival: Ints, unit: Fraction, forwards: bool) -> Fraction:
-    """An estimate of the same, from the sums that the two paths really have."""
-    if not forwards:
-        listed, rival = listed[::-1], rival[::-1]
-    n_common, logs = n_shared(listed, rival), [graph.logs[listed], graph.logs[rival]]
-    terms = np.concatenate([np.abs(own)[n_common:] for own in logs])
-    sums = np.concatenate([np.abs(own.cumsum())[n_common:] for own in logs]) + terms
-    is_apart = np.append(~np.isin(listed, rival)[n_common:], ~np.isin(rival, listed)[n_common:])
-    return usual_shift(float(unit), sums[is_apart], terms[is_apart], sums.max(), terms)
+    @quiet_floats
+    def allowance(self, listed: Ints, rival: Ints) -> Fraction:
+        """The most nats by which `rival` can be better, if the decoder put `listed` first. They must be possible."""
+        u, floor, nats = self._unit, self._floor, 0.0
+        listed, rival = listed[:: self._direction], rival[:: self._direction]
+        n_common, ours, theirs = n_shared(listed, rival), self._logs[listed], self._logs[rival]
+        # `listed` ended no lower than `rival`, so its own large terms cannot earn it more.
+        terms = np.abs(theirs).sum() + 2 * np.maximum(ours, 0).sum()
+        largest = _size_of_sums(terms, np.float64(len(listed) + len(rival)), u, floor)
+        for logs in ours, theirs:
+            sizes = _size_of_sums(np.abs(logs).cumsum(), np.arange(1.0, len(logs) + 1), u, floor)
+            nats += float(_allowed(logs, np.minimum(sizes, 2 * largest), u, floor)[n_common:].sum())
+        return Fraction(nats if math.isfinite(nats) else 0)
+
+    @quiet_floats
+    def usual_allowance(self, listed: Ints, rival: Ints) -> Fraction:
+        """An estimate of the same, from the sums that the two paths really have."""
+        listed, rival = listed[:: self._direction], rival[:: self._direction]
+        n_common, logs = n_shared(listed, rival), [self._logs[listed], self._logs[rival]]
+        terms = np.concatenate([np.abs(own)[n_common:] for own in logs])
+        sums = np.concatenate([np.abs(own.cumsum())[n_common:] for own in logs]) + terms
+        is_apart = np.append(~np.isin(listed, rival)[n_common:], ~np.isin(rival, listed)[n_common:])
+        return usual_shift(self._unit, sums[is_apart], terms[is_apart], sums.max(), terms)
+
+    def could_keep(self, listed: Ints, count: int) -> bool:
+        """A graph has no early steps at which to prove otherwise."""
+        return True
 
 
 def size_floor(graph: Graph, unit: Fraction) -> float:
@@ -91,7 +93,7 @@ def _size_of_sums(sizes_of_terms: Floats, n_edges: Floats | np.float64, u: float
 
 
 def _allowed(logs: Floats, sizes: Floats, u: float, floor: float) -> Floats:
-    allowed = (2 * u * (np.abs(logs) + floor) + float(ROUNDINGS) * u * (sizes + floor)) * _OWN_ROUNDING
+    allowed = (2 * u * (np.abs(logs) + floor) + float(ROUNDINGS) * u * (sizes + floor)) * OWN_ROUNDING
     return np.where(np.isfinite(allowed), allowed, 0)  # sums that overflow explain nothing
 
 

@@ -1,20 +1,18 @@
 """A graph's total, and its edges' expected counts. The textbook recursion does them in decimals and in Fractions."""
 
 import operator
-from collections.abc import Callable
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .. import textbook
-from ..arithmetic.terms import NO_TERMS, Terms, TooManyTerms
-from ..arithmetic.weight import Weight
+from ..arithmetic.terms import NO_TERMS, Terms
+from ..arithmetic.weight import ONE, ZERO
 from ..sums.decimals import Decimals
 from ..sums.floats import Estimate, FloatTotal
-from ..sums.lattice_sums import Counted, LatticeSums
-from ..sums.path_sums import MOST_REFERENCE_TERMS, TERM_BUDGET
+from ..sums.lattice_sums import Counted, LatticeSums, are_rational
+from ..sums.recurrences import Numbers
 from .float_sums import FloatSums
 from .graph import Graph
 from .reference import edges_of
@@ -33,10 +31,7 @@ class GraphSums(LatticeSums):
 
     @cached_property
     def has_one_term(self) -> bool:
-        logs = [table for table in self.graph.tables if table.is_log]
-        if any(np.any((table.logs != 0) & (table.logs != -np.inf)) for table in logs):
-            return False
-        return not any(table.entry(key) for table in logs for key in np.unique(table.keys).tolist())
+        return are_rational(self.graph.tables)
 
     @property
     def integers_are_cheap(self) -> bool:
@@ -58,41 +53,25 @@ class GraphSums(LatticeSums):
         n_roundings = 2 * self.graph.n_edges + 10 * (self.graph.depth + 1)
         return Decimals(self.graph.tables, self.graph.depth + 1, n_roundings, digits)
 
-    def _decimal_total(self, numbers: Decimals) -> Any:
-        return self._added_up(numbers.of, counted=False)[1]
-
-    def _decimal_counts(self, numbers: Decimals) -> Counted:
-        return self._added_up(numbers.of, counted=True)
-
-    def _one_term_total(self) -> Weight:
-        return Weight(self._added_up(lambda weight: weight.ratio, counted=False)[1])
-
-    def _one_term_counts(self) -> Counted:
-        return self._added_up(lambda weight: weight.ratio, counted=True)
-
-    def _textbook_total(self) -> Terms | None:
-        return self._terms
-
     @cached_property
-    def _terms(self) -> Terms | None:
-        most_terms = MOST_REFERENCE_TERMS if self.reference else TERM_BUDGET // (self.graph.n_edges + 1)
-        semiring = textbook.total(most_terms)
-        try:
+    def _textbook_total(self) -> Terms | None:
+        def total(most_terms: int) -> Terms:
+            semiring = textbook.total(most_terms)
             sums = textbook.onward(edges_of(self.graph), {self.graph.sink: semiring.one}, semiring)
-        except TooManyTerms:
-            if self.reference:
-                raise
-            return None
-        return sums.get(self.graph.source, NO_TERMS)
+            return sums.get(self.graph.source, NO_TERMS)
 
-    def _added_up(self, number_of: Callable[[Weight], Any], counted: bool) -> Counted:
-        """In the numbers that `number_of` makes. The edges' parts are left at 0 unless `counted`."""
-        edges, zero, one = edges_of(self.graph), number_of(Weight(Fraction(0))), number_of(Weight(Fraction(1)))
-        weights = {edge.number: number_of(edge.weight) for edge in edges}
+        return self._if_short(total, self.graph.n_edges + 1)
+
+    def _total(self, numbers: Numbers) -> Any:
+        return self._counts(numbers, only_total=True)[1]
+
+    def _counts(self, numbers: Numbers, only_total: bool = False) -> Counted:
+        edges, zero, one = edges_of(self.graph), numbers.of(ZERO), numbers.of(ONE)
+        weights = {edge.number: numbers.of(edge.weight) for edge in edges}
         semiring = textbook.Semiring(one, lambda edge, onward: weights[edge.number] * onward, operator.add)
         after = textbook.onward(edges, {self.graph.sink: one}, semiring)
         parts = np.full(len(edges), zero, object)
-        if counted:
+        if not only_total:
             before = textbook.onward(textbook.turned(edges), {self.graph.source: one}, semiring)
             for edge in edges:
                 if edge.source in before and edge.target in after:

@@ -52,6 +52,12 @@ class Moves(NamedTuple):
         return cls(layers, sources, targets)
 
 
+def differing_layers(path: Ints, other: Ints) -> Ints:
+    """The layers in which two paths take different moves."""
+    is_apart = path != other
+    return np.flatnonzero(np.append(is_apart, False) | np.append(False, is_apart))
+
+
 def _from_source_to_sink(path: Ints) -> Ints:
     padded = np.zeros(len(path) + 2, path.dtype)
     padded[1:-1] = path
@@ -99,6 +105,11 @@ class Trellis:
         """Start, transition, likelihood and end, the last all ones if there is none."""
         end = self.end or Table(np.zeros(self.n_states), is_log=True)
         return self.start, self.transition, self.likelihood, end
+
+    @cached_property
+    def columns_read(self) -> Ints:
+        """By any state, ascending."""
+        return np.arange(self.n_states) if self.columns is None else np.unique(self.columns)
 
     def named_tables(self) -> dict[str, Table]:
         """The tables as a user gives them: emission as C × symbols, and of arcs only the weights."""
@@ -226,6 +237,13 @@ class Trellis:
         observed, observations = np.unique(self.observations, return_inverse=True)
         likelihood = self.likelihood.rearranged(self.likelihood.keys[observed])
         return replace(self, likelihood=likelihood, observations=observations)
+
+    def without_unread_columns(self) -> Trellis:
+        """The same problem with only `columns_read`. A transcript reads few of a large vocabulary's."""
+        if self.columns is None or len(self.columns_read) == self.n_columns:
+            return self
+        likelihood = self.likelihood.rearranged(self.likelihood.keys[:, self.columns_read])
+        return replace(self, likelihood=likelihood, columns=self.columns_read.searchsorted(self.columns))
 
     def written_out(self) -> Trellis:
         """The same problem with a K × K table of transitions and a column of likelihoods for each state."""

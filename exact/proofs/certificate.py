@@ -1,7 +1,6 @@
 """Builds a chain's proof, which checker.py verifies. docs/reference/certificates.md has the format and the argument."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,8 +27,8 @@ class TooLarge(Exception):
 
 
 def describe(trellis: Trellis) -> dict[str, Any]:
-    """The problem with each number as exact text."""
-    trellis = _without_unused_weights(trellis)
+    """The problem with each number as exact text, less the weights of a large vocabulary that it does not use."""
+    trellis = trellis.without_unseen_symbols().without_unread_columns()
     problem = {name: _texts(table) for name, table in trellis.named_tables().items() if not name.endswith("arcs")}
     if arcs := trellis.listed:
         weights = entry_texts(trellis.transition)[:-1]
@@ -42,21 +41,12 @@ def describe(trellis: Trellis) -> dict[str, Any]:
     return problem
 
 
-def _without_unused_weights(trellis: Trellis) -> Trellis:
-    """Those of a large vocabulary's symbols that are not observed, and the columns that no state reads."""
-    trellis = trellis.without_unseen_symbols()
-    if trellis.columns is None:
-        return trellis
-    read, columns = np.unique(trellis.columns, return_inverse=True)
-    return replace(trellis, likelihood=trellis.likelihood.rearranged(trellis.likelihood.keys[:, read]), columns=columns)
-
-
 def prove(trellis: Trellis, tie: TieName, path: Ints, possible: bool) -> dict[str, Any]:
     """One case of a certificate, for the path that the rule picks."""
     if possible and trellis.n_steps * trellis.n_states > MOST_BOUNDS:
         raise TooLarge
     case = {"tie": tie, "path": path.tolist(), "problem": describe(trellis)}
-    trellis = _without_unused_weights(trellis)
+    trellis = trellis.without_unseen_symbols().without_unread_columns()
     if not possible:
         return case
     digits = wide.digits_for(trellis.tables)

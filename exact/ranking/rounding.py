@@ -12,19 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arithmetic.table import Table
-from ..base.arrays import Flags, Floats, Ints, quiet_floats, row_max
+from ..base.arrays import Flags, Floats, Ints, n_shared, quiet_floats, row_max
 from ..best import bound, floats
-from ..best.rounding import ROUNDINGS
+from ..best.rounding import OWN_ROUNDING, ROUNDINGS
 from ..lattice.factors import Factors
 from ..lattice.ties import TIE_RULES
-from ..lattice.trellis import Moves, Trellis
+from ..lattice.trellis import Moves, Trellis, differing_layers
 from . import ranked
 from .usual import usual_shift
 
 _EARLY_STEPS = 4, 16, 64, 256
-
-_OWN_ROUNDING = 1 + 2.0**-18
-"""Covers the float64 sums, of at most 2^29 numbers of one sign, that make up an allowance."""
 
 
 class _Sums(NamedTuple):
@@ -64,12 +61,13 @@ class ListRounding:
         behind = np.append(self._best_so_far - np.minimum(ours.running, theirs.running)[:-1] + 4 * drift[:-1], 0)
         if_rescaled = float(ROUNDINGS) * u * (_before(behind) + behind + ours.sizes + 1)
 
-        differs = _differing_layers(listed, rival)
-        is_steady = ~differs & _in_one_binade(ours, theirs, 2 * drift)
+        differs = differing_layers(listed, rival)
+        is_steady = _in_one_binade(ours, theirs, 2 * drift)
+        is_steady[differs] = False
         keeps_gap = is_steady & np.append(False, is_steady[:-1])
         allowed = 2 * np.where(keeps_gap, np.minimum(for_sums, if_rescaled), for_sums)
         allowed[differs] += 2 * u * (ours.sizes + theirs.sizes + 4)[differs]
-        nats = float(allowed[differs.argmax() :].sum()) * _OWN_ROUNDING
+        nats = float(allowed[n_shared(listed, rival) :].sum()) * OWN_ROUNDING
         return Fraction(nats if math.isfinite(nats) else 0)  # sums that overflow explain nothing
 
     @quiet_floats
@@ -77,12 +75,12 @@ class ListRounding:
         """An estimate of the same, from the sums that the two paths really have."""
         if not self._forwards:
             listed, rival = listed[::-1], rival[::-1]
-        both, differs = (self._sums(listed), self._sums(rival)), _differing_layers(listed, rival)
+        both, differs = (self._sums(listed), self._sums(rival)), differing_layers(listed, rival)
         terms = np.array([path.sizes for path in both])
         sums = np.array([np.abs(_before(path.running)) for path in both]) + terms
         behind = np.append(self._best_so_far - np.minimum(*(path.running[:-1] for path in both)), 0)
         rescaled = _before(behind) + behind + terms.max(axis=0)
-        parted = slice(differs.argmax(), None)
+        parted = slice(n_shared(listed, rival), None)
         sums_apart = np.maximum(sums, 2 * rescaled)[:, differs]
         return usual_shift(self._unit, sums_apart, terms[:, differs], sums[:, parted].max(), rescaled[parted])
 
@@ -120,10 +118,9 @@ class ListRounding:
 
 def _peaks(trellis: Trellis) -> Floats:
     """For each layer, the sum of its tables' largest positive terms."""
+    trellis = trellis.without_unread_columns()
     tables = zip(trellis.tables, bound.row_widths(trellis), strict=True)
     rows = [table.logs.reshape(-1, width) for table, width in tables]
-    if trellis.columns is not None:  # a column that no state reads is in no sum
-        rows[2] = rows[2][:, np.unique(trellis.columns)]
     start, transition, likelihood, end = (np.maximum(row_max(own), 0) for own in rows)
     peaks = np.append(trellis.by_step(likelihood), end)
     peaks[:1] += start
@@ -138,12 +135,6 @@ def _in_one_binade(ours: _Sums, theirs: _Sums, error: Floats) -> Flags:
     highest = np.maximum(ours.running, theirs.running) + reach
     is_between: Flags = (lowest * highest > 0) & (np.frexp(lowest)[1] == np.frexp(highest)[1])
     return is_between
-
-
-def _differing_layers(path: Ints, other: Ints) -> Flags:
-    is_apart = path != other
-    differs: Flags = np.append(is_apart, False) | np.append(False, is_apart)
-    return differs
 
 
 def _before(by_layer: Floats) -> Floats:

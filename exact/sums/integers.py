@@ -56,6 +56,10 @@ class Integers:
         self._factors: Counter[Weight] = Counter()
         self._rows: dict[tuple[Table, bytes], tuple[Array, Weight]] = {}
 
+    def of(self, weight: Weight) -> Fraction:
+        """For a rational weight that has no step to share a denominator with, as in a graph."""
+        return weight.ratio
+
     def weights(self, table: Table, keys: Array, uses: int) -> Array:
         name = table, keys.tobytes()
         if name not in self._rows:

@@ -2,18 +2,27 @@
 
 import decimal
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arithmetic.table import Table
-from ..arithmetic.terms import Terms
+from ..arithmetic.terms import Terms, TooManyTerms
 from ..arithmetic.weight import ZERO, Weight
 from ..base.arrays import Array, Floats, quiet_floats
 from .decimals import Decimals
 from .floats import LEAST_POSITIVE, UNIT, Enclosure, Estimate, FloatTotal
+from .integers import Integers
+from .recurrences import Numbers
+
+MOST_REFERENCE_TERMS = 20_000
+"""The reference gives up on a sum that has more terms."""
+
+_TERM_BUDGET = 500_000
+"""To settle a tie, the default engine tries the reference until it could need more products of terms than this."""
 
 FLOAT_DIGITS = 17
 NEGLIGIBLE_COUNT = 2.0**-900
@@ -22,6 +31,8 @@ NEGLIGIBLE_COUNT = 2.0**-900
 # These choose a method. They affect speed, and digits past those that are promised, but no verdict.
 _CHEAP_PRODUCTS = 100_000
 _MOST_DIGITS_SHOWN = 340  # a smaller log is 0 as a float
+
+_Found = TypeVar("_Found")
 
 Counted = tuple[dict[str, Array], Any]
 """For each table, the weight of the paths that use each entry, once for each use; and the weight of all paths."""
@@ -60,33 +71,33 @@ class LatticeSums(ABC):
     def _decimals(self, digits: int) -> Decimals: ...
 
     @abstractmethod
-    def _decimal_total(self, numbers: Decimals) -> Any: ...
+    def _total(self, numbers: Numbers) -> Any: ...
 
     @abstractmethod
-    def _decimal_counts(self, numbers: Decimals) -> Counted: ...
+    def _counts(self, numbers: Numbers) -> Counted: ...
 
-    @abstractmethod
-    def _one_term_total(self) -> Weight: ...
-
-    @abstractmethod
-    def _one_term_counts(self) -> Counted:
-        """As integers or Fractions, up to a common factor."""
-
+    @property
     @abstractmethod
     def _textbook_total(self) -> Terms | None:
-        """None if it has too many terms. With `reference`, that raises TooManyTerms."""
+        """By way of `_if_short`."""
+
+    def _if_short(self, textbook: Callable[[int], _Found], n_products: int) -> _Found | None:
+        """What the textbook finds, given a limit on its terms. Past that it is None, and with `reference` an error."""
+        if self.reference:
+            return textbook(MOST_REFERENCE_TERMS)
+        try:
+            return textbook(_TERM_BUDGET // n_products)
+        except TooManyTerms:
+            return None
 
     @cached_property
     def is_zero(self) -> bool:
-        return not self._textbook_total() if self.reference else self._float_total.is_zero
+        return not self._textbook_total if self.reference else self._float_total.is_zero
 
     @cached_property
     def is_rational(self) -> bool:
         """Whether every weight is."""
-        if not self.has_one_term:
-            return False
-        log_tables = (table for table in self._tables if table.is_log)
-        return not any(table.entry(key) for table in log_tables for key in np.unique(table.keys).tolist())
+        return self.has_one_term and are_rational(self._tables)
 
     @property
     def is_small(self) -> bool:
@@ -98,14 +109,15 @@ class LatticeSums(ABC):
         """The exact total, where `has_one_term`."""
         if self.is_zero:
             return ZERO
-        if self.reference and (terms := self._textbook_total()):
+        if self.reference and (terms := self._textbook_total):
             (weight,) = terms.weights()
             return weight
-        return self._one_term_total()
+        numbers = Integers()
+        return numbers.scale(self._total(numbers))
 
     def exact_total(self) -> Terms | None:
         """None if it has too many terms."""
-        return Terms.of(self.weight) if self.has_one_term else self._textbook_total()
+        return Terms.of(self.weight) if self.has_one_term else self._textbook_total
 
     @property
     def rough_log(self) -> Enclosure:
@@ -123,7 +135,7 @@ class LatticeSums(ABC):
         if digits not in self._logs:
             numbers = self._decimals(digits)
             with decimal.localcontext(numbers.context):
-                log = numbers.log(self._decimal_total(numbers))
+                log = numbers.log(self._total(numbers))
             assert log is not None
             self._logs[digits] = Enclosure(round(log, digits + 1), Fraction(1, 2 * 10**digits))
         return self._logs[digits]
@@ -161,13 +173,21 @@ class LatticeSums(ABC):
         """As Decimals, each within a factor of 1 ± 10^-digits of the truth."""
         numbers = self._decimals(digits)
         with decimal.localcontext(numbers.context):
-            parts, whole = self._decimal_counts(numbers)
+            parts, whole = self._counts(numbers)
             return {name: part / whole for name, part in parts.items()}
 
     def exact_counts(self) -> dict[str, Array]:
         """As Fractions, where `has_one_term`."""
-        parts, whole = self._one_term_counts()
+        parts, whole = self._counts(Integers(tidies=False))
         return {name: part / Fraction(whole) for name, part in parts.items()}
+
+
+def are_rational(tables: tuple[Table, ...]) -> bool:
+    """Whether every log in them is 0 or -inf. Floats usually refute that at once."""
+    logs = [table for table in tables if table.is_log]
+    if any(np.any((table.logs != 0) & (table.logs != -np.inf)) for table in logs):
+        return False
+    return not any(table.entry(key) for table in logs for key in np.unique(table.keys).tolist())
 
 
 def _rounded(decimals: Array) -> Estimate:

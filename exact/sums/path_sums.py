@@ -7,7 +7,6 @@ import functools
 import math
 import operator
 from collections.abc import Collection
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -15,21 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.terms import Terms, TooManyTerms
-from ..arithmetic.weight import ZERO, Weight
-from ..base.arrays import Array, Floats, Ints
+from ..arithmetic.terms import NO_TERMS, Terms
+from ..base.arrays import Array, Floats
 from ..lattice import reference
 from ..lattice.trellis import Trellis
-from . import counting, floats, integers, masks, objects
+from . import counting, floats, integers, masks, recurrences
 from .decimals import Decimals
 from .floats import Estimate
-from .lattice_sums import FLOAT_DIGITS, Counted, LatticeSums
-
-MOST_REFERENCE_TERMS = 20_000
-"""The reference gives up on a sum that has more terms."""
-
-TERM_BUDGET = 500_000
-"""To settle a tie, the default engine tries the reference until it could need more products of terms than this."""
+from .lattice_sums import FLOAT_DIGITS, MOST_REFERENCE_TERMS, Counted, LatticeSums
+from .recurrences import Algorithm, Numbers
 
 # These choose a method. They affect speed, and digits past those that are promised, but no verdict.
 _CHEAP_BIT_PRODUCTS = 2 * 10**12
@@ -46,7 +39,7 @@ class PathSums(LatticeSums):
     """
 
     def __init__(self, trellis: Trellis, by_column: bool = False, reference: bool = False, by_step: bool = False):
-        self.trellis, self.columns_read = _without_unread_columns(trellis)
+        self.trellis, self.columns_read = trellis.without_unread_columns(), trellis.columns_read
         self._likelihood_shape = trellis.likelihood.keys.shape
         n_products = trellis.n_steps * (trellis.arcs.count + 50)  # a step's overhead is worth about 50
         super().__init__(self.trellis.tables, trellis.n_steps, n_products, reference)
@@ -96,12 +89,7 @@ class PathSums(LatticeSums):
         """These steps' rows, each up to a factor. None if they have too many terms."""
         if self.has_one_term and not self.reference:
             return dict(self._masses(self._columns(integers.Integers(), smoothed, steps), 0))
-        if not self._textbook_if_short:
-            return None
-        tables = self._textbook_if_short
-        wanted = [tables.forward, tables.backward] if smoothed else [tables.forward]
-        columns = [{step: np.array(table[step], object) for step in steps} for table in wanted]
-        return dict(self._masses(columns, Terms.of(ZERO)))
+        return dict(self._masses(self._textbook_columns(smoothed, steps), NO_TERMS)) if self._textbook else None
 
     def log_tables(self, steps: range) -> list[dict[int, list[Fraction | None]]]:
         """The logs of the forward and the backward table at these steps, for display. None stands for -inf."""
@@ -136,8 +124,9 @@ class PathSums(LatticeSums):
         read = found["likelihood"]
         return {**found, "likelihood": read._replace(table=self._with_unread_columns(read.table, 0))}
 
-    def _object_counts(self, numbers: objects.Numbers, alpha: dict[int, Array], beta: dict[int, Array]) -> Counted:
-        parts, whole = objects.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
+    def _counts(self, numbers: Numbers) -> Counted:
+        alpha, beta = self._columns(numbers, True, range(self.n_steps))
+        parts, whole = recurrences.counts(self.trellis, numbers, alpha, beta, self._moves_counted)
         return {**parts, "likelihood": self._with_unread_columns(parts["likelihood"], numbers.zero)}, whole
 
     def _with_unread_columns(self, counts: Array, zero: object) -> Array:
@@ -148,39 +137,25 @@ class PathSums(LatticeSums):
         return whole
 
     @cached_property
-    def _textbook(self) -> reference.Tables:
-        return reference.forward_backward(self.trellis, MOST_REFERENCE_TERMS)
+    def _textbook(self) -> reference.Tables | None:
+        return self._if_short(functools.partial(reference.forward_backward, self.trellis), self._n_products)
 
-    @cached_property
-    def _textbook_if_short(self) -> reference.Tables | None:
-        if self.reference:
-            return self._textbook
-        try:
-            return reference.forward_backward(self.trellis, TERM_BUDGET // self._n_products)
-        except TooManyTerms:
-            return None
-
+    @property
     def _textbook_total(self) -> Terms | None:
-        return self._textbook_if_short.total if self._textbook_if_short else None
+        return self._textbook.total if self._textbook else None
+
+    def _textbook_columns(self, smoothed: bool, steps: Collection[int]) -> list[dict[int, Array]]:
+        assert self._textbook is not None
+        tables = [self._textbook.forward, self._textbook.backward] if smoothed else [self._textbook.forward]
+        return [{step: np.array(table[step], object) for step in steps} for table in tables]
 
     def _decimals(self, digits: int) -> Decimals:
-        n_steps, n_states = self.trellis.n_steps, self.trellis.n_states
-        n_roundings = (n_steps + 2) * (5 * n_states + 20) + (5 * MOST_REFERENCE_TERMS if self.reference else 0)
-        return Decimals(self.trellis.tables, 2 * n_steps + 1, n_roundings, digits)
+        return recurrences.decimals_for(self.trellis, digits, 5 * MOST_REFERENCE_TERMS if self.reference else 0)
 
-    def _decimal_total(self, numbers: Decimals) -> Any:
-        return _evaluated(self._textbook.total, numbers) if self.reference else objects.total(self.trellis, numbers)
-
-    def _decimal_counts(self, numbers: Decimals) -> Counted:
-        return self._object_counts(numbers, *self._columns(numbers, True, range(self.n_steps)))
-
-    def _one_term_total(self) -> Weight:
-        numbers = integers.Integers()
-        return numbers.scale(objects.total(self.trellis, numbers))
-
-    def _one_term_counts(self) -> Counted:
-        numbers, sweeps = integers.Integers(tidies=False), (objects.forward_columns, objects.backward_columns)
-        return self._object_counts(numbers, *(sweep(self.trellis, numbers, range(self.n_steps)) for sweep in sweeps))
+    def _total(self, numbers: Numbers) -> Any:
+        if self.reference and self._textbook:
+            return _evaluated(self._textbook.total, numbers)
+        return recurrences.total(self.trellis, numbers)
 
     def _first_marginals(self, smoothed: bool) -> Estimate | None:
         if (self.reference or not smoothed) and self.is_zero:  # filtering does not see the end weights
@@ -197,15 +172,14 @@ class PathSums(LatticeSums):
         rows = self.precise_marginals(smoothed, steps, FLOAT_DIGITS + 3)
         return Estimate(np.array([[float(value) for value in rows[step]] for step in steps]), 2 * floats.UNIT)
 
-    def _columns(self, numbers: objects.Numbers, smoothed: bool, steps: Collection[int]) -> list[dict[int, Array]]:
+    def _columns(self, numbers: Numbers, smoothed: bool, steps: Collection[int]) -> list[dict[int, Array]]:
         """The forward table at these steps, and the backward one too if `smoothed`."""
-        if self.reference:
-            assert isinstance(numbers, Decimals)
-            tables = [self._textbook.forward, self._textbook.backward] if smoothed else [self._textbook.forward]
+        if self.reference and isinstance(numbers, Decimals):
             evaluate = np.frompyfunc(functools.partial(_evaluated, numbers=numbers), 1, 1)
-            return [{step: evaluate(np.array(table[step], object)) for step in steps} for table in tables]
-        sweeps = [objects.forward_columns, objects.backward_columns] if smoothed else [objects.forward_columns]
-        return [sweep(self.trellis, numbers, steps) for sweep in sweeps]
+            tables = self._textbook_columns(smoothed, steps)
+            return [{step: evaluate(table[step]) for step in steps} for table in tables]
+        algorithms: list[Algorithm] = ["forward", "backward"] if smoothed else ["forward"]
+        return [recurrences.columns(self.trellis, algorithm, numbers, steps) for algorithm in algorithms]
 
     def _masses(self, tables: list[dict[int, Array]], zero: object) -> dict[int, list[Any]]:
         """The product of the tables, with the states of each group added up."""
@@ -219,16 +193,5 @@ class PathSums(LatticeSums):
         return rows
 
 
-def _evaluated(terms: Terms, numbers: Decimals) -> Any:
+def _evaluated(terms: Terms, numbers: Numbers) -> Any:
     return functools.reduce(operator.add, map(numbers.of, terms.weights()), numbers.zero)
-
-
-def _without_unread_columns(trellis: Trellis) -> tuple[Trellis, Ints]:
-    """And the columns that are left. A transcript reads few of a large vocabulary's, and the rest would cost time."""
-    if trellis.columns is None:
-        return trellis, np.arange(trellis.n_states)
-    read, columns = np.unique(trellis.columns, return_inverse=True)
-    if len(read) == trellis.n_columns:
-        return trellis, read
-    likelihood = trellis.likelihood.rearranged(trellis.likelihood.keys[:, read])
-    return replace(trellis, likelihood=likelihood, columns=columns), read

@@ -39,22 +39,6 @@ class _NoPaths:
 
 
 @dataclass(frozen=True)
-class _ListRounding:
-    graph: Graph
-    unit: Fraction
-    forwards: bool
-
-    def allowance(self, listed: Ints, rival: Ints) -> Fraction:
-        return rounding.list_allowance(self.graph, listed, rival, self.unit, self.forwards)
-
-    def usual_allowance(self, listed: Ints, rival: Ints) -> Fraction:
-        return rounding.usual_list_allowance(self.graph, listed, rival, self.unit, self.forwards)
-
-    def could_keep(self, listed: Ints, count: int) -> bool:
-        return True
-
-
-@dataclass(frozen=True)
 class OnGraph(Algorithms):
     graph: Graph
 
@@ -115,8 +99,8 @@ class OnGraph(Algorithms):
         by_edge = rounding.allowances(self.graph, answer, unit, forwards)
         return [by_edge[best], by_edge[answer]]
 
-    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> _ListRounding:
-        return _ListRounding(self.graph, unit, forwards)
+    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> rounding.ListRounding:
+        return rounding.ListRounding(self.graph, unit, forwards)
 
     def diagnose(self, finding: "PathFinding", among: Collection[str]) -> Diagnosis:
         from ..graph.causes import graph_causes  # slow to import, as the proofs are

@@ -18,7 +18,7 @@ from hmm_verify.exact.lattice import reference
 from hmm_verify.exact.lattice.factors import Factors, path_log
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TieName, TieRule
-from hmm_verify.exact.lattice.trellis import Moves, Trellis
+from hmm_verify.exact.lattice.trellis import Moves, Trellis, differing_layers
 
 from .interface import Algorithms, BestPaths, Diagnosis, PathTerms, Stretches
 
@@ -120,9 +120,3 @@ class OnTrellis(Algorithms):
         from hmm_verify.exact.proofs.certificate import prove
 
         return prove(self.trellis, tie, path, possible)
-
-
-def differing_layers(path: Ints, other: Ints) -> Ints:
-    """The layers in which two paths take different moves."""
-    differs = path != other
-    return np.flatnonzero(np.append(differs, False) | np.append(False, differs))

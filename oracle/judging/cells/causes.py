@@ -9,7 +9,7 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Array
 from hmm_verify.exact.lattice.trellis import Trellis
-from hmm_verify.exact.sums.objects import likelihoods_at
+from hmm_verify.exact.sums.recurrences import likelihoods_at
 
 from ..faults.catalogue import misread
 from .solving import SolvedCells

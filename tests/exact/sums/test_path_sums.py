@@ -22,7 +22,7 @@ from hmm_verify.exact.lattice.ctc import ctc_trellis
 from hmm_verify.exact.lattice.reference import forward_backward
 from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
-from hmm_verify.exact.sums import decisions, floats, numpy_sums, path_sums
+from hmm_verify.exact.sums import decisions, floats, lattice_sums, numpy_sums
 from hmm_verify.exact.sums.path_sums import PathSums
 
 SEEDS = sample(range(160))
@@ -279,7 +279,7 @@ def test_a_tie_in_logs_is_proved_while_its_terms_are_few(monkeypatch):
 
 
 def test_the_reference_gives_up_on_too_many_terms(monkeypatch):
-    monkeypatch.setattr(path_sums, "MOST_REFERENCE_TERMS", 100)
+    monkeypatch.setattr(lattice_sums, "MOST_REFERENCE_TERMS", 100)
     with pytest.raises(TooManyTerms):
         PathSums(trellis_of(twins(30)), reference=True).log_to(5)
 

@@ -13,7 +13,7 @@ from effort import if_thorough
 from problems import NO_PATH
 
 from hmm_verify import oracle
-from hmm_verify.exact.sums import path_sums
+from hmm_verify.exact.sums import lattice_sums
 from hmm_verify.oracle.api import sums as public_sums
 from hmm_verify.oracle.api.problem import unwrap, wrap
 from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
@@ -61,7 +61,7 @@ def test_the_examples_in_the_help():
 
 
 def test_what_sum_paths_refuses(monkeypatch):
-    monkeypatch.setattr(path_sums, "MOST_REFERENCE_TERMS", 100)
+    monkeypatch.setattr(lattice_sums, "MOST_REFERENCE_TERMS", 100)
     in_logs = oracle.sum_paths(oracle.Problem(start=[1, 1], transition=STAY, log_likelihoods=[[-1, -2]]))
     with pytest.raises(oracle.InputError, match="log_bounds"):
         in_logs.total  # noqa: B018

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Flags, Floats, Ints, runs
-from hmm_verify.exact.lattice.trellis import Moves, Trellis
+from hmm_verify.exact.lattice.trellis import Moves, Trellis, differing_layers
 
 from ....model.checked import CheckedProblem
-from ...algorithms.on_trellis import differing_layers
 from .replay import Replay, Trace
 
 
