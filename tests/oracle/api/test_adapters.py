@@ -164,6 +164,7 @@ def test_matrices_that_could_be_one_for_each_sequence():
         [pd.Series([0, 0]), pd.Series([1, 2], index=[7, 3])],
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*in its index")
 def test_the_rows_of_a_frame_are_the_sequences(batch):
     assert values(oracle.from_batch(start=[1], transition=[[1]], emission=[[2, 3, 5]], observations=batch)) == [4, 15]
 

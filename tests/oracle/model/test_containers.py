@@ -61,7 +61,6 @@ def test_labels_are_matched_in_every_order():
         {"start": pl.DataFrame({"b": [2], "a": [1]}), "states": STATES},
         {"start": pl.Series("p", [1, 2]), "end": pd.DataFrame({"p": [3, 2]}, ["b", "a"]), "states": STATES},
         {"emission": pl.DataFrame({"y": [7, 1], "x": [2.0, 5.0]}), "symbols": ["x", "y"]},
-        {"emission": LABELLED["emission"], "observations": pd.Series(pd.Categorical(["x", "y"], ["y", "x"]), [1, 0])},
         {"emission": LABELLED["emission"], "observations": pl.Series(["x", "y"], dtype=pl.Enum(["y", "x"]))},
         {"emission": pd.DataFrame(BARE["emission"], columns=[1, 2]), "observations": np.array([1.0, 2.0])},
         {"emission": pd.DataFrame(BARE["emission"], columns=[1, 2]), "observations": np.array([0, 1])},
@@ -75,6 +74,12 @@ def test_labels_are_matched_in_every_order():
 )
 def test_frames_and_series_in_each_place(changes):
     assert best(**changes) == BEST
+
+
+def test_observations_are_read_by_value_and_in_the_order_of_the_rows():
+    observations = pd.Series(pd.Categorical(["x", "y"], ["y", "x"]), [1, 0])
+    with pytest.warns(ProblemWarning, match="0 follows 1"):
+        assert best(emission=LABELLED["emission"], observations=observations) == BEST
 
 
 def test_labels_become_names_unless_they_are_numbers():
