@@ -7,7 +7,7 @@ from hmm_verify.exact.arithmetic.weight import Weight
 
 from ..base.number_text import fraction_bits, rounded_text
 from ..model.checked import CheckedProblem
-from .numbers import approximation_from_log
+from .numbers import approximation_from_log, product_text
 
 _MOST_DIGITS = 12  # of an exact decimal
 _MOST_CHARACTERS = 30  # of an exact fraction
@@ -47,10 +47,7 @@ class Notation:
             return None
         if self.in_logs:
             return exponent if weight.ratio == 1 else None
-        if not weight.exponent:
-            return ratio
-        power = f"e^({exponent})" if "/" in exponent else f"e^{exponent}"
-        return power if weight.ratio == 1 else f"{ratio}·{power}"
+        return product_text(weight, ratio, exponent)
 
     def _number(self, number: Fraction) -> str | None:
         if self.in_fractions:

@@ -14,34 +14,36 @@ from ..model.checked import CheckedProblem
 _FEW_FACTORS = 200
 
 
+def product_text(weight: Weight, ratio: str, exponent: str) -> str:
+    """From the texts of its two parts. A part that is 1 is left out."""
+    if not weight.exponent:
+        return ratio
+    power = f"e^({exponent})" if "/" in exponent else f"e^{exponent}"
+    return power if weight.ratio == 1 else f"{ratio}·{power}"
+
+
 def weight_text(weight: Weight) -> str:
     """One entry of a table, or any other short weight."""
     ratio = str(weight.ratio) if fraction_bits(weight.ratio) <= SHORT_BITS else decimal_text(weight.ratio)
-    if not weight.exponent:
-        return ratio
-    exponent = decimal_text(weight.exponent)
-    power = f"e^({exponent})" if "/" in exponent else f"e^{exponent}"
-    return power if weight.ratio == 1 else f"{ratio}·{power}"
+    return product_text(weight, ratio, decimal_text(weight.exponent))
 
 
 def short_weight(factors: Factors, most_bits: int = 160) -> Weight | None:
     """The product, if it is short enough to read."""
     if factors.is_zero:
         return factors.weight
-    if count_plain(factors) > _FEW_FACTORS or ratio_bits(factors) > 20 * most_bits:
+    if count_plain(factors) > _FEW_FACTORS:
         return None
+    if sum(base.bit_length() * abs(power) for base, power in factors.bases.items()) > 20 * most_bits:
+        return None  # it would be slow to multiply out
     return factors.weight if fraction_bits(factors.weight.ratio) <= most_bits else None
 
 
 def ratio_text(factors: Factors) -> str:
     """ "= 9/4" or "≈ 2.25", for a ratio of at least 1."""
     if weight := short_weight(factors):
-        if not weight.exponent:
-            return f"= {weight.ratio}"
-        power = weight_text(Weight(Fraction(1), weight.exponent))
-        sign = "≈" if "≈" in power else "="
-        power = power.replace("≈", "")
-        return f"{sign} {power}" if weight.ratio == 1 else f"{sign} {weight.ratio}·{power}"
+        text = product_text(weight, str(weight.ratio), decimal_text(weight.exponent))
+        return f"≈ {text.replace('≈', '')}" if "≈" in text else f"= {text}"
     return f"≈ 1 + {rounded_text(factors.log)}" if factors.log < 1e-5 else f"≈ {approximation(factors)}"
 
 
@@ -78,8 +80,3 @@ def count_text(count: int | Decimal) -> str:
 def count_plain(factors: Factors) -> int:
     """How many distinct entries of plain tables are in the product. This makes no Fractions."""
     return sum(len(part.merged()[0]) for part in factors.parts if not part.table.is_log)
-
-
-def ratio_bits(factors: Factors) -> int:
-    """At least the length of the ratio's numerator and denominator together."""
-    return sum(base.bit_length() * abs(power) for base, power in factors.bases.items())

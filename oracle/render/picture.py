@@ -4,7 +4,7 @@ Each kind of line has its own pattern, so colour is never needed.
 """
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -17,7 +17,7 @@ Kind = Literal["chosen", "tied", "answer", "plain"]
 CHARACTER = 8  # the width of a narrow one, in pixels
 SMALL_CHARACTER = 6.7
 ROW = 52
-ANSWER_DROP = 10  # an answer is drawn lower, so that it shows beside the chosen path where they agree
+_ANSWER_DROP = 10
 _MARGIN, _LINE = 16, 20
 _LEGEND_SAMPLE = 44
 
@@ -95,8 +95,10 @@ class Picture:
         attributes = {**_numbers(x=point[0], y=point[1]), "text-anchor": anchor, "font-size": str(size), "fill": _INK}
         SubElement(self._svg, "text", attributes).text = text
 
-    def line(self, points: list[Point], kind: Kind) -> None:
-        coordinates = " ".join(f"{_number(x)},{_number(y)}" for x, y in points)
+    def line(self, points: list[Point], kind: Kind, is_shared: bool = False) -> None:
+        """An answer that shares its line with a best path is drawn lower, so that both show."""
+        drop = _ANSWER_DROP if is_shared and kind == "answer" else 0
+        coordinates = " ".join(f"{_number(x)},{_number(y + drop)}" for x, y in points)
         SubElement(self._svg, "polyline", {"class": kind, "points": coordinates, "fill": "none", **_STROKES[kind]})
 
     def dot(self, centre: Point) -> None:
@@ -119,10 +121,16 @@ class Picture:
         else:
             self.rectangle(centre, across, 20, {**outline, "fill": _PAPER, "rx": "10"})
 
+    def box(self, centre: Point, across: float, kinds: list[Kind], text: str) -> None:
+        """A text in a node of each of these kinds, the innermost first."""
+        for kind in reversed(kinds):
+            self.node(centre, across, kind)
+        self.small_text(centre, text)
+
     def small_text(self, centre: Point, text: str, on_paper: bool = False) -> None:
         """`on_paper` hides the lines behind it."""
         if on_paper:
-            self.rectangle(centre, SMALL_CHARACTER * width(text) + 8, 14, {"class": "paper", "fill": _PAPER, "rx": "3"})
+            self.rectangle(centre, small_width([text]) + 8, 14, {"class": "paper", "fill": _PAPER, "rx": "3"})
         self.text((centre[0], centre[1] + 4), text, size=11)
 
     def finished(self) -> str:
@@ -135,6 +143,11 @@ class Picture:
             self.line([(x, y - 4), (x + _LEGEND_SAMPLE, y - 4)], kind)
             self.text((x + _LEGEND_SAMPLE + 6, y), text, "start")
             x += _legend_width(text)
+
+
+def small_width(texts: Iterable[str]) -> float:
+    """Of the widest, as `small_text` draws it."""
+    return SMALL_CHARACTER * max(map(width, texts), default=0)
 
 
 def _paper(across: float, down: float, title: str) -> Element:

@@ -86,11 +86,17 @@ class GraphExplanation:
         return np.zeros(self.graph.n_edges) if self.sums.is_zero else self.sums.rough_counts["edges"].table
 
     @quiet_floats
+    def ending_in(self, edges: Ints | int) -> Floats:
+        """The log of the best way that ends in each."""
+        logs: Floats = self.so_far[self.graph.sources[edges]] + self.graph.logs[edges]
+        return logs
+
+    @quiet_floats
     def losses(self, edges: Ints) -> Floats:
         """By how many nats the best path through each falls short. It is inf if there is none, and 0 only for a tie."""
         graph = self.graph
         onward = graph.network.longest(graph.network.by_place(graph.logs))
-        through = self.so_far[graph.sources[edges]] + graph.logs[edges] + onward[graph.targets[edges]]
+        through = self.ending_in(edges) + onward[graph.targets[edges]]
         losses = np.where(through > -np.inf, np.maximum(onward[graph.source] - through, 5e-324), np.inf)
         return np.where(self.is_optimal[edges], 0, losses)
 
@@ -107,7 +113,7 @@ class GraphExplanation:
             return int(self._steps(self.solved.path)[self._tied_places[0]])
         if self.margin and self.margin.loss:
             return self.problem.first_difference(self.margin.loss.best, self.margin.loss.answer)
-        return 0 if self.solved.possible else self.problem.n_labels_on(self._furthest_way)
+        return 0 if self.solved.possible else self.problem.n_labels_on(self._main_way)
 
     @cached_property
     def ties(self) -> list[Rival]:
@@ -133,11 +139,10 @@ class GraphExplanation:
             is_shown = self.so_far[graph.sources] + graph.logs > -np.inf  # a builder makes many that nothing reaches
             is_shown[self.answer] = True
         if not self.is_whole:
-            main = self.solved.path if self.solved.possible else self._furthest_way
             others = [self.answer, *(tie.path for tie in self.ties)]
             if self.margin and self.margin.loss and not len(self.answer):
                 others.append(self.margin.loss.answer)
-            for path in main, *others:
+            for path in self._main_way, *others:
                 is_shown[path[self._around_focus(path)]] = True
             is_touched = np.zeros(graph.n_nodes, np.bool_)
             is_touched[graph.sources[is_shown]] = is_touched[graph.targets[is_shown]] = True
@@ -146,17 +151,14 @@ class GraphExplanation:
             is_shown[between[self.losses(between).argsort(kind="stable")[:room]]] = True
         return graph.network.numbers[graph.network.by_place(is_shown)]
 
-    @cached_property
-    def window(self) -> Window:
+    def window(self, shape: tuple[int, int]) -> Window:
         """Of a grid. Its steps are the columns, and its states the rows."""
-        assert self.problem.grid
-        main = self.solved.path if self.solved.possible else self._furthest_way
-        cells = self.problem.as_given(self.problem.labels_of(main)) or [(0, 0)]
+        cells = self.problem.as_given(self.problem.labels_of(self._main_way)) or [(0, 0)]
         shown = []
-        for size, centre in zip(self.problem.grid, cells[min(self.focus, len(cells) - 1)], strict=True):
+        for size, centre in zip(shape, cells[min(self.focus, len(cells) - 1)], strict=True):
             first = max(0, min(centre - _GRID // 3, size - _GRID))
             shown.append(range(size) if self.is_whole else range(first, min(first + _GRID, size)))
-        titles = [str(row + self.display.state_base) for row in range(self.problem.grid[0])]
+        titles = [str(row + self.display.state_base) for row in range(shape[0])]
         return Window(self.problem, self.display, shown[1], list(shown[0]), titles, "rows")
 
     @cached_property
@@ -177,8 +179,10 @@ class GraphExplanation:
         return np.concatenate([path[:place], detour, path[places[node] :]])
 
     @cached_property
-    def _furthest_way(self) -> Ints:
-        """Where no path is possible: the best way to the node that the most edges can lead to."""
+    def _main_way(self) -> Ints:
+        """The chosen path; where none is possible, the best way to the node that the most edges can lead to."""
+        if self.solved.possible:
+            return self.solved.path
         mirror = self.graph.network.mirrored
         depths = mirror.longest(mirror.by_place(np.where(self.graph.logs > -np.inf, 1.0, -np.inf)))
         optima = best.solve(replace(self.graph, sink=int(depths.argmax())))

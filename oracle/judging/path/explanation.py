@@ -48,6 +48,9 @@ class Explanation:
     tied_states: set[Cell]  # on any best path, the chosen one included
     tied_moves: set[Move]  # likewise
 
+    def cells_along(self, path: Ints | None) -> set[Cell]:
+        return set() if path is None else {(step, int(path[step])) for step in self.window.steps}
+
     @cached_property
     def table(self) -> ForwardTable:
         return viterbi_table(self.window)

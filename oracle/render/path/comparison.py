@@ -58,6 +58,11 @@ def where_they_part(problem: CheckedProblem, loss: Loss, base: int) -> str:
     return f"{where} and rejoins it at {noun} {stop}"
 
 
+def is_shown(problem: CheckedProblem, layer: int) -> bool:
+    """The move after the last step is shown only if the user gave it weights."""
+    return layer < problem.n_steps or (problem.trellis.end is not None and problem.has_move_weights)
+
+
 def _side_by_side(finding: PathFinding, best: Ints, path: Ints, layers: range, title: str) -> list[str]:
     problem, trellis = finding.problem, finding.problem.trellis
     labels = short_labels(problem, finding.answer.base)
@@ -82,7 +87,7 @@ def _side_by_side(finding: PathFinding, best: Ints, path: Ints, layers: range, t
         if layer > previous + 1:
             rows.append(["...", "", "", "", ""])
         previous = layer
-        if layer < trellis.n_steps or (trellis.end and problem.has_move_weights):
+        if is_shown(problem, layer):
             step = "end" if layer == trellis.n_steps else str(layer)
             rows.append([step, *state_and_factors(best, layer), *state_and_factors(path, layer)])
     return columns(rows)

@@ -20,6 +20,7 @@ from ..json_output import finite
 from ..notation import Notation
 from ..numbers import short_weight
 from ..ranking.margin import margin_lines
+from .comparison import is_shown
 from .summary import probability_line, tie_line
 from .svg import draw
 from .table import table_lines, table_members
@@ -124,8 +125,7 @@ def _product(explanation: Explanation, path: Ints, tie: Tie) -> str:
     factors = []
     for layer, source, target in zip(*(array.tolist() for array in Moves.along(path, layers)), strict=True):
         move, likelihood = problem.trellis.factors(layer, source, target)
-        has_weight = layer < problem.n_steps or problem.trellis.end
-        if has_weight and problem.has_move_weights:
+        if is_shown(problem, layer) and problem.has_move_weights:
             factors.append(move)
         if layer < tie.steps.stop:
             factors.append(likelihood)

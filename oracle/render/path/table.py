@@ -15,6 +15,7 @@ from ...judging.window import WHOLE, Cell
 from ...model.checked import label_texts
 from ..grid import grid_lines, pointer_lines
 from ..json_output import finite
+from ..marks import Marks, caption_line
 from ..notation import Notation
 from ..numbers import approximation_from_log, short_weight
 
@@ -35,19 +36,13 @@ def cell_values(explanation: Explanation) -> dict[Cell, Value]:
 
 
 def table_lines(explanation: Explanation) -> list[str]:
+    window, marks = explanation.window, marks_of(explanation)
     caption, texts = _captioned_texts(explanation)
-    cells = {cell: f"{texts[cell]} {_marks(explanation, cell)}".rstrip() for cell in explanation.window.cells}
-    legend = []
-    if explanation.chosen is not None:
-        legend.append("* chosen")
-    if len(explanation.tied_states) > len(explanation.window.steps):
-        legend.append("= on a tied path")
-    if explanation.answer is not None:
-        legend.append("! the answer")
-    if legend:
-        caption += f" ({', '.join(legend)})"
-    pointers = pointer_lines(explanation.window, back_pointers(explanation.table))
-    return [f"{caption}:", *grid_lines(explanation.window, headers_of(explanation), cells), *pointers]
+    return [
+        caption_line(caption, marks.legend(explanation.solved)),
+        *grid_lines(window, headers_of(explanation), marks.signed(texts)),
+        *pointer_lines(window, back_pointers(explanation.table)),
+    ]
 
 
 def table_members(explanation: Explanation) -> dict[str, Any]:
@@ -58,6 +53,11 @@ def table_members(explanation: Explanation) -> dict[str, Any]:
         "exact_table": [[_exact_members(value) for value in row] for row in rows],
         "back_pointers": window.rows_of(back_pointers(explanation.table), []),
     }
+
+
+def marks_of(explanation: Explanation) -> Marks:
+    chosen, answer = map(explanation.cells_along, (explanation.chosen, explanation.answer))
+    return Marks(chosen, explanation.tied_states, answer)
 
 
 def headers_of(explanation: Explanation) -> dict[str, list[str]]:
@@ -123,15 +123,3 @@ def _exact_members(value: Value | None) -> dict[str, str] | None:
     if value.exact is None:
         return None
     return {"ratio": fraction_text(value.exact.ratio), "exponent": fraction_text(value.exact.exponent)}
-
-
-def _marks(explanation: Explanation, cell: Cell) -> str:
-    step, state = cell
-    marks = ""
-    if explanation.chosen is not None and explanation.chosen[step] == state:
-        marks = "*"
-    elif cell in explanation.tied_states:
-        marks = "="
-    if explanation.answer is not None and explanation.answer[step] == state:
-        marks += "!"
-    return marks
