@@ -9,8 +9,7 @@ from decoders import correct, first, tables, trace, viterbi
 from effort import IS_THOROUGH
 
 from hmm_verify.oracle.hunting.dice import Dice
-from hmm_verify.oracle.hunting.families import FAMILIES
-from hmm_verify.oracle.hunting.generator import draw
+from hmm_verify.oracle.hunting.families.hmm import FAMILIES
 
 IS_LONG_RUN = "HUNT_SEEDS" in os.environ
 SEEDS = range(int(os.environ.get("HUNT_SEEDS", 1)))
@@ -46,7 +45,7 @@ def schedule(space, seed, cases):
         name, dice = turns[case % len(turns)], Dice("hunt", seed, case)
         most_states, most_steps = (3, 4) if case < 0.7 * cases else (5, 10)
         size = FAMILIES[name].nearest_size(space.rules, dice.between(2, most_states), dice.between(2, most_steps))
-        if model := draw(name, space, dice, *size):
+        if model := FAMILIES[name].model(dice, space, *size):
             yield model
 
 

@@ -21,7 +21,7 @@ from problems import ROOT
 from hmm_verify import oracle
 from hmm_verify.oracle.cli import main
 from hmm_verify.oracle.cli.group import commands
-from hmm_verify.oracle.hunting.families import FAMILIES
+from hmm_verify.oracle.hunting.families.hmm import FAMILIES
 from hmm_verify.oracle.judging.faults.catalogue import MEANINGS
 from hmm_verify.oracle.model.keywords import KEYS
 

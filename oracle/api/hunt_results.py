@@ -8,7 +8,6 @@ from ..base.wording import counted
 from ..formats.members import python_text
 from ..hunting import summary
 from ..hunting.case import Case
-from ..hunting.instances.instance import Decodable
 from ..hunting.search import Catch, Outcome, worst_of
 from ..hunting.space import Space
 from ..judging.finding import Finding
@@ -39,9 +38,9 @@ class Failure:
 
     def __str__(self) -> str:
         parts = [str(self.report)]
-        problem, is_batch = unwrap(self.problem), self.case is not None and self.case.mask is not None
-        # Alone, a row of a batch may well pass. And a graph's edges say less than the arrays that it was built from.
-        if problem.has_steps and not is_batch and len(code := python_text(problem)) <= LONGEST_CODE:
+        # Alone, a row of a batch may well pass. And only a case with likelihoods has the arrays that Problem takes.
+        is_plain = self.case is None or (self.case.mask is None and self.case.log_likelihoods is not None)
+        if is_plain and len(code := python_text(unwrap(self.problem))) <= LONGEST_CODE:
             parts.insert(0, code)
         if self._repeat:
             parts += ["this fails again, with your function as decode:", self._repeat]
@@ -112,10 +111,8 @@ def result_of(outcome: Outcome, space: Space, keywords: Mapping[str, Any]) -> Hu
     """`keywords` are those that the hunt was called with."""
 
     def failure(catch: Catch) -> Failure:
-        instance = catch.trial.instance
-        assert isinstance(instance, Decodable)
         report = _HuntReport(catch.finding, summary.origin_lines(catch, outcome))
-        case = instance.as_case(space)
+        case = catch.trial.instance.as_case(space)
         return Failure(wrap(catch.finding.problem), report, catch.trial.family, case, repeating_code(case, keywords))
 
     failures = [failure(catch) for catch in outcome.catches]

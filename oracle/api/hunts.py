@@ -1,6 +1,5 @@
 """The public hunts."""
 
-import math
 import numbers
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,11 +14,11 @@ from ..base.wording import described
 from ..formats.rules import Rules
 from ..hunting import summary
 from ..hunting.case import Case
-from ..hunting.decoders import MOST_DIGITS, Decoder, DecoderTarget, decoder_demand, read_dtype
+from ..hunting.decoders import MOST_DIGITS, Decoder, DecoderTarget, read_dtype
 from ..hunting.families.catalogue import chosen_families
 from ..hunting.infer import rule_followed
 from ..hunting.models import MODELS, PADDINGS
-from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, search
+from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, Search
 from ..hunting.space import Space
 from ..judging.counts.question import GRADIENTS
 from ..judging.question import AnyQuestion
@@ -97,22 +96,22 @@ def hunt(
     <Report: malformed>
     """
     _require_decoder(decode)
-    _require_seed(seed)
+    _require(isinstance(seed, numbers.Integral), "seed must be a whole number", seed)
     _require_count("cases", cases)
-    if not isinstance(seconds, int | float) or math.isnan(seconds) or seconds <= 0:
-        raise InputError(f"seconds must be a number above 0, not {described(seconds)}")
+    _require(isinstance(seconds, int | float) and seconds > 0, "seconds must be a number above 0", seconds)
     question = _question(task, tie, top)
     space = replace(_space(model, dtype, zeros, end, normalized, batch, states, ragged), scaled=question.has_scales)
-    target = DecoderTarget(question, space, decode, decoder_demand(tie, tolerance, space.float_type))
+    target = DecoderTarget(question, space, tie, tolerance, decode)
+    policy = target.policy  # which checks the tie rule and the tolerance
     if case is not None:
-        _require_case(case)
+        _require(isinstance(case, Case), "case must be an oracle.Case, such as a failure has", case)
         return result_of_case(case, target.attempt_case(case))
     only, excluded = _names("families", families), _names("exclude", exclude)
 
-    outcome = search(target, chosen_families(space, only, excluded or []), int(seed), int(cases), seconds)
+    outcome = Search(target, chosen_families(space, only, excluded or []), int(seed), seconds).run(int(cases))
     if warning := summary.unfinished_warning(outcome, "seconds"):
         caution(warning)
-    allowed = None if tolerance is None else target.demand.policy.tolerance
+    allowed = None if tolerance is None else policy.tolerance
     keywords = {"seed": seed, "model": model, "task": task, "top": top, "dtype": space.float_type, "tie": tie}
     keywords |= {"tolerance": allowed, "batch": batch, "ragged": ragged, "zeros": zeros, "end": end, "states": states}
     keywords |= {"normalized": normalized, "cases": cases, "families": only, "exclude": excluded}
@@ -199,7 +198,7 @@ def _space(
         limits.STATES.check(states)
     if end and not hunted.has_ends:
         raise InputError(f"the model {model} has no end weights, so it does not go with end=True")
-    if model == "crf":
+    if hunted.has_free_scores:
         end, normalized = True, False
     rules = Rules(most_digits=MOST_DIGITS[float_type], positive=not zeros)
     return Space(rules, end, normalized, model, states, float_type, batch, ragged=bool(ragged))
@@ -210,8 +209,7 @@ def _names(keyword: str, value: Any) -> list[str] | None:
         return None
     if isinstance(value, str):
         return [value]
-    if not isinstance(value, Iterable):
-        raise InputError(f"{keyword} must be a list of the names of families, not {described(value)}")
+    _require(isinstance(value, Iterable), f"{keyword} must be a list of the names of families", value)
     return list(value)
 
 
@@ -220,16 +218,11 @@ def _require_decoder(decode: Any) -> None:
         raise InputError(f"expected a function from a case to a path, found {described(decode)}")
 
 
-def _require_case(case: Any) -> None:
-    if not isinstance(case, Case):
-        raise InputError(f"case must be an oracle.Case, such as a failure has, not {described(case)}")
-
-
-def _require_seed(seed: Any) -> None:
-    if not isinstance(seed, numbers.Integral):
-        raise InputError(f"seed must be a whole number, not {described(seed)}")
-
-
 def _require_count(keyword: str, value: Any) -> None:
-    if not isinstance(value, numbers.Integral) or value < 1:
-        raise InputError(f"{keyword} must be a whole number, at least 1, not {described(value)}")
+    is_count = isinstance(value, numbers.Integral) and int(value) >= 1
+    _require(is_count, f"{keyword} must be a whole number, at least 1", value)
+
+
+def _require(holds: bool, demand: str, value: Any) -> None:
+    if not holds:
+        raise InputError(f"{demand}, not {described(value)}")

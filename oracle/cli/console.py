@@ -12,7 +12,6 @@ from hmm_verify.exact.base import extensions
 from ..base.errors import InputError
 from ..base.files import Location, display_name
 from ..formats.format import Document
-from ..running.command_line import split_command
 from . import progress
 
 
@@ -56,12 +55,11 @@ def verdict_styled(text: str, accepted: bool) -> str:
     return click.style(word, fg="green" if accepted else "red", bold=True) + colon + rest
 
 
-def refuse_to_overwrite(output: str, *inputs: Location | None, command: str | None = None) -> None:
-    """The files that a solver's `command` names are inputs too."""
+def refuse_to_overwrite(output: str, *inputs: Location | None) -> None:
     target = os.path.realpath(output)  # as it will be written: `file/` and `absent/../file` lead to the file
     if not os.path.isfile(target):
         return
-    for each in filter(None, [*inputs, *(split_command(command) if command else [])]):
+    for each in filter(None, inputs):
         with contextlib.suppress(OSError):
             source = os.fstat(0) if each == "-" else os.stat(each)
             if os.path.samestat(os.stat(target), source):

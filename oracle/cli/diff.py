@@ -2,25 +2,21 @@ import os
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
 from hmm_verify.exact.base.progress import advance
 
 from ..base.errors import InputError
-from ..base.files import display_name, read_unpacked, write_whole
+from ..base.files import display_name, write_whole
 from ..base.wording import counted
-from ..formats.loading import open_file
 from ..judging.finding import FailedRun
-from ..model.policy import Policy
 from ..render.json_output import json_text
 from ..render.machine import JudgedCase, judged_cases, junit
 from ..render.report import report_text
-from ..running.command_line import shell_warning
-from ..running.jury import Jury
-from ..running.runner import Solver
-from ..tasks import question_for
 from . import console, options, progress, status
+from .judging import Judging
 
 _PROBLEM_SUFFIXES = ("", ".in", ".txt", ".dat", ".json", ".jsonl", ".npz", ".mat")
 
@@ -45,22 +41,7 @@ _PROBLEM_SUFFIXES = ("", ".in", ".txt", ".dat", ".json", ".jsonl", ".npz", ".mat
 @options.as_json
 @click.option("--junit", "junit_file", metavar="FILE", help="Also write the verdicts as JUnit XML.")
 @options.quiet
-def diff(
-    problem: str,
-    answer: str | None,
-    command: str | None,
-    task: str,
-    top: int | None,
-    observations: str | None,
-    format_name: str | None,
-    tie: str | None,
-    tolerance: str | None,
-    base: int | None,
-    timeout: float,
-    as_json: bool,
-    junit_file: str | None,
-    quiet: bool,
-) -> int:
+def diff(problem: str, as_json: bool, junit_file: str | None, quiet: bool, **given: Any) -> int:
     """Judge a solver's answer, and say why it is wrong.
 
     The answer is the file ANSWER, or the output of --run; with neither, it is our own float solver's. With --run,
@@ -74,23 +55,18 @@ def diff(
       ./solver < weather.in | hmm-verify diff weather.in -
       hmm-verify diff problems/ --run 'python solver.py {}' --junit report.xml
     """
-    if answer is not None and command is not None:
-        raise click.UsageError("give ANSWER or --run, not both")
-    if [problem, answer, observations].count("-") > 1:
-        raise click.UsageError("only one of PROBLEM, ANSWER and --observations can be standard input")
-    Policy().asked(tie, tolerance)
-    question = question_for(task, tie, top)
+    judging = Judging(problem, **given)
     is_folder = problem != "-" and os.path.isdir(problem)
-    if is_folder and answer is not None:
+    if is_folder and judging.answer is not None:
         raise click.UsageError("a folder of problems needs --run")
     files = _problem_files(Path(problem), quiet) if is_folder else [problem]
     if junit_file:
-        console.refuse_to_overwrite(junit_file, observations, answer, *files, command=command)
+        judging.refuse_to_overwrite(junit_file, *files)
 
     # Every file is read before any solver runs, so that a bad one leaves no partial result.
     opened = []
     for file in files:
-        opened.append(open_file(file, format_name, observations))
+        opened.append(judging.open(file))
         if not quiet:
             console.warn_about(file, opened[-1].document)
     cases: list[JudgedCase] = []
@@ -99,13 +75,8 @@ def diff(
         for done, (file, loaded) in enumerate(zip(files, opened, strict=True)):
             advance("judging files", done, len(files))
             started = time.perf_counter()
-            jury = Jury.of(question, loaded.document, tie, tolerance)
-            if command is not None:
-                findings = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)
-            elif answer is not None:
-                findings = jury.judge_output(read_unpacked(answer), base)
-            else:
-                findings = jury.judge_floats()
+            jury = judging.jury(loaded)
+            findings = judging.findings(jury, loaded) or jury.judge_floats()
             seconds = (time.perf_counter() - started) / len(findings)
             cases += [JudgedCase(file, number, each, seconds) for number, each in enumerate(findings, 1)]
         text = json_text(judged_cases(cases)) if as_json else _reports(cases, is_folder)
@@ -113,8 +84,7 @@ def diff(
         write_whole(junit_file, junit(cases))
     console.result(text)
     if not quiet:
-        if command and (warning := shell_warning(command)):
-            console.remark(f"warning: {warning}")
+        judging.warn_about_shell()
         _summarise(cases, as_json)
     return status.WELL if all(case.finding.accepted for case in cases) else status.REJECTED
 

@@ -1,20 +1,19 @@
+from typing import Any
+
 import click
 
 from ..base.errors import InputError
-from ..base.files import display_name, read_unpacked, write_whole
+from ..base.files import display_name, write_whole
 from ..base.wording import counted
-from ..formats.loading import open_file
 from ..judging.finding import Finding
 from ..judging.window import Display
 from ..model.checked import CheckedProblem
 from ..render.json_output import json_text
 from ..render.machine import finding_members
 from ..render.report import report_text
-from ..running.command_line import shell_warning
-from ..running.one_case import OneCaseJury
-from ..running.runner import Solver
-from ..tasks import TASKS, explainer_for, question_for
+from ..tasks import TASKS, explainer_for
 from . import console, options, status
+from .judging import Judging
 
 
 @click.command()
@@ -39,8 +38,6 @@ from . import console, options, status
 @options.quiet
 def explain(
     problem: str,
-    answer: str | None,
-    command: str | None,
     number: int,
     step: int | None,
     everything: bool,
@@ -48,15 +45,9 @@ def explain(
     svg: str | None,
     latex: bool,
     markdown: bool,
-    task: str,
-    observations: str | None,
-    format_name: str | None,
-    tie: str | None,
-    tolerance: str | None,
-    base: int | None,
-    timeout: float,
     as_json: bool,
     quiet: bool,
+    **given: Any,
 ) -> int:
     """Show why this path: the trellis, the ties, and where an answer leaves it.
 
@@ -70,36 +61,30 @@ def explain(
       hmm-verify explain model.json --run 'python solver.py' --log --all
       hmm-verify explain exercise.json --task viterbi --svg trellis.svg --latex > solution.tex
     """
-    if answer is not None and command is not None:
-        raise click.UsageError("give ANSWER or --run, not both")
-    if [problem, answer, observations].count("-") > 1:
-        raise click.UsageError("only one of PROBLEM, ANSWER and --observations can be standard input")
+    judging = Judging(problem, **given)
+    task, question = judging.task, judging.question
     if everything and step is not None:
         raise click.UsageError("give --step or --all, not both")
     if latex + markdown + as_json > 1:
         raise click.UsageError("give only one of --latex, --markdown and --json")
-    if (latex or markdown) and (answer, command, step) != (None, None, None):
+    if (latex or markdown) and (judging.answer, judging.command, step) != (None, None, None):
         raise click.UsageError("a worked solution is of the whole problem, so it takes no ANSWER, --run or --step")
     if (latex or markdown) and not TASKS[task].worked:
         raise click.UsageError(f"there is no worked solution for the task {task}")
     if svg:
-        console.refuse_to_overwrite(svg, observations, problem, answer, command=command)
-    question = question_for(task, tie)
-    loaded = open_file(problem, format_name, observations)
+        judging.refuse_to_overwrite(svg, problem)
+    loaded = judging.open(problem)
     document = loaded.document
     n_cases, own_base = len(document.problems), document.format.base
     if number > n_cases:
         raise InputError(f"there is no case {number}: {display_name(problem)} has {counted(n_cases, 'case')}")
-    display = Display(step, everything, logs or question.is_log, own_base if base is None else base, own_base)
+    base = own_base if judging.base is None else judging.base
+    display = Display(step, everything, logs or question.is_log, base, own_base)
     display.check(document.problems[number - 1])
     explainer = explainer_for(task, document.problems[number - 1])
 
-    jury = OneCaseJury.of_case(question, document, number - 1, tie, tolerance)
-    finding = None
-    if command is not None:
-        finding = jury.judge_run(Solver(command, timeout), *loaded.for_solver(), base)[0]
-    elif answer is not None:
-        finding = jury.judge_output(read_unpacked(answer), base)[0]
+    jury = judging.jury(loaded, only=number - 1)
+    finding = next(iter(judging.findings(jury, loaded)), None)
     explanation = explainer.explain(question, jury.solved[0], finding, display)
     if latex or markdown:
         text = _worked_text(jury.problems[0], task, display, latex)
@@ -113,8 +98,7 @@ def explain(
     console.result(text)
     if not quiet:
         console.warn_about(problem, document)
-        if command and (warning := shell_warning(command)):
-            console.remark(f"warning: {warning}")
+        judging.warn_about_shell()
     return status.WELL
 
 

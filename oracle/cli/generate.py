@@ -3,9 +3,7 @@ import click
 from ..base.errors import located
 from ..base.number_text import rounded_text
 from ..formats.registry import format_named
-from ..hunting import generator
-from ..hunting.families import FAMILIES
-from ..hunting.families.hmm import NEAR_PRODUCTS
+from ..hunting.families.hmm import FAMILIES, NEAR_PRODUCTS, generated
 from ..hunting.families.products import gap_of
 from . import console, options, progress, status
 
@@ -35,7 +33,7 @@ def generate(
     format = format_named(format_name)
     refusal = f"the family {family} cannot be generated in the format {format.short_name}"
     with located(refusal), progress.only("generating"):
-        models = generator.generate(family, format.rules.for_generating(), seed, cases, states, steps)
+        models = generated(family, format.rules.for_generating(), seed, cases, states, steps)
         text = format.write(models)
     console.result(text)
     if family == NEAR_PRODUCTS and not quiet:

@@ -11,7 +11,7 @@ from ..formats.registry import format_named
 from ..hunting import summary
 from ..hunting.commands import CommandTarget, command_space
 from ..hunting.families.catalogue import CATALOGUE, SEVERAL_CASES, chosen_families
-from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, Catch, Outcome, search
+from ..hunting.search import DEFAULT_CASES, DEFAULT_SECONDS, Catch, Outcome, Search
 from ..model.policy import Policy
 from ..render.json_output import json_text
 from ..render.report import report_text
@@ -78,7 +78,7 @@ def hunt(
     Policy().asked(tie, tolerance)
     format = format_named(format_name)
     space = command_space(format, states)
-    target = CommandTarget(question_for(task, tie, top), space, Solver(command, timeout), format, tie, tolerance, base)
+    target = CommandTarget(question_for(task, tie, top), space, tie, tolerance, Solver(command, timeout), format, base)
     families = chosen_families(space, _names(only) or None, _names(exclude))
 
     # Only a contest promises several cases to a file.
@@ -89,8 +89,8 @@ def hunt(
             console.remark(f"the solver reads only one case from a file, so the family {SEVERAL_CASES} is left out")
 
     with progress.only("hunting", "shrinking"):
-        outcome = search(target, families, seed, cases, seconds)
-    failures = [_saved(catch, target, Path(out), _asking(task, top)) for catch in outcome.catches]
+        outcome = Search(target, families, seed, seconds).run(cases)
+    failures = [_saved(catch, target, Path(out), top) for catch in outcome.catches]
     console.result(_json(outcome, failures) if as_json else _text(outcome, failures, target))
     if not quiet:
         _summarise(outcome)
@@ -101,7 +101,7 @@ def _names(values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",")]
 
 
-def _saved(catch: Catch, target: CommandTarget, folder: Path, asking: list[str]) -> dict[str, Any]:
+def _saved(catch: Catch, target: CommandTarget, folder: Path, top: int | None) -> dict[str, Any]:
     """Writes the failing file, and returns the failure as JSON has it."""
     finding, instance = catch.finding, catch.trial.instance
     stem = f"{target.format.short_name}-{finding.verdict}"
@@ -114,7 +114,7 @@ def _saved(catch: Catch, target: CommandTarget, folder: Path, asking: list[str])
         "steps": finding.problem.n_steps,
         "cases": instance.complexity.problems,
         "file": str(file),
-        "replay": _replay(target, catch, file, asking),
+        "replay": _replay(target, catch, file, top),
     }
 
 
@@ -160,22 +160,18 @@ def _summarise(outcome: Outcome) -> None:
         console.remark(f"warning: {warning}")
 
 
-def _asking(task: str, top: int | None) -> list[str]:
-    """The options that put the same question to diff."""
-    if top is not None:
-        return ["--top", str(top)]
-    return [] if task == "path" else ["--task", task]
-
-
-def _replay(target: CommandTarget, catch: Catch, file: Path, asking: list[str]) -> str:
-    name = f"./{file}" if str(file).startswith("-") else str(file)
-    words = ["hmm-verify", "diff", name, "--format", target.format.name, "--run", target.solver.command, *asking]
-    if target.tie is not None:
-        words += ["--tie", catch.finding.problem.policy.tie]
-    if target.tolerance is not None:
-        words += ["--tolerance", target.tolerance]
-    if target.base is not None:
-        words += ["--base", str(target.base)]
-    if target.solver.timeout != options.DEFAULT_TIMEOUT:
-        words += ["--timeout", f"{target.solver.timeout:g}"]
-    return shlex.join(words)
+def _replay(target: CommandTarget, catch: Catch, file: Path, top: int | None) -> str:
+    """The command that puts the same question to diff, with only the options that differ from its defaults."""
+    task, solver = target.question.name, target.solver
+    settings = {
+        "--format": target.format.name,
+        "--run": solver.command,
+        "--top": top,
+        "--task": None if task == options.DEFAULT_TASK else task,
+        "--tie": target.tie and catch.finding.problem.policy.tie,
+        "--tolerance": target.tolerance,
+        "--base": target.base,
+        "--timeout": None if solver.timeout == options.DEFAULT_TIMEOUT else f"{solver.timeout:g}",
+    }
+    words = [word for flag, value in settings.items() if value is not None for word in (flag, str(value))]
+    return shlex.join(["hmm-verify", "diff", f"./{file}" if str(file).startswith("-") else str(file), *words])

@@ -3,6 +3,7 @@ import difflib
 import os
 import re
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import escape
 
 import click
@@ -12,8 +13,7 @@ from ..base.files import read_bytes, write_whole
 from ..base.limits import FILE_BYTES
 from ..base.wording import quoted
 from ..formats.loading import read_file
-from ..running.contest import Ruling, rule_on
-from ..running.jury import Jury
+from ..running.jury import Jury, Ruling
 from ..tasks import question_for
 from . import console, options, status
 
@@ -36,17 +36,10 @@ def judge() -> None:
 @options.format_name
 @options.demanded_tie
 @options.tolerance
-@options.testset
-@options.test_group
+@click.option("--testset", multiple=True, expose_value=False, help="Ignored; testlib's callers pass it.")
+@click.option("--group", multiple=True, expose_value=False, help="Ignored likewise.")
 @click.argument("files", nargs=-1, metavar="INPUT OUTPUT ANSWER [REPORT [-appes]]")
-def testlib(
-    task: str,
-    observations: str | None,
-    format_name: str | None,
-    tie: str | None,
-    tolerance: str | None,
-    files: tuple[str, ...],
-) -> int:
+def testlib(files: tuple[str, ...], **given: Any) -> int:
     """A checker in testlib's protocol.
 
     Exit status: 0 ok, 1 wrong answer, 2 presentation error, 3 the jury's or the checker's fault.
@@ -60,10 +53,10 @@ def testlib(
         raise click.UsageError("expected INPUT OUTPUT ANSWER [REPORT [-appes]]")
     problem, output, answer, *report = files
     if report:
-        console.refuse_to_overwrite(report[0], observations, problem, output, answer)
+        console.refuse_to_overwrite(report[0], given["observations"], problem, output, answer)
     try:
-        jury = Jury.of(question_for(task, tie), read_file(problem, format_name, observations), tie, tolerance)
-        ruling = rule_on(jury, read_bytes(answer).removeprefix(codecs.BOM_UTF8))
+        jury = _jury(problem, **given)
+        ruling = jury.rule_on(read_bytes(answer).removeprefix(codecs.BOM_UTF8))
         if ruling.outcome != "accepted":
             raise InputError(f"the jury's answer does not pass: {ruling.message}")
         ruling = _rule_on_file(jury, output, skipped=codecs.BOM_UTF8)
@@ -97,17 +90,7 @@ class _TakesAnyFlags(click.Command):
 @click.argument("answer", type=click.Path(exists=True, dir_okay=False))
 @click.argument("feedback_dir", type=click.Path(exists=True, file_okay=False))
 @click.argument("flags", nargs=-1)
-def kattis(
-    task: str,
-    observations: str | None,
-    format_name: str | None,
-    tie: str | None,
-    tolerance: str | None,
-    problem: str,
-    answer: str,
-    feedback_dir: str,
-    flags: tuple[str, ...],
-) -> int:
+def kattis(problem: str, answer: str, feedback_dir: str, flags: tuple[str, ...], **given: Any) -> int:
     """An output validator for Kattis and DOMjudge.
 
     The submission's output comes on standard input. ANSWER may be empty, and is not read. FLAGS meant for
@@ -123,11 +106,13 @@ def kattis(
         if meant := difflib.get_close_matches(flag.partition("=")[0], ours, n=1, cutoff=0.85):
             raise click.NoSuchOption(flag, possibilities=meant)  # to ignore a slip for ours would change verdicts
         console.remark(f"warning: set aside the argument {quoted(flag)}")
-    ruling = _rule_on_file(
-        Jury.of(question_for(task, tie), read_file(problem, format_name, observations), tie, tolerance), "-"
-    )
+    ruling = _rule_on_file(_jury(problem, **given), "-")
     write_whole(Path(feedback_dir, "judgemessage.txt"), f"{_PREFIXES[ruling.outcome]} {ruling.message}\n".encode())
     return status.KATTIS_ACCEPTED if ruling.outcome == "accepted" else status.KATTIS_REJECTED
+
+
+def _jury(problem: str, task: str, tie: str | None, tolerance: str | None, **reading: Any) -> Jury:
+    return Jury.of(question_for(task, tie), read_file(problem, **reading), tie, tolerance)
 
 
 def _rule_on_file(jury: Jury, output: str, skipped: bytes = b"") -> Ruling:
@@ -138,4 +123,4 @@ def _rule_on_file(jury: Jury, output: str, skipped: bytes = b"") -> Ruling:
         if output == "-" or not os.path.isfile(output) or os.path.getsize(output) > FILE_BYTES.most:
             return Ruling("presentation-error", str(error))
         raise
-    return rule_on(jury, content.removeprefix(skipped))
+    return jury.rule_on(content.removeprefix(skipped))

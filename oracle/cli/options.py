@@ -16,6 +16,7 @@ from ..model.policy import DEMANDED_TIES
 from ..tasks import TASKS
 from . import console
 
+DEFAULT_TASK = "path"
 DEFAULT_TIMEOUT = 60
 
 
@@ -69,7 +70,7 @@ observations = click.option(
 task = click.option(
     "--task",
     type=click.Choice([*TASKS]),
-    default="path",
+    default=DEFAULT_TASK,
     help="The best path; the sum over all paths, or its log; each state's probability at each step, given all the "
     "steps or those so far; each step's most probable state; or the cells of the Viterbi, forward or "
     "backward table. [default: path]",
@@ -94,8 +95,6 @@ top = click.option("--top", type=click.IntRange(1), metavar="K", help="The K bes
 timeout = click.option(
     "--timeout", type=Seconds(), default=DEFAULT_TIMEOUT, show_default=True, help="For one run of the solver."
 )
-testset = click.option("--testset", multiple=True, expose_value=False, help="Ignored; testlib's callers pass it.")
-test_group = click.option("--group", multiple=True, expose_value=False, help="Ignored likewise.")
 seed = click.option("--seed", type=int, default=0, show_default=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

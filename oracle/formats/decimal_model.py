@@ -40,6 +40,12 @@ class DecimalModel:
         """The start, then the rows of transition and of emission."""
         return self.start, *self.transition, *self.emission
 
+    @property
+    def tables(self) -> dict[str, Row | Matrix]:
+        """Those that it has, by keyword."""
+        tables = {"start": self.start, "transition": self.transition, "emission": self.emission, "end": self.end}
+        return {name: table for name, table in tables.items() if table}
+
     def with_rows(self, rows: Iterable[Row]) -> "DecimalModel":
         start, *others = rows
         transition, emission = tuple(others[: self.n_states]), tuple(others[self.n_states :])

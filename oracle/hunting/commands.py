@@ -13,11 +13,10 @@ from ..running.runner import Solver
 from .dice import Dice
 from .families.family import Size
 from .families.ordinary import random_model
-from .instances.case_file import CaseFile
-from .instances.hmm import Hmm
+from .instances.hmm import CaseFile, Hmm
 from .instances.instance import Instance
 from .space import Space
-from .target import Demand, Target
+from .target import Target
 
 
 def command_space(format: Format, states: int | None) -> Space:
@@ -37,8 +36,6 @@ def _holds_several_cases(format: Format) -> bool:
 class CommandTarget(Target):
     solver: Solver
     format: Format
-    tie: str | None
-    tolerance: str | None
     base: int | None
 
     def file_content(self, instance: Instance) -> bytes:
@@ -53,13 +50,13 @@ class CommandTarget(Target):
         """Judges the very text that the solver gets, so that a saved failure replays."""
         data = self.file_content(instance)
         document = self.format.read(Source(data))
-        demand = Demand.of(document.problems[0].policy, self.tie, self.tolerance)
+        own_tie = document.problems[0].policy.tie
         jury = Jury.of(self.question, document, self.tie, self.tolerance)
-        return [demand.review(finding) for finding in jury.judge_run(self.solver, data, None, self.base)]
+        return [self.reviewed(finding, own_tie) for finding in jury.judge_run(self.solver, data, None, self.base)]
 
     def reads_only_one_case(self) -> bool:
         """Whether it answers a plain problem, but has no answers for a file that holds it twice."""
-        plain = Hmm(random_model(Dice("plain"), Size(self.space.states or 2, symbols=2, steps=2, most_digits=9)))
+        plain = Hmm(random_model(Dice("plain"), Size(self.space.states or 2, symbols=2, steps=2)))
         twice = self.attempt(CaseFile((plain, plain)))
         has_no_answers = any(finding.verdict in ("crashed", "malformed") for finding in twice)
         return has_no_answers and self.attempt(plain)[0].verdict not in ("crashed", "malformed")

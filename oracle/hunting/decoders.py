@@ -4,6 +4,7 @@ import copy
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ..base.wording import counted, described, printable, shortened
@@ -11,16 +12,16 @@ from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
 from ..formats.sums.answers import TableAnswer, TotalAnswer
 from ..formats.sums.named import NamedTables
-from ..judging.finding import FailedRun, Finding, Verdict
+from ..judging.finding import FailedRun, Finding
 from ..judging.returns import batch_rows
 from ..model.checked import CheckedProblem
 from ..model.policy import Policy, read_choice, type_name
 from .case import Case
 from .instances.hmm import Hmm
-from .instances.instance import Decodable, Instance
+from .instances.instance import Instance
 from .models import problems_of
 from .space import Space
-from .target import Demand, Target
+from .target import Target
 
 MOST_DIGITS = {"float64": 300, "float32": 30, "float16": 4, "bfloat16": 30}  # weights stay normal numbers of the type
 
@@ -37,25 +38,22 @@ def as_case(model: DecimalModel, dtype: str) -> tuple[Case, CheckedProblem]:
     return case, problems_of(case, "hmm", dtype)[0]
 
 
-def decoder_demand(tie: str | None, tolerance: Any, float_type: str) -> Demand:
-    """Hunts make sums so large that a narrow type may rightly lose more than the cap of `auto`, so that is lifted."""
-    demand = Demand.of(Policy(), tie, tolerance)
-    if demand.policy.tolerance == "auto" and float_type != "float64":
-        return replace(demand, policy=replace(demand.policy, tolerance=float_type))
-    return demand
-
-
 @dataclass(frozen=True)
 class DecoderTarget(Target):
     decode: Decoder
-    demand: Demand
+
+    @cached_property
+    def policy(self) -> Policy:
+        """Hunts make sums so large that a narrow type may rightly lose more than the cap of `auto`, so it goes."""
+        policy = Policy().asked(self.tie, self.tolerance)
+        if policy.tolerance == "auto" and self.space.float_type != "float64":
+            return replace(policy, tolerance=self.space.float_type)
+        return policy
 
     def problems(self, instance: Instance) -> list[CheckedProblem]:
-        assert isinstance(instance, Decodable)
         return self._problems_of(instance.as_case(self.space))
 
     def attempt(self, instance: Instance) -> list[Finding]:
-        assert isinstance(instance, Decodable)
         return self.attempt_case(instance.as_case(self.space))
 
     def attempt_case(self, case: Case) -> list[Finding]:
@@ -68,7 +66,9 @@ class DecoderTarget(Target):
         except (Exception, SystemExit) as error:
             return _crashed(problems, error)
         if values is None or (len(values) != len(problems) and not is_pooled):
-            return _failed(problems, "malformed", _miscount(returned, values, len(problems)))
+            found = described(returned) if values is None else counted(len(values), "answer")
+            reason = f"expected an answer for each row of a batch of {len(problems)}, found {found}"
+            return [FailedRun(verdict="malformed", problem=each, reason=reason) for each in problems]
         if case.emission is not None and any(map(_has_table_by_step, values)):
             problems = self._problems_of(replace(case, emission=None))
         solved = self._solved(problems, case, is_pooled)
@@ -76,15 +76,14 @@ class DecoderTarget(Target):
             answers = [self._read(value, each) for value, each in zip(values, solved, strict=True)]
         except (Exception, SystemExit) as error:
             return _crashed(problems, error)
-        if self.demand.policy.tolerance == "auto" and any(map(_is_in_half_type, answers)):  # `auto` would forgive that
-            strict = replace(self.demand.policy, tolerance=self.space.float_type)
+        if self.policy.tolerance == "auto" and any(map(_is_in_half_type, answers)):  # `auto` would forgive that
+            strict = replace(self.policy, tolerance=self.space.float_type)
             solved = self._solved([problem.held_to(strict) for problem in problems], case, is_pooled)
-        findings = [self.question.judge(each, answer) for each, answer in zip(solved, answers, strict=True)]
-        return [self.demand.review(finding) for finding in findings]
+        return [self.reviewed(self.question.judge(each, answer)) for each, answer in zip(solved, answers, strict=True)]
 
     def _problems_of(self, case: Case) -> list[CheckedProblem]:
         problems = problems_of(case, self.space.model, self.space.float_type)
-        return [problem.held_to(self.demand.policy) for problem in problems]
+        return [problem.held_to(self.policy) for problem in problems]
 
     def _solved(self, problems: list[CheckedProblem], case: Case, is_pooled: bool) -> list[Any]:
         if is_pooled:
@@ -109,19 +108,6 @@ def _is_in_half_type(answer: Any) -> bool:
 
 def _crashed(problems: list[CheckedProblem], error: BaseException) -> list[Finding]:
     reason = f"the decoder raised {type(error).__name__}: {shortened(str(error), 300)}"
-    return _failed(problems, "crashed", reason, _last_frames(error))
-
-
-def _miscount(returned: Any, values: list[Any] | None, n_rows: int) -> str:
-    found = described(returned) if values is None else counted(len(values), "answer")
-    return f"expected an answer for each row of a batch of {n_rows}, found {found}"
-
-
-def _failed(problems: list[CheckedProblem], verdict: Verdict, reason: str, error_tail: str = "") -> list[Finding]:
-    return [FailedRun(verdict=verdict, problem=each, reason=reason, error_tail=error_tail) for each in problems]
-
-
-def _last_frames(error: BaseException) -> str:
     decoders_frames = traceback.format_tb(error.__traceback__)[1:]
-    lines = "".join(decoders_frames[-3:]).splitlines()
-    return "\n".join(map(printable, lines))
+    tail = "\n".join(map(printable, "".join(decoders_frames[-3:]).splitlines()))
+    return [FailedRun(verdict="crashed", problem=each, reason=reason, error_tail=tail) for each in problems]

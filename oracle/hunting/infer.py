@@ -25,7 +25,7 @@ def rule_followed(decode: Decoder, seed: int, float_type: str) -> TieName | None
     for probe in range(_PROBES):
         dice = Dice("infer", seed, probe)
         pattern = tuple(sixteenths * 625 for sixteenths in dice.pick(_PATTERNS))
-        model = level_ties(dice, Size(len(pattern), 2, dice.between(2, 6), 4), pattern, digits=4)
+        model = level_ties(dice, Size(len(pattern), 2, dice.between(2, 6)), pattern, digits=4)
         case, problem = as_case(replace(model, emission=((2500, 7500),) * len(pattern)), float_type)
         answer, _ = split_score(decode(case))
         path = answer_from_value(answer, problem).path(problem)

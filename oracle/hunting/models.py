@@ -28,6 +28,7 @@ class HuntedModel(NamedTuple):
     has_states: bool = True  # or labels, whose number a caller may fix
     has_ends: bool = False
     has_targets: bool = False
+    has_free_scores: bool = False  # it always has end weights, and is never normalised
     is_tight: bool = False  # some row of a batch must have no padding, as torchaudio's rnnt_loss demands
 
 
@@ -47,6 +48,7 @@ MODELS = {
         "log_likelihoods",
         PADDINGS,
         has_ends=True,
+        has_free_scores=True,
     ),
     "ctc": HuntedModel(
         lambda case: _built_from(case, "log_likelihoods", "targets", "blank"),

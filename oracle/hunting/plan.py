@@ -3,18 +3,15 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..base.errors import InputError
-from . import generator
 from .dice import Dice
-from .families.catalogue import SEVERAL_CASES, Families, draw_single
+from .families.catalogue import SEVERAL_CASES, Families
 from .families.family import Family, GradedFamily
-from .families.hmm import FAMILIES
 from .instances.batch import Batch
-from .instances.case_file import CaseFile
-from .instances.hmm import Hmm
-from .instances.instance import Decodable, Instance, Single
+from .instances.instance import Instance, Single
 from .instances.scaled import Scaled
 from .space import Space
 
@@ -65,12 +62,16 @@ class Plan:
     seed: int
     suits: Callable[[Instance], bool]  # whether the solver can be asked about it at all
 
+    @cached_property
+    def sized(self) -> dict[str, Family]:
+        """The families that are no sweeps."""
+        return {name: family for name, family in self.families.items() if isinstance(family, Family)}
+
     def trials(self, cases: int) -> Iterator[Trial]:
         """Small problems, growing; then the sweeps, in up to a third of the cases; then each large family once."""
-        sized = {name: family for name, family in self.families.items() if isinstance(family, Family)}
-        small = [name for name in sized if not sized[name].large]
-        large = [name for name in sized if sized[name].large]
-        has_sweeps = len(sized) < len(self.families)
+        small = [name for name, family in self.sized.items() if not family.large]
+        large = [name for name, family in self.sized.items() if family.large]
+        has_sweeps = len(self.sized) < len(self.families)
         if not small:
             last = large[:cases] if has_sweeps else list(itertools.islice(itertools.cycle(large), cases))
             n_swept = cases - len(last)
@@ -90,10 +91,10 @@ class Plan:
         """More problems of just this size, from those of these families that can have it."""
         usable = []
         for name in names:
-            family = self.families[name]
-            if isinstance(family, Family) and not family.large and name != SEVERAL_CASES:
+            family = self.sized.get(name)
+            if family and family.turns and not family.large and name != SEVERAL_CASES:
                 states, steps = family.nearest_size(self.space.rules, *extent)
-                if family.turns and states <= extent.states and steps <= extent.steps:
+                if states <= extent.states and steps <= extent.steps:
                     usable.append(name)
         for number, name in zip(range(cases), self._turns(usable), strict=False):
             if instance := self._drawn(name, Dice("fresh", self.seed, *extent, number), extent):
@@ -122,10 +123,8 @@ class Plan:
     def _turns(self, names: list[str]) -> Iterator[str]:
         """Each family once, and then round after round, in which some have several turns and some none."""
         yield from names
-        turns = {name: family.turns for name in names if isinstance(family := self.families[name], Family)}
-        one_round = []
-        for turn in range(max(turns.values(), default=0)):
-            one_round += [name for name in names if turns[name] > turn]
+        most_turns = max((self.sized[name].turns for name in names), default=0)
+        one_round = [name for turn in range(most_turns) for name in names if self.sized[name].turns > turn]
         yield from itertools.cycle(one_round or names)
 
     def _trial(self, name: str, most: Extent, stand_ins: list[str], number: int) -> Trial:
@@ -138,30 +137,12 @@ class Plan:
         raise InputError(f"the family {name} has no problem that suits this hunt")
 
     def _drawn(self, name: str, dice: Dice, extent: Extent) -> Instance | None:
-        instance: Instance
-        if name == SEVERAL_CASES:
-            instance = self._case_file(dice)
-        elif single := draw_single(name, self.space, dice, *extent):
-            instance = self._as_given(single, dice, Batch.around)
-        else:
-            return None
-        return instance if self.suits(instance) else None
+        drawn = self.sized[name].instance_near(dice, self.space, *extent)
+        if drawn and self.suits(instance := self._as_given(drawn, dice, Batch.around)):
+            return instance
+        return None
 
-    def _case_file(self, dice: Dice) -> CaseFile:
-        """Large cases come before small ones and after them, so that leftovers of either kind can show."""
-        cases: list[Hmm] = []
-        n_cases = min(dice.pick([2, 3, 5, 8, 20]), self.space.rules.most_cases or 20)
-        while len(cases) < n_cases:
-            name = dice.pick(["random", "random", "zeros"])
-            if FAMILIES[name].obstacle(self.space.rules, self.space.states):
-                continue
-            extent = dice.between(2, SMALL.states), dice.between(1, SMALL.steps)
-            states, steps = FAMILIES[name].nearest_size(self.space.rules, *extent)
-            if model := generator.draw(name, self.space, dice, self.space.states or states, steps):
-                cases.append(Hmm(model))
-        return CaseFile(tuple(cases))
-
-    def _as_given(self, instance: Decodable, dice: Dice, batched: Callable[[Single, Space, Dice], Batch]) -> Instance:
+    def _as_given(self, instance: Instance, dice: Dice, batched: Callable[[Single, Space, Dice], Batch]) -> Instance:
         if self.space.batch and isinstance(instance, Single):
             instance = batched(instance, self.space, dice)
         return Scaled.around(instance, self.space, dice) if self.space.scaled else instance
@@ -180,10 +161,9 @@ class Plan:
     def _swept(self, cases: int) -> Iterator[Trial]:
         """Rounds of all the ladders. Each is tried at its top, and at a random height in each stretch below."""
         left = cases
-        for round_number in itertools.count():
-            if left == 0:
-                return
-            ladders = self.ladders(round_number)
+        rounds = map(self.ladders, itertools.count())
+        while left:
+            ladders = next(rounds)
             n_trials = min(left, _MOST_RUNGS * len(ladders))
             left -= n_trials
             for place, ladder in enumerate(ladders[:n_trials]):

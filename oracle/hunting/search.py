@@ -11,7 +11,6 @@ from hmm_verify.exact.base.progress import advance
 
 from ..judging.finding import Finding, Verdict
 from .families.catalogue import Families
-from .families.family import Family
 from .instances.instance import Complexity, Instance
 from .plan import SMALL, TINY, Plan, Trial
 from .shrink import shrink
@@ -67,20 +66,17 @@ class Outcome:
         return {threshold.failed.family: threshold.failed.level for threshold in self.thresholds}
 
 
-def search(target: Target, families: Families, seed: int, cases: int, seconds: float) -> Outcome:
-    return _Search(target, Plan(target.space, families, seed, target.suits), seconds).run(cases)
-
-
-class _Search:
-    def __init__(self, target: Target, plan: Plan, seconds: float) -> None:
-        self.target, self.plan, self.seconds = target, plan, seconds
+class Search:
+    def __init__(self, target: Target, families: Families, seed: int, seconds: float) -> None:
+        self.target, self.seconds = target, seconds
+        self.plan = Plan(target.space, families, seed, target.suits)
         self.began = time.monotonic()
         self.ran_out = False
         self.smallest: dict[Verdict, Catch] = {}
 
     def run(self, cases: int) -> Outcome:
         tried, caught = self._try_all(cases)
-        thresholds = self._thresholds(_lowest_of_each_sweep(caught, self.plan.families))
+        thresholds = self._thresholds(caught)
         for done, verdict in enumerate(list(self.smallest)):
             advance("shrinking", done, len(self.smallest))
             self._shrink(verdict)
@@ -130,7 +126,7 @@ class _Search:
                     break
         return tried, caught
 
-    def _thresholds(self, swept: list[Trial]) -> list[Threshold]:
+    def _thresholds(self, caught: list[Catch]) -> list[Threshold]:
         """One for each sweep that failed, unless it fails at its easiest too."""
 
         def fails(trial: Trial) -> bool:
@@ -139,8 +135,13 @@ class _Search:
                 self._keep_if_smallest(catch)
             return catch is not None
 
-        found = [find_threshold(trial, self.plan, fails, self._in_time) for trial in swept]
-        return [threshold for threshold in found if threshold]
+        thresholds = []
+        for name in self.plan.families:
+            swept = [catch.trial for catch in caught if catch.trial.family == name and catch.trial.ladder]
+            lowest = min(swept, key=lambda trial: trial.height, default=None)
+            if lowest and (threshold := find_threshold(lowest, self.plan, fails, self._in_time)):
+                thresholds.append(threshold)
+        return thresholds
 
     def _shrink(self, verdict: Verdict) -> None:
         """A gross failure stays gross. Shrunk to a slight one, it would be put down to rounding."""
@@ -164,17 +165,13 @@ class _Search:
         if least.problems > 1 or (least.states <= most_states and least.steps <= TINY.steps):
             return
         # A failure that hangs on rounding rarely survives a change, so fresh tiny problems get a turn too.
-        for trial in self.plan.fresh(self._likely_families(verdict), TINY, _SECOND_LOOK):
+        likely = [name for name, family in self.plan.sized.items() if family.has_zeros or verdict != "impossible"]
+        for trial in self.plan.fresh(likely, TINY, _SECOND_LOOK):
             if not self._in_time():
                 return
             if fails_alike(trial):
                 shrunk(trial)
                 return
-
-    def _likely_families(self, verdict: Verdict) -> list[str]:
-        families = self.plan.families
-        with_zeros = [name for name, family in families.items() if isinstance(family, Family) and family.has_zeros]
-        return with_zeros if verdict == "impossible" else list(families)
 
     def _common_causes(self, caught: list[Catch], more: Iterable[Trial]) -> list[str]:
         """On a tiny or regular problem many faults give the same answer. So more are tried, to rule some out."""
@@ -194,11 +191,3 @@ class _Search:
                 causes = another.finding.causes_among(causes)
                 n_more += 1
         return causes
-
-
-def _lowest_of_each_sweep(caught: list[Catch], families: Families) -> list[Trial]:
-    lowest: dict[str, Trial] = {}
-    for catch in sorted(caught, key=lambda catch: catch.trial.height):
-        if catch.trial.ladder:
-            lowest.setdefault(catch.trial.family, catch.trial)
-    return [lowest[name] for name in families if name in lowest]

@@ -1,6 +1,6 @@
 """Makes a failing instance simpler, in the order of `Complexity`, for as long as it fails in the same way."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 
 from .instances.instance import Instance
 from .space import Space
@@ -14,27 +14,27 @@ def shrink(
 ) -> Instance:
     """`still_fails` is called only on valid instances, and the last one that it accepted is returned."""
     spent = 0
-    seen: set[Hashable] = set()
+    seen: set[Instance] = set()
 
     def first_success(turn: int) -> Instance | None:
         nonlocal spent
-        candidates: Iterator[Instance] = instance.passes()[turn](space)
+        candidates: Iterator[Instance] = instance.passes(space)[turn]
         for candidate in candidates:
             if spent >= _BUDGET or not in_time():
                 return None
             size = candidate.complexity
             spent += 1 + (size.states**2 + 10 * size.steps) // 2000
-            if candidate.key in seen:
+            if candidate in seen:
                 continue
-            seen.add(candidate.key)
+            seen.add(candidate)
             if size < instance.complexity and candidate.is_valid(space) and still_fails(candidate):
                 return candidate
         return None
 
     # Each pass is repeated while it helps. The end is when all of them in a row have not.
     turn = fruitless = 0
-    while fruitless < len(instance.passes()):
-        turn %= len(instance.passes())
+    while fruitless < (n_passes := len(instance.passes(space))):
+        turn %= n_passes
         if simpler := first_success(turn):
             instance = simpler
             fruitless = 0

@@ -1,17 +1,13 @@
 """The problems that a hunt or a generator may use."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 import numpy as np
 
-from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Array, quiet_floats
 
-from ..formats.decimal_model import DecimalModel, Matrix, Row
+from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
-from ..model.building.problem import build_problem
-from ..model.checked import CheckedProblem
 
 
 @dataclass(frozen=True)
@@ -74,19 +70,3 @@ def has_path(starts: Array, moves: Array, emits: Array, ends: Array) -> bool:
     for step in emits[1:]:
         reached = (reached @ moves) & step
     return bool((reached & ends).any())
-
-
-def exact_problem(model: DecimalModel) -> CheckedProblem:
-    def table(weights: Row | Matrix) -> Table:
-        array = np.array(weights, object)
-        numbers = {weight: number for number, weight in enumerate(dict.fromkeys(array.flat))}
-        keys = np.array([numbers[weight] for weight in array.flat]).reshape(array.shape)
-        return Table(keys, False, tuple(Fraction(weight, model.scale) for weight in numbers))
-
-    return build_problem(
-        start=table(model.start),
-        transition=table(model.transition),
-        emission=table(model.emission),
-        observations=np.array(model.observations),
-        end=None if model.end is None else table(model.end),
-    )

@@ -10,9 +10,8 @@ from ..formats.decimal_model import DecimalModel
 from ..formats.path.writing import write_answers
 from ..formats.rules import Rules
 from ..formats.source import Source
-from ..hunting import generator
 from ..hunting.families import products
-from ..hunting.families.hmm import FAMILIES, NEAR_PRODUCTS
+from ..hunting.families.hmm import FAMILIES, NEAR_PRODUCTS, generated
 from ..hunting.families.sweeps import SWEEPS
 from ..hunting.instances.hmm import Hmm
 from ..hunting.plan import Plan
@@ -93,7 +92,7 @@ class Suite:
     def _drawn(
         self, name: str, rules: Rules, cases: int, states: int | None = None, steps: int | None = None, attempt: int = 0
     ) -> list[DecimalModel]:
-        return generator.generate(name, replace(rules, most_cases=None), self.seed + attempt, cases, states, steps)
+        return generated(name, replace(rules, most_cases=None), self.seed + attempt, cases, states, steps)
 
     def _near_products(self) -> list[DecimalModel]:
         """The closest that there can be, and wider gaps too: one just past a tolerance is the hardest to get right."""
@@ -105,10 +104,9 @@ class Suite:
         return [each for model in [*wider, *closest] for each in (model, products.with_other_winner(model))]
 
     def _graded(self, name: str) -> list[DecimalModel]:
-        space = Space(self._rules)
-        if reason := SWEEPS[name].obstacle(space):
+        if reason := SWEEPS[name].obstacle(self._rules):
             raise InputError(reason)
-        plan = Plan(space, {name: SWEEPS[name]}, self.seed, suits=lambda _: True)
+        plan = Plan(Space(self._rules), {name: SWEEPS[name]}, self.seed, suits=lambda _: True)
         instances = [plan.rung(ladder, height).instance for ladder in plan.ladders() for height in _HEIGHTS]
         return [instance.model for instance in instances if isinstance(instance, Hmm)]
 

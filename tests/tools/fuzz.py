@@ -23,7 +23,6 @@ with atheris.instrument_imports(include=["hmm_verify"]):
     from hmm_verify.oracle.formats.registry import format_named
     from hmm_verify.oracle.judging.path.question import BEST_PATH
     from hmm_verify.oracle.judging.validation import spelling_fault, violations
-    from hmm_verify.oracle.running.contest import rule_on
     from hmm_verify.oracle.running.jury import Jury
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -139,7 +138,7 @@ def target(kind, folder):
     if kind == "answers":
         names = "forecast.in", "umbrella.json", "rosalind.txt"
         juries = [Jury.of(BEST_PATH, read_data((EXAMPLES / name).read_bytes(), None), None, None) for name in names]
-        return lambda data: [(jury.judge_output(data, None), rule_on(jury, data)) for jury in juries], ANSWERS
+        return lambda data: [(jury.judge_output(data, None), jury.rule_on(data)) for jury in juries], ANSWERS
 
     def check(data):
         with contextlib.suppress(oracle.CertificateError):

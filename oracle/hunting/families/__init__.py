@@ -1,5 +1,1 @@
 """Families of problems, each aimed at a kind of fault. `catalogue.py` says which a hunt has."""
-
-from .hmm import FAMILIES
-
-__all__ = ["FAMILIES"]

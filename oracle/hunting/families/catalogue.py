@@ -1,61 +1,49 @@
 """The families that each kind of model has, and choosing among them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from ...base.errors import InputError
 from ...base.wording import counted
 from ...model.policy import read_choice
-from .. import generator
 from ..dice import Dice
 from ..instances.batch import Batch
-from ..instances.crf import Crf
-from ..instances.hmm import Hmm
+from ..instances.hmm import CaseFile, Hmm
 from ..instances.instance import Single
 from ..space import Space
 from . import graph_sweeps, graphs
-from .crf import CRF_FAMILIES, CRF_SWEEPS
-from .ctc import CTC_FAMILIES, CTC_SWEEPS
-from .family import Family, GradedFamily, Rung, Size
+from .crf import CRF_FAMILIES
+from .ctc import CTC_FAMILIES
+from .family import Family, GradedFamily, Needs, Rung, Size
 from .hmm import FAMILIES
-from .ordinary import random_model
 from .sweeps import SWEEPS
 
-Families = dict[str, Family[Any] | GradedFamily]
+Families = Mapping[str, Needs]
 
-SEVERAL_CASES = "several-cases"
-_SEVERAL = Family("a file of 2 to 20 cases, of different sizes", random_model, least_states=1)
-
-# Taking logs rounds away what the first five are made for, a CRF has no symbols, and only a layout has `no-path=`.
-_ONLY_AS_DECIMALS = "split-ties", "near-float64", "near-products", "unique", "exercise", "many-symbols", "no-path"
-_AS_LOGS = {name: family for name, family in FAMILIES.items() if name not in _ONLY_AS_DECIMALS}
+SEVERAL_CASES, MANY_ROWS = "several-cases", "many-rows"
 
 
-def draw_single(name: str, space: Space, dice: Dice, states: int, steps: int) -> Single | None:
-    """A problem from this family of the space's model, as near to this size as it can be, or None if it yields none."""
-    family = CATALOGUE[space.model][name]
-    assert isinstance(family, Family)
-    states, steps = family.nearest_size(space.rules, states, steps)
-    states = space.states or states
-    if family is FAMILIES.get(name):
-        model = generator.draw(name, space, dice, states, steps)
-        if model is None:
-            return None
-        return Crf.of(model) if space.model == "crf" else Hmm(model)
-    for _ in range(generator.ATTEMPTS):
-        single: Single = family.draw(dice, Size(states, states, steps, most_digits=0))
-        if single.is_valid(space):
-            return single
-    return None
+def _case_file(dice: Dice, size: Size) -> CaseFile:
+    """Large cases come before small ones and after them, so that leftovers of either kind can show."""
+    cases: list[Hmm] = []
+    n_cases = min(dice.pick([2, 3, 5, 8, 20]), size.rules.most_cases or 20)
+    while len(cases) < n_cases:
+        family = FAMILIES[dice.pick(["random", "random", "zeros"])]
+        if not family.obstacle(size.rules, size.space.states):
+            case = family.instance_near(dice, size.space, dice.between(2, 5), dice.between(1, 10))
+            if isinstance(case, Hmm):
+                cases.append(case)
+    return CaseFile(tuple(cases))
 
 
 def _many_rows(dice: Dice, space: Space, variant: None, n_rows: float) -> Rung:
-    source = draw_single("random", space, dice, states=3, steps=4)
-    assert source is not None
+    family = CATALOGUE[space.model]["random"]
+    assert isinstance(family, Family)
+    source = family.instance_near(dice, space, states=3, steps=4)
+    assert isinstance(source, Single)
     return Rung(Batch.of_sweep(source, space, dice, round(n_rows)), n_rows)
 
 
-MANY_ROWS = "many-rows"
+_OF_FILES = {SEVERAL_CASES: Family("a file of 2 to 20 cases, of different sizes", _case_file, least_states=1)}
 _OF_BATCHES = {
     MANY_ROWS: GradedFamily(
         "a batch of many rows",
@@ -67,9 +55,9 @@ _OF_BATCHES = {
 }
 
 CATALOGUE: dict[str, Families] = {
-    "hmm": {**FAMILIES, **SWEEPS, **_OF_BATCHES, SEVERAL_CASES: _SEVERAL},
-    "crf": {**_AS_LOGS, **CRF_FAMILIES, **CRF_SWEEPS, **_OF_BATCHES},
-    "ctc": {**CTC_FAMILIES, **CTC_SWEEPS, **_OF_BATCHES},
+    "hmm": {**FAMILIES, **SWEEPS, **_OF_BATCHES, **_OF_FILES},
+    "crf": {**CRF_FAMILIES, **_OF_BATCHES},
+    "ctc": {**CTC_FAMILIES, **_OF_BATCHES},
     "rnnt": {**graphs.RNNT_FAMILIES, **graph_sweeps.RNNT_SWEEPS, **_OF_BATCHES},
     "dtw": {**graphs.DTW_FAMILIES, **graph_sweeps.DTW_SWEEPS},
     "segments": {**graphs.SEGMENTS_FAMILIES, **graph_sweeps.SEGMENTS_SWEEPS, **_OF_BATCHES},
@@ -78,7 +66,7 @@ CATALOGUE: dict[str, Families] = {
 }
 
 
-def chosen_families(space: Space, only: Sequence[str] | None = None, exclude: Sequence[str] = ()) -> Families:
+def chosen_families(space: Space, only: Sequence[str] | None = None, exclude: Sequence[str] = ()) -> dict[str, Needs]:
     """Those that the space allows. One that is asked for by name and cannot be drawn is an error."""
     known = CATALOGUE[space.model]
     for name in [*(only or []), *exclude]:
@@ -97,11 +85,9 @@ def chosen_families(space: Space, only: Sequence[str] | None = None, exclude: Se
     return chosen
 
 
-def _obstacle(name: str, family: Family[Any] | GradedFamily, space: Space) -> str | None:
+def _obstacle(name: str, family: Needs, space: Space) -> str | None:
     if name == SEVERAL_CASES and not space.several_cases:
         return "the solver is given only one case at a time"
     if name == MANY_ROWS and not space.batch:
         return "the solver is given no batches"
-    if isinstance(family, GradedFamily):
-        return family.obstacle(space)
     return family.obstacle(space.rules, space.states)

@@ -1,13 +1,15 @@
 """HMMs to be solved by hand, in tenths, on which no short cut finds the best path."""
 
 from ...formats.decimal_model import DecimalModel
+from ...formats.rules import Rules
 from ..dice import Dice
+from ..space import Space
 from .family import Size
 from .ordinary import random_model
 
 
 def in_tenths(dice: Dice, size: Size) -> DecimalModel:
-    return random_model(dice, size._replace(most_digits=1))
+    return random_model(dice, size._replace(space=Space(Rules(most_digits=1))))
 
 
 def if_instructive(dice: Dice, model: DecimalModel) -> DecimalModel | None:

@@ -17,8 +17,9 @@ def overwhelming_steps(rules: Rules) -> int:
     return max(2, _divided_up(_OVERWHELMING, places_in_a_step))
 
 
-def underflow(dice: Dice, size: Size) -> DecimalModel:
-    return _with_rare_symbol(dice, size, size.steps)
+def underflow(dice: Dice, size: Size) -> DecimalModel | None:
+    """A lone symbol has probability 1."""
+    return _with_rare_symbol(dice, size, size.steps) if size.symbols > 1 else None
 
 
 def forbidden(dice: Dice, size: Size) -> DecimalModel:

@@ -16,7 +16,8 @@ from hmm_verify.exact.base.arrays import Floats
 
 from ...base.wording import counted
 from ..dice import Dice
-from ..instances.graphs import Arrays, Edges, Segmentation, Tokenizing, Transducer, Warping
+from ..instances.arrays import Arrays
+from ..instances.scored import Edges, Segmentation, Tokenizing, Transducer, Warping
 from ..space import Space
 from .crf import largest_score
 from .family import GradedFamily, Rung
@@ -81,9 +82,7 @@ def _fork_sweeps(fork: Fork, least_states: int = 2) -> dict[str, GradedFamily]:
             barred = -2 * np.abs(routes[np.isfinite(routes)]).sum() - 20
             return Rung(fork(space, routes if winner_first else routes[::-1], barred), level)
 
-        return replace(
-            like, draw=draw, variants=lambda _: [True, False], least_states=lambda _: least_states, **changes
-        )
+        return replace(like, draw=draw, variants=lambda _: [True, False], least_states=least_states, **changes)
 
     def span(space: Space) -> tuple[float, float]:
         return 1, largest_score(space)

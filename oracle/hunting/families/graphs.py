@@ -13,7 +13,8 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Floats
 
 from ..dice import Dice
-from ..instances.graphs import Arrays, Edges, Segmentation, Tokenizing, Transducer, Warping
+from ..instances.arrays import Arrays
+from ..instances.scored import Edges, Segmentation, Tokenizing, Transducer, Warping
 from .family import Family, Size
 
 Scores = Callable[..., Floats]  # draws a table, from its shape
@@ -122,7 +123,7 @@ def _dead_ends(dice: Dice, size: Size, scores: Scores) -> Edges:
     return Edges.of(dict(itertools.chain([first], astray, others)))
 
 
-def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family[Arrays]) -> dict[str, Family[Arrays]]:
+def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family) -> dict[str, Family]:
     family = partial(Family, least_states=least_states)
     return {
         "random": family("ordinary scores, of at most 0", _filled(arrange), turns=3),
@@ -138,8 +139,10 @@ def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family[
     }
 
 
-def _many_states(arrange: Arrange) -> Family[Arrays]:
-    return Family("over 256 states", _filled(arrange), 259, states=lambda _: 259, steps=lambda _: 2, large=True)
+def _many_states(arrange: Arrange) -> Family:
+    return Family(
+        "over 256 states", _filled(arrange), least_states=259, states=lambda _: 259, steps=lambda _: 2, large=True
+    )
 
 
 _BORDER = "a best path along the border"
@@ -147,7 +150,7 @@ _BORDER = "a best path along the border"
 DTW_FAMILIES = _families(
     _warping,
     1000,
-    one_cell=Family("one cell", _filled(_warping), 1, states=lambda _: 1, steps=lambda _: 1, turns=0),
+    one_cell=Family("one cell", _filled(_warping), least_states=1, states=lambda _: 1, steps=lambda _: 1, turns=0),
     unequal=Family("one side far longer than the other", _filled(_warping), least_steps=lambda _: 12),
     border=Family(_BORDER, _filled(_warping_on_the_border)),
 )
@@ -163,7 +166,7 @@ RNNT_FAMILIES = _families(
 SEGMENTS_FAMILIES = _families(
     _segmentation,
     300,
-    one_state=Family("one state", _filled(_segmentation), 1, states=lambda _: 1),
+    one_state=Family("one state", _filled(_segmentation), least_states=1, states=lambda _: 1),
     many_states=_many_states(_segmentation),
 )
 PIECES_FAMILIES = _families(
@@ -171,7 +174,9 @@ PIECES_FAMILIES = _families(
     1000,
     zeros=Family("a letter that is no piece on its own", _filled(_missing_letters), has_zeros=True),
     repeats=Family("one letter, again and again", _filled(partial(_tokenizing, alphabet="a"))),
-    wide_letters=Family("letters of several bytes", _filled(partial(_tokenizing, alphabet=_WIDE_LETTERS)), 4),
+    wide_letters=Family(
+        "letters of several bytes", _filled(partial(_tokenizing, alphabet=_WIDE_LETTERS)), least_states=4
+    ),
 )
 GRAPH_FAMILIES = _families(
     _edges,

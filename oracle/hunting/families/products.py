@@ -20,11 +20,10 @@ from typing import NamedTuple
 
 from ...formats.decimal_model import DecimalModel, Matrix, Row
 from ...formats.rules import Rules
-from ...judging.path.solving import solve_path
 from ...judging.ranking.margin import margin_of
 from ..dice import Dice
-from ..space import exact_problem
 from .family import Size
+from .ties import solved_exactly
 
 FEWEST_RATIOS, MOST_RATIOS = 2, 8
 _OTHER_SYMBOLS = 2  # one that both contenders emit alike, to fill the steps left over; and one for the rest of a row
@@ -98,7 +97,7 @@ def _ratios_in_a_phase(n_symbols: int) -> int:
 
 def near_products(dice: Dice, size: Size) -> DecimalModel:
     """The last states are the contenders', two for each phase."""
-    digits = min(size.most_digits, _MOST_DIGITS)
+    digits = size.digits(_MOST_DIGITS)
     scale = 10**digits
     in_a_phase = _ratios_in_a_phase(size.symbols)
     longest = min((size.states - (size.rules.start == "first row")) // 2, size.steps // _FEWEST_TURNS)
@@ -161,7 +160,7 @@ def with_level_end(dice: Dice, model: DecimalModel) -> DecimalModel:
 
 def gap_of(model: DecimalModel) -> Fraction:
     """The nats by which the best path is ahead of the runner-up, as the exact solver finds it."""
-    margin = margin_of(solve_path(exact_problem(model)))
+    margin = margin_of(solved_exactly(model))
     assert margin and margin.nats
     return margin.nats
 

@@ -8,6 +8,7 @@ from ...formats.decimal_model import DecimalModel, Row
 from ..dice import Dice
 from ..instances.hmm import Hmm
 from ..space import Space
+from .family import first_free_state
 
 SPARE_SYMBOL = 2  # takes what is left of each state's emission row
 _MOST_DIGITS = 300  # even where a format allows more, as solvers read float64
@@ -15,17 +16,6 @@ _MOST_DIGITS = 300  # even where a format allows more, as solvers read float64
 
 def most_digits(space: Space) -> int:
     return min(space.rules.most_digits or _MOST_DIGITS, _MOST_DIGITS)
-
-
-def first_free_state(space: Space) -> int:
-    """State 0 can have no part in a trap where its row is also the start."""
-    return 1 if space.rules.start == "first row" else 0
-
-
-def least_states(space: Space) -> int:
-    if space.rules.square_emission:
-        return SPARE_SYMBOL + 1
-    return first_free_state(space) + 2
 
 
 def digits_for(nats: float) -> int:
@@ -48,12 +38,14 @@ class Sketch:
 
     def __init__(self, dice: Dice, space: Space, states: int, digits: int) -> None:
         self.space = space
-        self.n_states = space.states or max(states, least_states(space))
+        first_free = first_free_state(space.rules)
+        least_states = SPARE_SYMBOL + 1 if space.rules.square_emission else first_free + 2
+        self.n_states = space.states or max(states, least_states)
         self.n_symbols = self.n_states if space.rules.square_emission else SPARE_SYMBOL + 1
         self.digits = min(max(digits, len(str(self.n_states)) + 3), most_digits(space))
         self.scale: int = 10**self.digits
         self.never = 1 if space.rules.positive else 0
-        self.free_states = range(first_free_state(space), self.n_states)
+        self.free_states = range(first_free, self.n_states)
 
         self.start: dict[int, int] = {}
         self.moves: dict[int, dict[int, int]] = {}  # what is left of a row is for staying

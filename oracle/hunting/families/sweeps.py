@@ -7,8 +7,8 @@ from ...base.wording import counted
 from ...model.policy import UNIT_ROUNDOFF
 from ..dice import Dice
 from ..space import Space
-from .family import GradedFamily, Rung
-from .sketch import Sketch, digits_for, first_free_state, least_states, lowered, most_digits
+from .family import GradedFamily, Rung, first_free_state
+from .sketch import Sketch, digits_for, lowered, most_digits
 
 # Each is a little past the round figure that a solver might use as its own limit.
 _MOST_BEHIND = 16_000  # nats
@@ -63,7 +63,7 @@ def _behind_span(space: Space) -> tuple[float, float]:
 def _low_rank(dice: Dice, space: Space, variant: None, level: float) -> Rung:
     """The winner is a little behind each of its rivals until the last step."""
     rank = round(level)
-    sketch = Sketch(dice, space, first_free_state(space) + rank, 2)
+    sketch = Sketch(dice, space, first_free_state(space.rules) + rank, 2)
     winner, *rivals = dice.shuffled(sketch.free_states)[:rank]
     tenth = sketch.scale // 10
     sketch.start_in(*rivals, winner)
@@ -78,7 +78,7 @@ def _free_states(space: Space) -> int:
     if space.rules.square_emission:
         most = min(most, space.rules.most_symbols or most)
     shares: int = 10 ** most_digits(space) // 2
-    return min(most, shares) - first_free_state(space)
+    return min(most, shares) - first_free_state(space.rules)
 
 
 def _tables(space: Space) -> list[str]:
@@ -164,7 +164,7 @@ def _close_call(dice: Dice, space: Space, last_symbol: int, nats: float) -> Rung
     return Rung(sketch.model([1 - last_symbol, last_symbol]), math.log1p(extra / usual))
 
 
-def call_span(space: Space) -> tuple[float, float]:
+def _call_span(space: Space) -> tuple[float, float]:
     """Down to a gap that is still clear of what rounding may explain."""
     resolved = min(128 * float(UNIT_ROUNDOFF[space.float_type]), 0.1)  # bfloat16 resolves no close call at all
     return 0.2, max(resolved, 2.5 / 10 ** most_digits(space))
@@ -189,7 +189,7 @@ def _delay_span(space: Space) -> tuple[float, float]:
 def _long_jump(dice: Dice, space: Space, upwards: bool, level: float) -> Rung:
     """The best path makes one move, between states whose numbers are this far apart."""
     distance = round(level)
-    lower = first_free_state(space)
+    lower = first_free_state(space.rules)
     upper = lower + distance
     sketch = Sketch(dice, space, upper + 1, 2)
     source, target = (lower, upper) if upwards else (upper, lower)
@@ -206,14 +206,12 @@ SWEEPS = {
         lambda nats: f"the winner {nats_text(nats)} behind",
         _far_behind,
         _behind_span,
-        least_states=least_states,
     ),
     "low-rank": GradedFamily(
         "the best path ranks low before it wins",
         lambda rank: f"the winner at rank {rank:,.0f}",
         _low_rank,
         lambda space: (2, _free_states(space)),
-        least_states=least_states,
         whole=True,
     ),
     "strong-evidence": GradedFamily(
@@ -222,7 +220,6 @@ SWEEPS = {
         _strong_evidence,
         _evidence_span,
         variants=_tables,
-        least_states=least_states,
         has_zeros=True,
     ),
     "small-weight": GradedFamily(
@@ -231,23 +228,20 @@ SWEEPS = {
         _small_weight,
         _weight_span,
         variants=_weighings,
-        least_states=least_states,
         least_digits=3,
     ),
     "close-call": GradedFamily(
         "the runner-up is barely worse",
         lambda nats: f"the runner-up {nats_text(nats)} behind",
         _close_call,
-        call_span,
+        _call_span,
         variants=lambda _: [0, 1],
-        least_states=least_states,
     ),
     "long-delay": GradedFamily(
         "the evidence that decides the first step comes much later",
         lambda steps: f"the deciding evidence {counted(round(steps), 'step')} later",
         _long_delay,
         _delay_span,
-        least_states=least_states,
         whole=True,
     ),
     "long-jump": GradedFamily(
@@ -256,7 +250,6 @@ SWEEPS = {
         _long_jump,
         lambda space: (1, _free_states(space) - 1),
         variants=lambda _: [True, False],
-        least_states=least_states,
         whole=True,
     ),
 }

@@ -1,14 +1,18 @@
 """HMMs whose best paths tie, nearly tie, or surely do not."""
 
 from dataclasses import replace
+from fractions import Fraction
 
+import numpy as np
+
+from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TIE_RULES
 
-from ...formats.decimal_model import DecimalModel, Row
-from ...judging.path.solving import solve_path
+from ...formats.decimal_model import DecimalModel, Matrix, Row
+from ...judging.path.solving import SolvedPath, solve_path
+from ...model.building.problem import build_problem
 from ..dice import Dice
-from ..space import exact_problem
 from .family import Size
 from .ordinary import random_model, widened
 
@@ -87,11 +91,11 @@ def near_ties(dice: Dice, size: Size, digits: int) -> DecimalModel:
 
 
 def if_tied(dice: Dice, model: DecimalModel) -> DecimalModel | None:
-    return model if solve_path(exact_problem(model)).count > 1 else None
+    return model if solved_exactly(model).count > 1 else None
 
 
 def if_rules_differ(dice: Dice, model: DecimalModel) -> DecimalModel | None:
-    optima = solve_path(exact_problem(model)).optima
+    optima = solved_exactly(model).optima
     paths = {optima.path(rule).tobytes() for rule in TIE_RULES.values()}
     return model if len(paths) == len(TIE_RULES) else None
 
@@ -99,7 +103,7 @@ def if_rules_differ(dice: Dice, model: DecimalModel) -> DecimalModel | None:
 def without_ties(dice: Dice, model: DecimalModel) -> DecimalModel | None:
     """Draw the observations at contested steps again, until there are none."""
     for _ in range(_REDRAWS):
-        optima = solve_path(exact_problem(model)).optima
+        optima = solved_exactly(model).optima
         assert isinstance(optima, Optima)
         contested = sorted(set(optima.path_set.contested.tolist()))
         if not contested:
@@ -110,3 +114,14 @@ def without_ties(dice: Dice, model: DecimalModel) -> DecimalModel | None:
                 observations[step] = dice.below(model.n_symbols)
         model = replace(model, observations=tuple(observations))
     return None
+
+
+def solved_exactly(model: DecimalModel) -> SolvedPath:
+    def table(weights: Row | Matrix) -> Table:
+        array = np.array(weights, object)
+        numbers = {weight: number for number, weight in enumerate(dict.fromkeys(array.flat))}
+        keys = np.array([numbers[weight] for weight in array.flat]).reshape(array.shape)
+        return Table(keys, False, tuple(Fraction(weight, model.scale) for weight in numbers))
+
+    tables = {name: table(weights) for name, weights in model.tables.items()}
+    return solve_path(build_problem(**tables, observations=np.array(model.observations)))

@@ -1,8 +1,8 @@
 """Sequences of different lengths that share a model, padded to one width."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from ..case import Case
 from ..dice import Dice
 from ..models import BY_STEP, MODELS
 from ..space import Space
-from .instance import Complexity, Decodable, Pass, Single, Transcribed, without_spans
+from .arrays import Transcribed
+from .instance import Complexity, Instance, Pass, Single, without_spans
 
 _ATTEMPTS = 5  # to find another sequence with a possible path
 _LONGEST_OTHER = 50  # steps, or tokens
@@ -36,15 +37,15 @@ class BatchRow(NamedTuple):
         if self.tokens is None:
             return sequence
         assert isinstance(sequence, Transcribed)
-        return sequence.at_tokens([token % sequence.n_tokens for token in self.tokens])
+        return sequence.keeping("tokens", [token % len(sequence.targets) for token in self.tokens])
 
     @property
     def mask(self) -> list[bool]:
         return [not isinstance(step, Padding) for step in self.steps]
 
 
-@dataclass(frozen=True, eq=False)
-class Batch(Decodable):
+@dataclass(frozen=True)
+class Batch(Instance):
     source: Single
     rows: tuple[BatchRow, ...]
 
@@ -79,39 +80,26 @@ class Batch(Decodable):
         source, n_tokens = self.source.complexity, sum(len(row.tokens or ()) for row in self.rows)
         return Complexity(len(self.rows), len(self.rows[0].steps), source.states, (n_tokens, *source.detail))
 
-    @property
-    def key(self) -> Hashable:
-        return self.source.key, self.rows
-
     def is_valid(self, space: Space) -> bool:
         masks = [row.mask for row in self.rows]
         if not all(map(any, masks)) or (MODELS[space.model].is_tight and not any(map(all, masks))):
             return False
         return all(each.is_valid(space) == row.has_path for each, row in zip(self.sequences, self.rows, strict=True))
 
-    def passes(self) -> list[Pass]:
-        of_source = [partial(self._simpler_source, each) for each in self.source.passes_keeping_steps()]
-        return [self._fewer_rows, self._narrower, self._fewer_tokens, *of_source]
+    def passes(self, space: Space) -> list[Pass]:
+        fewer_rows = (Batch(self.source, rows) for rows in without_spans(self.rows))
+        of_source = [(Batch(source, self.rows) for source in each) for each in self.source.passes_keeping_steps(space)]
+        return [fewer_rows, self._narrower(), self._fewer_tokens(), *of_source]
 
-    def _fewer_rows(self, space: Space) -> Iterator["Batch"]:
-        for kept in without_spans(len(self.rows)):
-            yield replace(self, rows=tuple(self.rows[number] for number in kept))
-
-    def _narrower(self, space: Space) -> Iterator["Batch"]:
-        for kept in without_spans(len(self.rows[0].steps)):
+    def _narrower(self) -> Iterator["Batch"]:
+        for kept in without_spans(range(len(self.rows[0].steps))):
             rows = [row._replace(steps=tuple(row.steps[place] for place in kept)) for row in self.rows]
             yield replace(self, rows=tuple(rows))
 
-    def _fewer_tokens(self, space: Space) -> Iterator["Batch"]:
+    def _fewer_tokens(self) -> Iterator["Batch"]:
         for number, row in enumerate(self.rows):
-            tokens = row.tokens or ()
-            for kept in without_spans(len(tokens)):
-                shorter = row._replace(tokens=tuple(tokens[place] for place in kept))
-                yield replace(self, rows=(*self.rows[:number], shorter, *self.rows[number + 1 :]))
-
-    def _simpler_source(self, simplify: Pass, space: Space) -> Iterator["Batch"]:
-        for simpler in simplify(space):
-            yield replace(self, source=simpler)
+            for tokens in without_spans(row.tokens or ()):
+                yield replace(self, rows=(*self.rows[:number], row._replace(tokens=tokens), *self.rows[number + 1 :]))
 
     def as_case(self, space: Space) -> Case:
         cases = [sequence.as_case(space) for sequence in self.sequences]
@@ -121,9 +109,8 @@ class Batch(Decodable):
         for name in BY_STEP:
             if getattr(shared, name) is not None:
                 tables = [getattr(case, name) for case in cases]
-                arrays[name] = padded = _misleading(
-                    name, lures, max(table.shape[1:] for table in tables), shared, space
-                )
+                step_shape = max(table.shape[1:] for table in tables)
+                arrays[name] = padded = _misleading(name, lures, step_shape, shared, space)
                 for row, table in enumerate(tables):
                     padded[(row, mask[row], *map(slice, table.shape[1:]))] = table
         if space.ragged:
@@ -149,7 +136,7 @@ def _own_row(source: Single, space: Space) -> BatchRow:
     if not space.ragged:
         return BatchRow(steps)
     assert isinstance(source, Transcribed)
-    return BatchRow(steps, tuple(range(source.n_tokens)))
+    return BatchRow(steps, tuple(range(len(source.targets))))
 
 
 def _other_row(source: Single, own: BatchRow, space: Space, dice: Dice) -> BatchRow:
@@ -173,11 +160,9 @@ def _other_row(source: Single, own: BatchRow, space: Space, dice: Dice) -> Batch
 def _padded(row: BatchRow, width: int, space: Space, dice: Dice) -> BatchRow:
     steps = list(row.steps)
     while len(steps) < width:
-        if space.batch == "right":
-            place = len(steps)
-        elif space.batch == "left":
-            place = 0
-        else:
+        if space.batch == "holes":
             place = dice.between(0, len(steps))
+        else:
+            place = 0 if space.batch == "left" else len(steps)
         steps.insert(place, Padding(dice.below(1000)))
     return row._replace(steps=tuple(steps))

@@ -1,14 +1,16 @@
 """An instance is what a solver gets in one run: a problem, a file of them, or a padded batch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from ..case import Case
 from ..space import Space
 
-Pass = Callable[[Space], Iterator[Any]]
-"""One way to simplify an instance. It yields candidates of the same class, the boldest first."""
+_Item = TypeVar("_Item")
+
+Pass = Iterator[Any]
+"""One way to simplify an instance. It makes candidates of the same class as they are asked for, the boldest first."""
 
 
 class Complexity(NamedTuple):
@@ -21,32 +23,25 @@ class Complexity(NamedTuple):
 
 
 class Instance(ABC):
-    @property
-    @abstractmethod
-    def complexity(self) -> Complexity: ...
+    """It compares and hashes by value."""
 
     @property
     @abstractmethod
-    def key(self) -> Hashable:
-        """Equal for equal instances."""
+    def complexity(self) -> Complexity: ...
 
     @abstractmethod
     def is_valid(self, space: Space) -> bool:
         """Whether a solver can be held to it. Above all, some path must be possible."""
 
     @abstractmethod
-    def passes(self) -> list[Pass]: ...
+    def passes(self, space: Space) -> list[Pass]: ...
 
-
-class Decodable(Instance):
-    """One that a Python decoder can be given."""
-
-    @abstractmethod
     def as_case(self, space: Space) -> Case:
-        """Rounded to floats, in arrays of its own."""
+        """For a Python decoder, which is never given a file: rounded to floats, in arrays of its own."""
+        raise NotImplementedError
 
 
-class Single(Decodable):
+class Single(Instance):
     """One model with one sequence."""
 
     @abstractmethod
@@ -54,35 +49,20 @@ class Single(Decodable):
         """With only the evidence of these steps, in this order."""
 
     @abstractmethod
-    def passes_keeping_steps(self) -> list[Pass]: ...
+    def passes_keeping_steps(self, space: Space) -> list[Pass]: ...
 
-    def passes(self) -> list[Pass]:
-        return [self.fewer_steps, *self.passes_keeping_steps()]
-
-    def fewer_steps(self, space: Space) -> Iterator["Single"]:
-        for kept in without_spans(self.complexity.steps):
-            yield self.at_steps(kept)
+    def passes(self, space: Space) -> list[Pass]:
+        fewer_steps = map(self.at_steps, without_spans(range(self.complexity.steps)))
+        return [fewer_steps, *self.passes_keeping_steps(space)]
 
 
-class Transcribed(Single):
-    """One that has a transcript, of which the rows of a ragged batch take their own."""
-
-    @property
-    @abstractmethod
-    def n_tokens(self) -> int: ...
-
-    @abstractmethod
-    def at_tokens(self, tokens: Sequence[int]) -> "Transcribed":
-        """With only the tokens at these places, in this order."""
-
-
-def without_spans(length: int) -> Iterator[list[int]]:
-    """The indices left after removing a half, a quarter and so on. Of many spans, only some at each end are tried."""
-    span = length // 2
+def without_spans(items: Sequence[_Item]) -> Iterator[tuple[_Item, ...]]:
+    """What is left after removing a half, a quarter and so on. Of many spans, only some at each end are tried."""
+    span = len(items) // 2
     while span:
-        firsts = list(range(0, length, span))
+        firsts = list(range(0, len(items), span))
         if len(firsts) > 16:
             firsts = firsts[:2] + firsts[-2:]
         for first in firsts:
-            yield [*range(first), *range(first + span, length)]
+            yield *items[:first], *items[first + span :]
         span //= 2

@@ -1,27 +1,25 @@
 """A problem or a batch whose gradients are asked for."""
 
-from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from ..case import Case
 from ..dice import Dice
 from ..space import Space
-from .instance import Complexity, Decodable, Pass
+from .instance import Complexity, Instance, Pass
 
 _USUAL_SCALES = 1.0, -1.0, -1.0, 0.5, -2.0, 3.0
 _N_SCALES = 7
 
 
-@dataclass(frozen=True, eq=False)
-class Scaled(Decodable):
-    inner: Decodable
+@dataclass(frozen=True)
+class Scaled(Instance):
+    inner: Instance
     scales: tuple[float, ...]  # the rows take them in turn
 
     @classmethod
-    def around(cls, inner: Decodable, space: Space, dice: Dice) -> "Scaled":
+    def around(cls, inner: Instance, space: Space, dice: Dice) -> "Scaled":
         """Some are as far from 1 as in training with mixed precision, which shows a gradient that is clipped."""
         has_room = space.float_type != "float16"
         factor = 2.0 ** dice.pick([-16, -8, 8, 16]) if has_room and dice.below(4) == 0 else 1
@@ -33,23 +31,12 @@ class Scaled(Decodable):
         inner = self.inner.complexity
         return inner._replace(detail=(*inner.detail, sum(scale != 1 for scale in self.scales)))
 
-    @property
-    def key(self) -> Hashable:
-        return self.inner.key, self.scales
-
     def is_valid(self, space: Space) -> bool:
         return self.inner.is_valid(space)
 
-    def passes(self) -> list[Pass]:
-        return [self._plainer_scales, *(partial(self._simpler_inner, each) for each in self.inner.passes())]
-
-    def _plainer_scales(self, space: Space) -> Iterator["Scaled"]:
-        for scale in dict.fromkeys([1.0, *self.scales]):
-            yield replace(self, scales=(scale,))
-
-    def _simpler_inner(self, simplify: Pass, space: Space) -> Iterator["Scaled"]:
-        for simpler in simplify(space):
-            yield replace(self, inner=simpler)
+    def passes(self, space: Space) -> list[Pass]:
+        one_scale = (Scaled(self.inner, (scale,)) for scale in dict.fromkeys([1.0, *self.scales]))
+        return [one_scale, *((Scaled(inner, self.scales) for inner in each) for each in self.inner.passes(space))]
 
     def as_case(self, space: Space) -> Case:
         case = self.inner.as_case(space)

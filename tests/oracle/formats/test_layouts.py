@@ -14,10 +14,9 @@ from hmm_verify.oracle.formats.contests import FORECAST, GIRLFRIEND, WEATHER
 from hmm_verify.oracle.formats.conversion import converted
 from hmm_verify.oracle.formats.loading import read_data
 from hmm_verify.oracle.formats.registry import format_named
-from hmm_verify.oracle.hunting import generator
 from hmm_verify.oracle.hunting.commands import command_space
-from hmm_verify.oracle.hunting.families import FAMILIES
 from hmm_verify.oracle.hunting.families.catalogue import chosen_families
+from hmm_verify.oracle.hunting.families.hmm import FAMILIES, generated
 from hmm_verify.oracle.hunting.plan import Plan
 from hmm_verify.oracle.judging.path.solving import solve_path
 from hmm_verify.oracle.judging.validation import spelling_fault, violations
@@ -179,7 +178,7 @@ def weight_of(model, path):
 @pytest.mark.parametrize("family", ["random", "unique", "ties", "split-ties", "zeros"])
 def test_what_is_written_is_the_problem_that_was_drawn(layout, family):
     format = format_named(layout)
-    models = generator.generate(family, format.rules.for_generating(), 0, 5, 3, 4)
+    models = generated(family, format.rules.for_generating(), 0, 5, 3, 4)
     for model, problem in zip(models, read_data(format.write(models).encode(), layout).problems, strict=True):
         weights = {path: weight_of(model, path) for path in itertools.product(range(3), repeat=4)}
         best = [path for path in weights if weights[path] == max(weights.values())]
@@ -195,13 +194,13 @@ def test_whole_percents_at_their_most_states(family):
     format = format_named(f"{USUAL}; percent normalized")
     rules = format.rules.for_generating()
     if not FAMILIES[family].obstacle(rules, 50):
-        text = format.write(generator.generate(family, rules, 0, 1, 50, None))
+        text = format.write(generated(family, rules, 0, 1, 50, None))
         assert list(violations(read_data(text.encode(), format.name))) == []
 
 
 def test_slashes_say_where_lines_end():
     format = format_named("K K transition / K M emission / 1 K start / T observations")
-    lines = format.write(generator.generate("random", format.rules, 0, 1, 3, 5)).splitlines()
+    lines = format.write(generated("random", format.rules, 0, 1, 3, 5)).splitlines()
     sizes = [len(line.split()) for line in lines]
     assert sizes == [2 + 9, 2 + 3 * int(lines[1].split()[1]), 2 + 3, 1 + 5]
 

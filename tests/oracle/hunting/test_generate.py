@@ -15,7 +15,7 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 from hmm_verify.exact.proofs.certificate import describe
 from hmm_verify.oracle.api.problem import wrap
 from hmm_verify.oracle.formats.loading import read_data
-from hmm_verify.oracle.hunting.families import FAMILIES
+from hmm_verify.oracle.hunting.families.hmm import FAMILIES
 
 CANNOT = {
     "weather": {"many-states", "many-symbols"},

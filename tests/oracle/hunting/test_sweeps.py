@@ -13,7 +13,7 @@ from hmm_verify import oracle
 from hmm_verify.oracle.api.hunts import _space
 from hmm_verify.oracle.formats.registry import FORMATS
 from hmm_verify.oracle.hunting.commands import command_space
-from hmm_verify.oracle.hunting.decoders import DecoderTarget, decoder_demand
+from hmm_verify.oracle.hunting.decoders import DecoderTarget
 from hmm_verify.oracle.hunting.families.catalogue import chosen_families
 from hmm_verify.oracle.hunting.families.sweeps import SWEEPS
 from hmm_verify.oracle.hunting.plan import Plan
@@ -123,10 +123,10 @@ def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(mod
     trials = list(Plan(space, chosen_families(space), seed, suits=lambda _: True).trials(300))
 
     def passes(decode, trials):
-        target = DecoderTarget(BEST_PATH, space, decode, decoder_demand(None, None, "float64"))
+        target = DecoderTarget(BEST_PATH, space, None, None, decode)
         return all(target.attempt(trial.instance)[0].accepted for trial in trials)
 
-    unseen = {trial.instance.key: trial for trial in trials if (model, trial.instance.key) not in PASSED}
+    unseen = {trial.instance: trial for trial in trials if (model, trial.instance) not in PASSED}
     assert passes(correct(model), unseen.values())
     PASSED.update((model, key) for key, trial in unseen.items() if trial.height == 1)
     for name, (plant, span, own_model, family) in PLANTED.items():
