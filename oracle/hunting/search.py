@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hmm_verify.exact.base.progress import advance
 
+from ..base.errors import InputError
 from ..judging.finding import Finding, Verdict
 from .families.catalogue import Families
 from .instances.instance import Complexity, Instance
@@ -76,6 +77,8 @@ class Search:
 
     def run(self, cases: int) -> Outcome:
         tried, caught = self._try_all(cases)
+        if not tried:
+            raise InputError(f"no problem of {', '.join(self.plan.families)} suits this hunt")
         thresholds = self._thresholds(caught)
         for done, verdict in enumerate(list(self.smallest)):
             advance("shrinking", done, len(self.smallest))

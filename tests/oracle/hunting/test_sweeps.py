@@ -135,6 +135,12 @@ def test_a_default_hunts_problems_tell_planted_faults_from_a_correct_decoder(mod
             assert not passes(decode, [trial for trial in trials if trial.family == family]), name
 
 
+def test_a_hunt_that_can_try_nothing_does_not_pass():
+    """With 300 states, even three steps are too many for a table of cells."""
+    with pytest.raises(oracle.InputError, match="no problem of far-behind suits this hunt"):
+        oracle.hunt(lambda case: 1 / 0, task="log-viterbi", families="far-behind", states=300, cases=1)
+
+
 def test_the_report_states_the_threshold():
     with pytest.raises(AssertionError, match=r"far-behind: it begins to fail with the winner 17 nats behind"):
         oracle.assert_decoder(hunted.beam(17), families="far-behind", cases=3)
