@@ -34,17 +34,9 @@ TASKS = {
     "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
     "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", worked=_POSTERIORS),
-    "filtering": Task(
-        "sums.question.FilteringQuestion",
-        "sums.printout.TablePrintout",
-        "sums.explanation.FILTERING_EXPLAINER",
-        _FILTERING,
-    ),
+    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout", worked=_FILTERING),
     "posterior-path": Task(
-        "sums.question.PosteriorPath",
-        "sums.printout.PosteriorPathPrintout",
-        "sums.explanation.POSTERIOR_PATH_EXPLAINER",
-        (*_POSTERIORS, "posterior_path"),
+        "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", worked=(*_POSTERIORS, "posterior_path")
     ),
     "counts": Task("counts.question.CountsQuestion", "counts.printout.TablesPrintout", _COUNTS),
     "pair-posteriors": Task("counts.question.PairPosteriorsQuestion", "counts.printout.PairsPrintout", _COUNTS),

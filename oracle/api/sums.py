@@ -206,18 +206,18 @@ class Sums:
         return f"<Sums: log total {self.log_total:.12g}>"
 
     def _repr_svg_(self) -> str | None:
-        if not self._solved.problem.has_steps:
-            return None
         from ..judging.sums.explanation import SumsExplanation
         from ..judging.window import Display
         from ..render.sums.svg import draw
 
+        try:
+            self._solved.problem.require_steps("a picture of the posteriors")
+        except InputError:
+            return None
         return draw(SumsExplanation(self._solved, "posteriors", None, Display()))
 
     def _table(self, smoothed: bool) -> Floats:
-        table = self._solved.sums.marginals(smoothed)
-        if table is None:
-            raise InputError(NO_POSTERIORS)
+        table = self._solved.table(smoothed)
         table.flags.writeable = False  # the posterior path is decided from this very array
         return table
 

@@ -13,6 +13,7 @@ from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.base.arrays import Array, Ints
 from hmm_verify.exact.lattice.trellis import Moves
 
+from ..base.errors import InputError
 from .checked import CheckedProblem
 from .placement import Placement, Reads, Slot, TableForm
 from .views.chain import Chain
@@ -22,6 +23,7 @@ from .views.graph import GraphProblem
 Tables = dict[str, Array]
 
 
+@dataclass(frozen=True, eq=False)
 class CountedTables(ABC):
     problem: CheckedProblem
     is_empty = False  # whether no path uses any entry
@@ -30,6 +32,16 @@ class CountedTables(ABC):
     def model(self) -> "TrellisTables | None":
         """The tables that Baum-Welch would re-estimate."""
         return None
+
+    @property
+    def n_pairs(self) -> int:
+        """How many pair posteriors it has: a move's at each step."""
+        return 0
+
+    @property
+    def padded_steps(self) -> Slot | None:
+        """Where its steps lie in a padded batch."""
+        return next((slot for slot in self.problem.slots.values() if slot.batch_axis is not None), None)
 
     @property
     @abstractmethod
@@ -47,27 +59,25 @@ class CountedTables(ABC):
         """By the keywords that gradients go under."""
         own = {f"log_{name}": Placement(name, Slot(form.shape)) for name, form in self.forms.items()}
         if "likelihoods" in self.forms:
-            own["logits"] = replace(own["log_likelihoods"], logits=self._likelihoods)
+            logits = None if self.is_empty else self.problem.before_unrolling().trellis.likelihood
+            own["logits"] = replace(own["log_likelihoods"], logits=logits)
         return self._in_slots(own)
-
-    @property
-    def _likelihoods(self) -> Table | None:
-        return None
 
     def _in_slots(self, own: dict[str, Placement]) -> dict[str, Placement]:
         slots = {"logits": self.problem.slots.get("log_likelihoods"), **self.problem.slots}
         return {key: replace(placement, slot=slots.get(key) or placement.slot) for key, placement in own.items()}
 
 
-@dataclass(frozen=True, eq=False)
 class TrellisTables(CountedTables):
     """Of a chain, or of an alignment, whose only table is its likelihoods."""
-
-    problem: CheckedProblem
 
     @property
     def model(self) -> "TrellisTables | None":
         return self if self.problem.has_move_weights else None
+
+    @property
+    def n_pairs(self) -> int:
+        return self.problem.n_steps * max(self.problem.trellis.arcs.count, 1)
 
     @cached_property
     def forms(self) -> dict[str, TableForm]:
@@ -75,10 +85,8 @@ class TrellisTables(CountedTables):
         states = problem.states
         if not problem.has_move_weights:
             return {"likelihoods": TableForm(trellis.likelihood.keys.shape, (states,))}
-        forms, columns = (
-            {"start": TableForm((problem.n_states,), (states,))},
-            states if trellis.columns is None else None,
-        )
+        forms = {"start": TableForm((problem.n_states,), (states,))}
+        columns = states if trellis.columns is None else None
         if self._matrix_shape is None:
             forms["arcs"] = TableForm((trellis.arcs.count,))
         else:
@@ -106,12 +114,13 @@ class TrellisTables(CountedTables):
         return tables["likelihood" if name == "likelihoods" else name]
 
     def uses(self, path: Ints) -> Tables:
-        trellis, uses = self.problem.trellis, {}
-        for name, cells in zip(
-            ("start", "transition", "likelihood", "end"), trellis.cells(Moves.along(path)), strict=True
-        ):
-            uses[name] = np.bincount(cells.indices, minlength=cells.table.keys.size).reshape(cells.table.keys.shape)
-        return {**uses, "transition": self._by_arc(uses["transition"])}
+        start, transition, likelihood, end = (
+            np.bincount(cells.indices, minlength=cells.table.keys.size).reshape(cells.table.keys.shape)
+            for cells in self.problem.trellis.cells(Moves.along(path))
+        )
+        if self._by_arc(transition).sum() < len(path) - 1:
+            raise InputError("it makes a move that is not among the arcs, so its log weight has no gradient")
+        return {"start": start, "transition": self._by_arc(transition), "likelihood": likelihood, "end": end}
 
     def weights(self, name: str) -> Table:
         """The table itself."""
@@ -125,10 +134,6 @@ class TrellisTables(CountedTables):
         """The sources and the targets, in the order given."""
         arcs = self.problem.trellis.arcs
         return np.stack([arcs.sources, arcs.targets])[:, self._places]
-
-    @property
-    def _likelihoods(self) -> Table:
-        return self.problem.trellis.likelihood
 
     @property
     def _matrix_shape(self) -> tuple[int, ...] | None:
@@ -148,7 +153,6 @@ class TrellisTables(CountedTables):
         return transitions.reshape(-1, arcs.count) if arcs.is_complete else transitions[None, :-1]
 
 
-@dataclass(frozen=True, eq=False)
 class EmptyTables(CountedTables):
     problem: EmptySequence
     is_empty = True
@@ -168,11 +172,11 @@ class EmptyTables(CountedTables):
         return {name: np.zeros(form.shape, counts["start"].dtype) for name, form in self.forms.items()}
 
 
-@dataclass(frozen=True, eq=False)
 class GraphTables(CountedTables):
     """The edges, and the arrays of a builder. An HMM with silent states has the tables of any other HMM."""
 
     problem: GraphProblem
+    padded_steps = None
 
     @cached_property
     def forms(self) -> dict[str, TableForm]:
@@ -209,19 +213,12 @@ class GraphTables(CountedTables):
         return self._in_slots(own)
 
     @property
-    def _likelihoods(self) -> Table | None:
-        return self.problem.chain.trellis.likelihood if self.problem.chain else None
-
-    @property
     def _reads(self) -> dict[str, Reads]:
         """A transducer's logits are left out: nearly all of so large an array would be 0."""
         origins = (origin for origin in self.problem.origins if origin.key != "logits")
         return {each.key.removeprefix("log_"): each.reads._replace(factors=1.0) for each in origins}
 
 
-_BY_KIND = {"chain": TrellisTables, "ctc": TrellisTables, "empty": EmptyTables, "graph": GraphTables}
-
-
 def tables_of(problem: CheckedProblem) -> CountedTables:
-    tables: CountedTables = _BY_KIND[problem.kind](problem)
-    return tables
+    by_kind: dict[str, type[CountedTables]] = {"empty": EmptyTables, "graph": GraphTables}
+    return by_kind.get(problem.kind, TrellisTables)(problem)

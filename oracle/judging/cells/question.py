@@ -54,8 +54,5 @@ class CellsQuestion(TableQuestion[SolvedCells]):
     def judge(self, solved: SolvedCells, answer: TableAnswer) -> CellsFinding:
         return judge_cells(solved, answer)
 
-    def has_table(self, solved: SolvedCells) -> bool:
-        return True
-
     def float_answer(self, solved: SolvedCells, format: Format) -> TableAnswer:
         return TableAnswer(solved.values.astype(np.float64))

@@ -2,7 +2,7 @@
 
 import decimal
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -38,6 +38,7 @@ class CellCheck:
     solved: SolvedCells
     answer: TableAnswer
     tolerance: Tolerance
+    _from_own_cells: dict[int, list[Array]] = field(default_factory=dict, init=False)  # by step
 
     @cached_property
     def given(self) -> Array:
@@ -58,9 +59,8 @@ class CellCheck:
         """Half a unit in the last place of each printed decimal."""
         cut = np.full(self.given.shape, Decimal(0))
         if shown := self._shown:
-            cut[shown.is_decimal] = [
-                Decimal((0, (5,), -places - 1)) for places in shown.places[shown.is_decimal].tolist()
-            ]
+            places = shown.places[shown.is_decimal].tolist()
+            cut[shown.is_decimal] = [Decimal((0, (5,), -each - 1)) for each in places]
         return cut
 
     @cached_property
@@ -157,13 +157,8 @@ class CellCheck:
         if not (bounds := self._from_own_cells[step]) or self.given[cell].is_nan():
             return False
         with decimal.localcontext(_CONTEXT):
-            return bool(
-                bounds[0][state] - self._reach(cell) <= self.given[cell] <= bounds[1][state] + self._reach(cell)
-            )
-
-    @cached_property
-    def _from_own_cells(self) -> dict[int, list[Array]]:
-        return {}
+            (least, most), reach = bounds, self._reach(cell)
+            return bool(least[state] - reach <= self.given[cell] <= most[state] + reach)
 
     def _bounds_from_own_cells(self, step: int) -> list[Array]:
         """A cell grows with those that it comes from, so the least that they may stand for gives the least."""
@@ -177,9 +172,8 @@ class CellCheck:
                 return []
             if all(value == (-np.inf if solved.is_log else 0) for value in self.given[before]):
                 return []  # going on from nothing but zeros shows no working
-            for own in zip(
-                *(self._stands_for((before, state)) for state in range(solved.problem.n_states)), strict=True
-            ):
+            ranges = [self._stands_for((before, state)) for state in range(solved.problem.n_states)]
+            for own in zip(*ranges, strict=True):
                 weights = [self._as_weight(Fraction(value)) if value.is_finite() else ZERO for value in own]
                 numbers = np.fromiter(map(solved.numbers.of, weights), object)
                 bounds.append(solved.as_asked(solved.recurrence.cells(step, numbers)))
@@ -248,9 +242,8 @@ class CellsFinding(Finding):
         """A float type that, as the tolerance, would let a wrong table pass."""
         if not self.check or self.accepted:
             return None
-        return next(
-            (name for name in ("float64", "float32") if not replace(self.check, tolerance=name).wrong.any()), None
-        )
+        passing = (name for name in ("float64", "float32") if not replace(self.check, tolerance=name).wrong.any())
+        return next(passing, None)
 
     @cached_property
     def causes(self) -> list[str]:
@@ -261,11 +254,6 @@ class CellsFinding(Finding):
 
 def judge_cells(solved: SolvedCells, answer: TableAnswer) -> CellsFinding:
     """A table is defined even if no path is possible."""
-
-    def found(verdict: Verdict, check: CellCheck | None = None) -> CellsFinding:
-        return CellsFinding(verdict=verdict, problem=solved.problem, solved=solved, answer=answer, check=check)
-
-    if not answer.has(solved.shape()):
-        return found("malformed")
-    check = CellCheck(solved, answer, solved.problem.policy.tolerance)
-    return found("wrong-value" if check.wrong.any() else "correct", check)
+    check = CellCheck(solved, answer, solved.problem.policy.tolerance) if answer.has(solved.shape()) else None
+    verdict: Verdict = "malformed" if check is None else "wrong-value" if check.wrong.any() else "correct"
+    return CellsFinding(verdict=verdict, problem=solved.problem, solved=solved, answer=answer, check=check)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -34,46 +35,32 @@ def causes_of(truth: Truth, answer: NamedTables, failures: list[TableOutcome]) -
         found.append("zero-over-zero")
     if keys and not found:
         found += [name for key, table in tables.items() for name in _too_many_steps(truth, key, table)]
-        found += [
-            name
-            for name, faulty in _replayed(truth, "logits" in keys)
-            for key in keys
-            if _fits(faulty, key, tables[key])
-        ]
+        for name, faulty in _replayed(truth, has_softmax="logits" in keys):
+            found += [name for key in keys if fits(faulty, key, tables[key])]
     return list(dict.fromkeys(found))
 
 
-def _fits(truth: Truth, key: str, table: TableAnswer) -> bool:
-    tolerance = truth.problem.policy.tolerance
-    return fits(truth, key, table, "auto" if tolerance == 0 else tolerance)  # a replay is not exact
-
-
 def _restatements(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]:
-    for axes in itertools.combinations(range(table.values.ndim), 2):
-        cut = np.swapaxes(table.cut, *axes) if np.ndim(table.cut) else table.cut
-        if _fits(truth, key, replace(table, values=table.values.swapaxes(*axes), items=None, cut=cut)):
+    for one, other in itertools.combinations(range(table.values.ndim), 2):
+        if fits(truth, key, table.rearranged(partial(np.swapaxes, axis1=one, axis2=other))):
             yield "axes-swapped"
     if not isinstance(truth, Gradients):
-        if _fits(truth, key, _exponentiated(table)):
+        powers = np.exp(table.values)
+        if fits(truth, key, replace(table, values=powers, items=None, cut=table.cut * powers)):
             yield "log-for-plain"
-        if _fits(CountTables(truth.members), key, table):
+        if fits(CountTables(truth.members), key, table):
             yield "unnormalised"
         return
-    if key in _OTHER_READING and _fits(truth, _OTHER_READING[key][1], table):
+    if key in _OTHER_READING and fits(truth, _OTHER_READING[key][1], table):
         yield _OTHER_READING[key][0]
     elif key == "likelihoods":
         of_a_loss = Gradients([replace(member, scale=-member.scale) for member in truth.members])
-        if _fits(of_a_loss, "logits", table):
+        if fits(of_a_loss, "logits", table):
             yield "for-logits"
     for name, members in _other_objectives(truth.members):
-        if _fits(type(truth)(members), key, table):
+        if fits(type(truth)(members), key, table):
             yield name
             break
-
-
-def _exponentiated(table: TableAnswer) -> TableAnswer:
-    values = np.exp(table.values)
-    return replace(table, values=values, items=None, cut=table.cut * values)
 
 
 def _other_objectives(members: list[Counts]) -> Iterator[tuple[str, list[Counts]]]:
@@ -91,24 +78,20 @@ def _other_objectives(members: list[Counts]) -> Iterator[tuple[str, list[Counts]
         if own not in tried:
             tried.append(own)
             yield name, [replace(member, scale=scale) for member, scale in zip(members, own, strict=True)]
-    if members[0].path is not None:
-        yield "path-left-out", [replace(member, scale=-member.scale, path=None) for member in members]
+    if members[0].uses is not None:
+        yield "path-left-out", [replace(member, scale=-member.scale, uses=None) for member in members]
 
 
 def _too_many_steps(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]:
     """Padding is never read, so it cannot be replayed. But a shared table's counts add up to the number of steps."""
-    is_shared = key.endswith(("transition", "arcs", "emission"))
-    if not (isinstance(truth, Gradients) and is_shared and any(each.problem.has_steps for each in truth.members)):
+    if not (isinstance(truth, Gradients) and key.endswith(("transition", "arcs", "emission"))):
         return
-    members, extra = truth.members, Fraction(0)
-    for member in members:
-        padded = max(
-            (each.part_shape[0] for each in member.problem.slots.values() if each.batch_axis is not None), default=0
-        )
-        if not padded:
+    extra = Fraction(0)
+    for member in truth.members:
+        if not (slot := member.tables.padded_steps):
             return
-        sign = 1 if member.path is None else -1
-        extra += sign * member.scale * (padded - member.problem.n_steps)
+        sign = 1 if member.uses is None else -1
+        extra += sign * member.scale * (slot.part_shape[0] - member.problem.n_steps)
     if extra and table.values.shape == truth.shapes(key)[0]:
         true = sum(part.values.sum() for part in truth.parts(key, table.values.shape))
         if abs(table.values.sum() - true - float(extra)) < 0.05 * abs(extra):
@@ -117,8 +100,8 @@ def _too_many_steps(truth: Truth, key: str, table: TableAnswer) -> Iterator[str]
 
 def _replayed(truth: Truth, has_softmax: bool) -> Iterator[tuple[str, Truth]]:
     """The truth of a solver with each fault. One that changes nothing in some problem leaves that as it is."""
-    members = [each for each in truth.members if each.possible and each.problem.has_steps]
-    if sum(each.problem.n_steps * each.problem.trellis.arcs.count for each in members) > MOST_PAIRS:
+    members = [each for each in truth.members if each.possible and each.tables.n_pairs]
+    if sum(each.tables.n_pairs for each in members) > MOST_PAIRS:
         return
     variants: dict[tuple[str, int], dict[Counts, Counts]] = {}
     for member in members:

@@ -18,6 +18,8 @@ from ...formats.sums.numbers import value_of
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
 from ..sums.allowance import Allowance, Rounding, stored_error
 from ..sums.rounding.profile import SMALLEST_CELL
+from ..sums.tables import first_wrong, worst_cell
+from ..window import Cell
 from .solving import Part, Truth
 
 _UNDERFLOW = {"float64": 1e-270, "float32": 1e-30, "bfloat16": 1e-30, "float16": 1e-3}
@@ -56,13 +58,14 @@ class TableOutcome(NamedTuple):
     row_error: float  # the most that one row's errors add up to, beyond its digits, in proportion to the row
     error_sum: float  # of all its cells, beyond what printing cut off
     true_sum: float  # of the magnitudes of the true values, without those for which any answer passes
-    rounding: Rounding | None
+    float_type: str  # the one that `allowance` is for
     allowance: Allowance | None
     is_unused: bool  # whether no path uses any of it
 
 
-def outcomes(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> Iterator[TableOutcome]:
+def outcomes(truth: Truth, key: str, table: TableAnswer) -> Iterator[TableOutcome]:
     """The table must have one of the truth's shapes."""
+    tolerance = truth.problem.policy.tolerance
     if table.values.size:
         found = (_Check(part, table, tolerance).outcome(key) for part in truth.parts(key, table.values.shape))
         for _, blocks in itertools.groupby(found, lambda outcome: outcome.batch_row):
@@ -82,12 +85,12 @@ def _joined(blocks: list[TableOutcome]) -> TableOutcome:
     )
 
 
-def fits(truth: Truth, key: str, table: TableAnswer, tolerance: Tolerance) -> bool:
+def fits(truth: Truth, key: str, table: TableAnswer) -> bool:
     """Whether it would pass, for a hint. What is plainly wrong is spared the work of an allowance."""
     if key not in truth.forms or table.values.shape not in truth.shapes(key) or truth.is_void:
         return False
     for part in truth.parts(key, table.values.shape):
-        check = _Check(part, table, tolerance)
+        check = _Check(part, table, truth.problem.policy.tolerance or "auto")  # not 0, as a replay is not exact
         if not check.errors.sum() <= _PLAINLY_WRONG * check.sizes.sum() or check.outcome(key).n_wrong_rows:
             return False
     return True
@@ -121,38 +124,40 @@ class _Check:
 
     @quiet_floats
     def outcome(self, key: str) -> TableOutcome:
-        rounding, allowance, row_error = None, None, 0.0
+        rounding, row_error, overfull = None, 0.0, np.zeros(len(self.errors), bool)
         if isinstance(self.tolerance, Fraction):
             wrong = self._past(self.tolerance)
-            wrong_rows = wrong.any(axis=1)
         elif self.part.members:
-            rounding, allowance, wrong, wrong_rows, row_error = self._past_rounding()
+            rounding, wrong, overfull, row_error = self._past_rounding()
         else:
             wrong = self.errors != 0
-            wrong_rows = wrong.any(axis=1)
         if self.is_padding is not None:
             wrong |= self.is_padding & (self.given != 0)
-        wrong_rows |= wrong.any(axis=1)
-
-        worst = first = int((np.where(wrong, self.errors, -1) if wrong.any() else self.errors).argmax())
-        if wrong_rows.any():
-            row = int(wrong_rows.argmax())
-            first = row * wrong.shape[1] + int((wrong if wrong[row].any() else self.errors)[row].argmax())
-        batch_row = None if self.part.batch_axis is None else self.part.row
-        counted = int(np.count_nonzero(wrong)), int(np.count_nonzero(wrong_rows))
-        misses = self._miss(first), self._miss(worst)
+        wrong_rows, worst = overfull | wrong.any(axis=1), worst_cell(self.errors, wrong)
         unprinted = np.maximum(self.errors - self.cut, 0) if np.any(self.cut) else self.errors
-        sums = row_error, float(unprinted.sum()), float(self.magnitudes.sum())
-        return TableOutcome(key, batch_row, *counted, *misses, *sums, rounding, allowance, not self.part.members)
+        return TableOutcome(
+            key=key,
+            batch_row=None if self.part.batch_axis is None else self.part.row,
+            n_wrong=int(np.count_nonzero(wrong)),
+            n_wrong_rows=int(np.count_nonzero(wrong_rows)),
+            first=self._miss(first_wrong(self.errors, wrong, wrong_rows) if wrong_rows.any() else worst),
+            worst=self._miss(worst),
+            row_error=row_error,
+            error_sum=float(unprinted.sum()),
+            true_sum=float(self.magnitudes.sum()),
+            float_type=rounding.float_type if rounding else "",
+            allowance=rounding.widest.unnormalised if rounding else None,
+            is_unused=not self.part.members,
+        )
 
-    def _miss(self, place: int) -> Miss:
-        index = [int(each) for each in np.unravel_index(place, self.part.values.shape)]
+    def _miss(self, cell: Cell) -> Miss:
+        index = [*map(int, np.unravel_index(cell[0], self.part.values.shape[:-1])), cell[1]]
+        true, given = float(self.part.values[tuple(index)]), float(self.given[cell]) + 0.0  # never -0
+        true = true if self.errors[cell] else given
         index[0] += self.part.first_frame
         if self.part.batch_axis is not None:
             index.insert(self.part.batch_axis, self.part.row)
-        given = float(self.given.flat[place]) + 0.0  # never -0
-        true = float(self.part.values.flat[place]) if self.errors.flat[place] else given
-        is_padding = self.is_padding is not None and bool(self.is_padding.flat[place])
+        is_padding = self.is_padding is not None and bool(self.is_padding[cell])
         return Miss(tuple(index), given, 0.0 if abs(true) < 1e-270 else true, is_padding)
 
     def _past(self, tolerance: Fraction) -> Flags:
@@ -175,7 +180,7 @@ class _Check:
             wrong.flat[doubtful] = too_far(claims, tolerance, truths, is_cheap)
         return wrong
 
-    def _past_rounding(self) -> tuple[Rounding, Allowance, Flags, Flags, float]:
+    def _past_rounding(self) -> tuple[Rounding, Flags, Flags, float]:
         """A table that several problems share may be off by as much as any of them allows."""
         part, types = self.part, self.table.float_types
         members = sorted(part.members, key=lambda member: -member.sums.n_steps)
@@ -211,5 +216,4 @@ class _Check:
 
         rounding = next((each for each in roundings if each.accepting(passes)), None)
         rounding = rounding or max(roundings, key=lambda each: each.widest.row_of_counts)
-        row_error = float((row_errors / row_sizes).max())
-        return rounding, rounding.widest.unnormalised, *wrong_under(rounding.widest), row_error
+        return rounding, *wrong_under(rounding.widest), float((row_errors / row_sizes).max())

@@ -32,10 +32,6 @@ _CELLS_AT_ONCE = 1 << 16
 class Gradients(Truth):
     """Its tables go by the keywords of `assert_gradients`."""
 
-    @property
-    def is_void(self) -> bool:
-        return False  # a problem with no path adds 0
-
     def placements_of(self, member: Counts) -> dict[str, Placement]:
         return member.tables.placements()
 
@@ -148,14 +144,14 @@ def _terms(
 ) -> list[Array]:
     """What one problem adds, in floats or in Fractions. Each term is a new array, and the softmax has the last."""
     scale = number(member.scale)
-    signed = [counts * scale]
-    if member.path is not None:
-        uses = member.as_given(member.tables.uses(member.path))[placement.table]
-        signed = [counts * -scale, uses.astype(counts.dtype) * scale]
+    if member.uses is None:
+        signed = [counts * scale]
+    else:
+        signed = [counts * -scale, member.uses[placement.table].astype(counts.dtype) * scale]
     terms = [placement.reads.gathered(each) if placement.reads else each for each in signed]
     if softmax is None:
         return terms
-    if member.is_fused and member.path is None:
+    if member.is_fused and member.uses is None:
         return [*terms, softmax * -scale]
     return [*terms, *(softmax * -term.sum(axis=-1, keepdims=True) for term in terms)]
 

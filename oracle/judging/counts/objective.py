@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Ints
-
 from ...base.errors import InputError, located
 from ...base.wording import counted, described
 from ...formats.path.values import answer_from_value
 from ...model.checked import CheckedProblem
-from ...model.placement import Slot
+from ...model.counted import Tables
 from ...model.tables import exact_number, plain_array, shape_of
 from .solving import Counts
 
@@ -31,24 +29,23 @@ def read_scales(value: Any, n_problems: int) -> list[Fraction]:
     return scales
 
 
-def read_paths(value: Any, members: list[Counts]) -> list[Ints | None]:
-    """One for each problem. They may be padded, and have their steps first, just as the batch is and has."""
-    problems, rows = [member.problem for member in members], plain_array(value)
-    slots = [next((slot for slot in each.slots.values() if slot.batch_axis is not None), None) for each in problems]
+def read_paths(value: Any, members: list[Counts]) -> list[Tables | None]:
+    """How often each problem's path uses each entry. Paths may be padded, and have their steps first, as the batch."""
+    rows, slot = plain_array(value), members[0].tables.padded_steps
     shape = shape_of(rows)
     if not shape:
         raise InputError(f"paths: expected a path for each problem, found {described(value)}")
-    if slots[0] and slots[0].batch_axis and [shape_of(row) for row in rows] == [(len(members),)] * slots[0].shape[0]:
+    if slot and slot.batch_axis and [shape_of(row) for row in rows] == [(len(members),)] * slot.shape[0]:
         rows = list(zip(*map(plain_array, rows), strict=True))
-    elif len(members) == 1 and not _is_list_of_one_path(shape, problems[0]):
+    elif len(members) == 1 and not _is_list_of_one_path(shape, members[0].problem):
         rows = [rows]
     if len(rows) != len(members):
         raise InputError(f"paths has {counted(len(rows), 'row')}, for {counted(len(members), 'problem')}")
-    paths = []
-    for number, (row, member, slot) in enumerate(zip(rows, members, slots, strict=True)):
+    uses = []
+    for number, (row, member) in enumerate(zip(rows, members, strict=True)):
         with located(f"paths: problem {number}"):
-            paths.append(_read_path(plain_array(row), member, slot) if member.counts_anything else None)
-    return paths
+            uses.append(_uses_of(plain_array(row), member) if member.counts_anything else None)
+    return uses
 
 
 def _is_list_of_one_path(shape: tuple[int, ...], problem: CheckedProblem) -> bool:
@@ -57,9 +54,9 @@ def _is_list_of_one_path(shape: tuple[int, ...], problem: CheckedProblem) -> boo
     return shape[0] == 1 and len(shape) > len(shape_of(labels))
 
 
-def _read_path(row: Any, member: Counts, slot: Slot | None) -> Ints:
-    problem = member.problem
-    if slot and problem.has_steps and shape_of(row)[:1] == slot.part_shape[:1]:
+def _uses_of(row: Any, member: Counts) -> Tables:
+    problem, slot = member.problem, member.tables.padded_steps
+    if slot and shape_of(row)[:1] == slot.part_shape[:1]:
         row = [row[step] for step in np.arange(len(row))[slot.within].tolist()]
     answer = answer_from_value(row, problem)
     if flaw := answer.flaw(problem):
@@ -67,6 +64,4 @@ def _read_path(row: Any, member: Counts, slot: Slot | None) -> Ints:
     path = answer.path(problem)
     if path is None:
         raise InputError(answer.misspelling(problem))
-    if problem.has_steps and member.tables.uses(path)["transition"].sum() < len(path) - 1:
-        raise InputError("it makes a move that is not among the arcs, so its log weight has no gradient")
-    return path
+    return member.as_given(member.tables.uses(path))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from hmm_verify.exact.lattice.ties import TieName
@@ -107,9 +106,9 @@ class GradientsQuestion(CountsQuestion):
     def solve_pooled(self, problems: list[CheckedProblem], scales: Any = 1, paths: Any = None) -> Truth:
         """For the gradient of Σ scale × log total; with `paths`, of Σ scale × (log weight of the path - log total)."""
         members = [Counts.of(problem) for problem in problems]
-        own_scales: list[Fraction] = read_scales(scales, len(problems))
-        own_paths = [None] * len(members) if paths is None else read_paths(paths, members)
-        truth = Gradients([replace(m, scale=s, path=p) for m, s, p in zip(members, own_scales, own_paths, strict=True)])
+        own_scales = read_scales(scales, len(problems))
+        own_uses = [None] * len(members) if paths is None else read_paths(paths, members)
+        truth = Gradients([replace(m, scale=s, uses=u) for m, s, u in zip(members, own_scales, own_uses, strict=True)])
         if not truth.forms:
             raise InputError("these problems have no table in common")
         return truth

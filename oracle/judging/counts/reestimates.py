@@ -56,12 +56,8 @@ class Reestimates(Truth):
 
     @property
     def warning(self) -> str | None:
-        lost = [str(number) for number, member in enumerate(self.members) if not member.possible]
-        return (
-            f"these problems have no possible path, and so add no counts: {shortened(', '.join(lost))}"
-            if lost
-            else None
-        )
+        lost = ", ".join(str(number) for number, member in enumerate(self.members) if not member.possible)
+        return f"these problems have no possible path, and so add no counts: {shortened(lost)}" if lost else None
 
     @cached_property
     def forms(self) -> dict[str, TableForm]:

@@ -10,24 +10,22 @@ from hmm_verify.exact.sums.counting import add_states, no_counts
 from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...model.counted import Tables
-from ..faults.catalogue import misread
 from ..path.solving import solve_path
-from ..sums.replays import Looped, misread_sums
+from ..sums.replays import StepReplays
 from .solving import Counts, PairPosteriors
 
 MOST_PAIRS = 10**7
 """Faults are replayed only on problems with at most this many steps × moves."""
 
-Replays = Iterator[tuple[str, Tables]]
 
-
-def replays(member: Counts) -> Replays:
+def replays(member: Counts) -> Iterator[tuple[str, Tables]]:
     """A fault that has variants gives each of them, in the same order for any problem."""
     problem = member.problem
     trellis, true = problem.trellis, member.rough
     by_step = isinstance(member, PairPosteriors)
-    gamma = PathSums(trellis).marginals(smoothed=True)
-    assert gamma is not None
+    by_state, of_sums = PathSums(trellis), StepReplays(problem)
+    gamma, filtering = by_state.marginals(smoothed=True), by_state.marginals(smoothed=False)
+    assert gamma is not None and filtering is not None
 
     def with_states(gamma: Floats) -> Tables:
         counts = no_counts(trellis, "none", 0.0)
@@ -44,19 +42,17 @@ def replays(member: Counts) -> Replays:
         yield "overwritten", {**true, "likelihood": cells}
     yield "one-added", {name: table + 1 for name, table in true.items()}
     yield "one-added", {name: np.where(table > 0, table, 1) for name, table in true.items()}
-    if (filtering := PathSums(trellis).marginals(smoothed=False)) is not None:
-        yield "filtering", with_states(filtering)
+    yield "filtering", with_states(filtering)
     if not by_step:
         uses = member.tables.uses(solve_path(problem).path)
         yield "best-path", {name: table.astype(np.float64) for name, table in uses.items()}
-    for name, changed in misread_sums(problem):
+    for name, changed in of_sums.misread():
         sums = PathSums(changed, by_column=not problem.labels_are_states, by_step=by_step)
         if not sums.is_zero:
             found = {key: estimate.table for key, estimate in sums.rough_counts.items()}
             yield name, {key: found[key] if found[key].shape == table.shape else table for key, table in true.items()}
-    for name, changed in misread(problem, np.logaddexp, backward=True):
-        if looped := Looped.of(trellis):
-            yield name, with_states(looped.rescaled(backward=Looped.of(changed)).posteriors)
+    for name, replay in of_sums.misread_backward():
+        yield name, with_states(replay.posteriors)
 
 
 def _faulty_pairs(trellis: Trellis, gamma: Floats, pairs: Floats) -> Iterator[tuple[str, Floats]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Array, Flags, Floats, Ints
+from hmm_verify.exact.base.arrays import Array, Flags, Floats
 from hmm_verify.exact.sums.lattice_sums import NEGLIGIBLE_COUNT, LatticeSums
 from hmm_verify.exact.sums.path_sums import PathSums
 
@@ -28,7 +28,7 @@ class Counts:
     problem: CheckedProblem
     sums: LatticeSums
     scale: Fraction = Fraction(1)  # of its term in a gradient
-    path: Ints | None = None  # whose log posterior that term is, if it is not the log total
+    uses: Tables | None = None  # how often a path uses each entry, if that term is the path's log posterior
     replayed: Tables | None = None  # what a fault would make of them, as `sums` lays them out
     is_fused: bool = False  # whether that solver takes each step's counts to add up to 1, in the softmax's term
     roundings: dict[tuple[Tolerance, str], Rounding | None] = field(default_factory=dict)  # shared with its variants
@@ -96,9 +96,8 @@ class PairPosteriors(Counts):
 
     @classmethod
     def of(cls, problem: CheckedProblem, engine: str = "filtered") -> "Counts":
-        return cls(
-            problem, PathSums(problem.trellis, reference=Counts.of(problem, engine).sums.reference, by_step=True)
-        )
+        is_reference = Counts.of(problem, engine).sums.reference
+        return cls(problem, PathSums(problem.trellis, reference=is_reference, by_step=True))
 
     @property
     def forms(self) -> dict[str, TableForm]:
@@ -152,8 +151,8 @@ class Truth(ABC):
 
     @property
     def is_void(self) -> bool:
-        """Whether there is nothing to compare an answer with."""
-        return not any(member.possible for member in self.members)
+        """Whether there is nothing to compare an answer with. In a gradient, a problem with no path adds 0."""
+        return False
 
     @property
     def warning(self) -> str | None:

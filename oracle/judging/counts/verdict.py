@@ -5,11 +5,11 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...base.number_text import rounded_text
 from ...formats.sums.named import NamedTables
-from ..finding import Finding, Verdict
+from ..finding import Finding
 from ..sums.allowance import FAR_OFF, proves_little
 from .checks import TableOutcome, outcomes
 from .solving import Truth
@@ -56,12 +56,12 @@ class CountsFinding(Finding):
     def _weakness(self) -> str | None:
         """Why a pass proves little."""
         for outcome in self.outcomes:
-            if outcome.rounding and outcome.row_error > _VISIBLY_OFF:
+            if outcome.allowance and outcome.row_error > _VISIBLY_OFF:
                 size = rounded_text(Fraction(outcome.row_error), 2)
                 effect = f"explains a row of {outcome.key} that is off by {size} of its counts"
-                return proves_little(outcome.rounding.float_type, effect)
-            if outcome.rounding and outcome.allowance and outcome.allowance.row >= 1:
-                return proves_little(outcome.rounding.float_type, "could explain almost any table")
+                return proves_little(outcome.float_type, effect)
+            if outcome.allowance and outcome.allowance.row >= 1:
+                return proves_little(outcome.float_type, "could explain almost any table")
         if self.outcomes and not any(outcome.true_sum for outcome in self.outcomes):
             return "every entry that can be checked is 0, so this pass proves little"
         # A gradient may be far smaller than its counts, than a number as the tolerance, or than its type can hold.
@@ -82,24 +82,19 @@ def by_table(outcomes: Iterable[TableOutcome]) -> dict[str, list[TableOutcome]]:
 
 
 def judge_tables(truth: Truth, answer: NamedTables) -> CountsFinding:
-    def found(verdict: Verdict, flaw: str = "", checked: tuple[TableOutcome, ...] = ()) -> CountsFinding:
-        return CountsFinding(
-            verdict=verdict, problem=truth.problem, truth=truth, answer=answer, flaw=flaw, outcomes=checked
-        )
-
+    found = partial(CountsFinding, problem=truth.problem, truth=truth, answer=answer)
     if answer.unreadable:
-        return found("malformed", answer.unreadable)
+        return found(verdict="malformed", flaw=answer.unreadable)
     for key, table in answer.tables.items():
         if table.values.shape not in truth.shapes(key):
-            shapes = _shape_text(truth.shapes(key)[0]), _shape_text(table.values.shape)
-            return found("malformed", f"{key}: expected {shapes[0]}, found {shapes[1]}")
+            expected, given = _shape_text(truth.shapes(key)[0]), _shape_text(table.values.shape)
+            return found(verdict="malformed", flaw=f"{key}: expected {expected}, found {given}")
     if truth.is_void:
-        return found("no-path")
+        return found(verdict="no-path")
     if not answer.tables and any(math.prod(form.shape) for form in truth.forms.values()):
-        return found("malformed", f"expected some of the tables {', '.join(truth.forms)}, found none")
-    tolerance = truth.problem.policy.tolerance
-    checked = tuple(each for key, table in answer.tables.items() for each in outcomes(truth, key, table, tolerance))
-    return found("wrong-value" if any(outcome.n_wrong_rows for outcome in checked) else "correct", checked=checked)
+        return found(verdict="malformed", flaw=f"expected some of the tables {', '.join(truth.forms)}, found none")
+    checked = tuple(each for key, table in answer.tables.items() for each in outcomes(truth, key, table))
+    return found(verdict="wrong-value" if any(each.n_wrong_rows for each in checked) else "correct", outcomes=checked)
 
 
 def _shape_text(shape: tuple[int, ...]) -> str:

@@ -5,8 +5,9 @@ Both depend on the problem and the type, and never on the answer.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -21,9 +22,11 @@ from hmm_verify.exact.sums.path_sums import PathSums
 
 from ...base.number_text import as_float, rounded_text
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
+from ..finding import NEAR
 from .rounding.chains import ChainProfile
 from .rounding.graphs import GraphProfile
 from .rounding.profile import SMALLEST_CELL, Losses, Profile
+from .solving import SolvedSums
 
 FLOAT64_CAP = 5e-5
 NARROW_FLOOR = 1e-3
@@ -194,6 +197,37 @@ class Rounding:
     @property
     def _log(self) -> float:
         return as_float(self.sums.rough_log.middle)
+
+
+@dataclass(frozen=True, eq=False)
+class Check(ABC):
+    """A total or a table, held to one tolerance."""
+
+    solved: SolvedSums
+    tolerance: Tolerance
+    precision: str  # what `auto` takes the solver to work in
+
+    @cached_property
+    def rounding(self) -> Rounding | None:
+        return Rounding.under(self.tolerance, self.solved.all_paths, self.precision)
+
+    @property
+    @abstractmethod
+    def passes(self) -> bool: ...
+
+    @abstractmethod
+    def is_within_times(self, times: int) -> bool:
+        """Whether it would pass with so many times the allowance of a float type."""
+
+    def passing_type(self, float_types: Iterable[str] = ("float64", "float32")) -> str | None:
+        """The first that, as the tolerance, would pass a wrong answer, if its solvers really lose as much."""
+        for name in float_types:
+            usual = replace(self, tolerance="auto", precision=name)
+            if replace(self, tolerance=name).passes and (
+                usual.passes or (name == "float64" and usual.is_within_times(NEAR))  # its cap is no estimate
+            ):
+                return name
+        return None
 
 
 def _proportion(nats: Fraction | float) -> float:

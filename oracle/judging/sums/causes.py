@@ -17,31 +17,30 @@ from hmm_verify.exact.sums import floats
 from ...base.number_text import as_float
 from ...formats.path.answer import PathAnswer
 from ...formats.sums.answers import TableAnswer, TotalAnswer
-from ..faults.catalogue import CLIP, misread
+from ..faults.catalogue import CLIP
 from ..path.solving import solve_path
-from .replays import Looped, misread_sums, normalised, softmax
+from .replays import SMALLEST, StepReplays, normalised, replays_of, softmax
 from .solving import SolvedSums
 
 _CLOSER = 20  # a prediction must be this many times closer than the truth
 _CLOSE = 1e-4  # enough for float32 over a few hundred steps
-_SMALLEST = {"float64": 5e-324, "float32": 1.4e-45}
 _LOG_SMALLEST_NORMAL = {"float64": -708, "float32": -87}
 _LOG_LARGEST = {"float64": 709, "float32": 88}
 
 
-def _wide_type(solved: SolvedSums, answer_types: frozenset[str] = frozenset()) -> str:
+def _wide_type(solved: SolvedSums, answer_types: frozenset[str]) -> str:
     return "float64" if solved.problem.precision == "float64" and "float32" not in answer_types else "float32"
 
 
 @quiet_floats
 def total_causes(solved: SolvedSums, answer: TotalAnswer, is_log: bool, error: Fraction | None) -> list[str]:
     """`error` is that of the answer's log, if it has one."""
-    value = answer.value
+    value, float_type = answer.value, _wide_type(solved, answer.float_types)
     if isinstance(value, float) and math.isnan(value):
-        return _nan_causes(solved, _wide_type(solved, answer.float_types))
+        return _nan_causes(solved, float_type)
     if not solved.possible or value is None:
         return []
-    true_log, float_type = as_float(solved.all_paths.log), _wide_type(solved, answer.float_types)
+    true_log = as_float(solved.all_paths.log)
     if value == (-math.inf if is_log else 0):
         return ["underflow"] if _may_underflow(solved, float_type) else []
     if isinstance(value, float):
@@ -62,7 +61,7 @@ def total_causes(solved: SolvedSums, answer: TotalAnswer, is_log: bool, error: F
         for name, predicted in _predicted_logs(solved, float_type):
             if abs(log - predicted) <= min(reach, miss / _CLOSER):
                 causes.append(name)
-        if true_log < log < _LOG_SMALLEST_NORMAL[float_type] and log > math.log(_SMALLEST[float_type]) - 1:
+        if true_log < log < _LOG_SMALLEST_NORMAL[float_type] and log > math.log(SMALLEST[float_type]) - 1:
             causes.append("underflow")
     return list(dict.fromkeys(causes))
 
@@ -80,34 +79,19 @@ def _other_readings(solved: SolvedSums, log: float, is_log: bool) -> Iterator[tu
 
 
 def _predicted_logs(solved: SolvedSums, float_type: str) -> Iterator[tuple[str, float]]:
-    if solved.problem.lengths == {0}:  # no fault has anything to work on
-        return
-    yield "best-path", solve_path(solved.problem).log_probability
-    if not solved.problem.has_steps:
-        return
-    trellis = solved.problem.trellis
-    for name, changed in misread_sums(solved.problem):
-        if log := floats.total(changed).log:
-            yield name, as_float(log.middle)
-    if looped := Looped.of(trellis):
-        lossy = looped.rescaled(smallest=_SMALLEST[float_type]).log_total
-        yield "underflow", lossy
-        clipped = looped.rescaled(clip=CLIP).log_total
-        if not math.isclose(clipped, lossy):
-            yield "clipped", clipped
+    if solved.problem.lengths != {0}:  # or else no fault has anything to work on
+        yield "best-path", solve_path(solved.problem).log_probability
+        yield from replays_of(solved.problem).log_totals(float_type)
 
 
 def _may_underflow(solved: SolvedSums, float_type: str) -> bool:
     """Whether plain products do, or a rescaled algorithm loses every state."""
-    if solved.all_paths.log < _LOG_SMALLEST_NORMAL[float_type]:
-        return True
-    looped = Looped.of(solved.problem.trellis) if solved.problem.has_steps else None
-    return looped is not None and not looped.rescaled(smallest=_SMALLEST[float_type]).log_total > -math.inf
+    is_too_small = solved.all_paths.log < _LOG_SMALLEST_NORMAL[float_type]
+    return is_too_small or replays_of(solved.problem).loses_every_state(float_type)
 
 
 def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
-    filtering = solved.sums.marginals(smoothed=False) if solved.problem.has_steps else None
-    causes = ["zero-over-zero"] if filtering is None or not filtering.all() else []
+    causes = [] if replays_of(solved.problem).reaches_every_state(solved) else ["zero-over-zero"]
     if solved.possible and _may_underflow(solved, float_type):
         causes.append("underflow")
     if solved.possible and solved.all_paths.log > _LOG_LARGEST[float_type]:
@@ -118,8 +102,7 @@ def _nan_causes(solved: SolvedSums, float_type: str) -> list[str]:
 @quiet_floats
 def table_causes(solved: SolvedSums, answer: TableAnswer, smoothed: bool, noise: float) -> list[str]:
     """`noise` is how far rounding may put a faulty solver's cells from their prediction."""
-    truth, values = solved.sums.marginals(smoothed), answer.values
-    assert truth is not None
+    truth, values = solved.table(smoothed), answer.values
     float_type = _wide_type(solved, answer.float_types)
     miss = _distance(values, truth)
     reach = min(max(_CLOSE, noise) + float(np.max(answer.cut)) * len(truth.T), miss / _CLOSER)
@@ -163,23 +146,23 @@ def _distance(table: Floats, other: Floats) -> float:
 
 
 def _predicted_tables(solved: SolvedSums, smoothed: bool, float_type: str) -> Iterator[tuple[str, Floats]]:
-    sums, trellis = solved.sums, solved.problem.trellis
-    other = sums.marginals(not smoothed)
-    assert other is not None
+    other, replays = solved.table(not smoothed), StepReplays(solved.problem)
     yield "filtering" if smoothed else "smoothing", other
     one_hot = np.zeros(other.shape)
     one_hot[np.arange(len(other)), solve_path(solved.problem, "lex-min").labels] = 1
     yield "best-path", one_hot
-    for name, changed in misread_sums(solved.problem):
-        if marginals := floats.marginals(changed, smoothed, sums.groups, sums.width):
-            yield name, marginals.table
-    if solved.problem.labels_are_states and (looped := Looped.of(trellis)):
+    yield from _misread_tables(solved, smoothed)
+    if solved.problem.labels_are_states and (looped := replays.looped):
         yield "viterbi-columns", looped.viterbi_columns()
-        replays = {"underflow": looped.rescaled(smallest=_SMALLEST[float_type]), "clipped": looped.rescaled(clip=CLIP)}
-        for name, changed in misread(solved.problem, np.logaddexp, backward=True):
-            replays[name] = looped.rescaled(backward=Looped(changed))
-        for name, replay in replays.items():
+        lossy, clipped = looped.rescaled(smallest=SMALLEST[float_type]), looped.rescaled(clip=CLIP)
+        for name, replay in ("underflow", lossy), ("clipped", clipped), *replays.misread_backward():
             yield name, replay.posteriors if smoothed else replay.filtering
+
+
+def _misread_tables(solved: SolvedSums, smoothed: bool) -> Iterator[tuple[str, Floats]]:
+    for name, changed in StepReplays(solved.problem).misread():
+        if marginals := floats.marginals(changed, smoothed, solved.sums.groups, solved.sums.width):
+            yield name, marginals.table
 
 
 @quiet_floats
@@ -194,16 +177,10 @@ def path_causes(solved: SolvedSums, answer: PathAnswer) -> list[str]:
     if answer.flaw(problem):
         return causes
     optima = solve_path(problem).optima
-    if any(np.array_equal(solved.problem.labels_of(optima.path(rule)), states) for rule in TIE_RULES.values()):
+    if any(np.array_equal(problem.labels_of(optima.path(rule)), states) for rule in TIE_RULES.values()):
         causes.append("best-path")
-    filtering = solved.sums.marginals(smoothed=False)
-    if filtering is not None and np.array_equal(filtering.argmax(axis=1), states):
+    if np.array_equal(solved.table(smoothed=False).argmax(axis=1), states):
         causes.append("filtering")
-    if causes:  # a short path fits many misreadings by chance
-        return causes
-    sums = solved.sums
-    for name, changed in misread_sums(problem):
-        marginals = floats.marginals(changed, True, sums.groups, sums.width)
-        if marginals and np.array_equal(marginals.table.argmax(axis=1), states):
-            causes.append(name)
+    if not causes:  # a short path fits many misreadings by chance
+        causes = [name for name, table in _misread_tables(solved, True) if np.array_equal(table.argmax(axis=1), states)]
     return list(dict.fromkeys(causes))

@@ -22,11 +22,13 @@ LogTable = dict[int, list[Fraction | None]]
 @dataclass(frozen=True, eq=False)
 class SumsExplanation:
     solved: SolvedSums
-    task: str  # only to be shown
+    task: str
     finding: Finding | None
     display: Display
-    smoothed: bool = True  # posteriors, and not filtering
-    marks_path: bool = False  # the posterior path
+
+    @property
+    def smoothed(self) -> bool:
+        return self.task != "filtering"
 
     @cached_property
     def steps(self) -> range:
@@ -55,7 +57,7 @@ class SumsExplanation:
     @cached_property
     def chosen_cells(self) -> set[Cell]:
         """Those of the posterior path, if it is marked."""
-        path = self.solved.posterior_path if self.marks_path else None
+        path = self.solved.posterior_path if self.task == "posterior-path" else None
         return set() if path is None else {(step, int(path[step])) for step in self.steps}
 
     @cached_property

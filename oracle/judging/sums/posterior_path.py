@@ -1,8 +1,8 @@
 """The verdict on a posterior path: the most probable state at each step, taken one step at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from hmm_verify.exact.sums.decisions import Lead, excessive
 
 from ...base.number_text import rounded_text
 from ...formats.path.answer import PathAnswer
-from ..finding import NEAR, Finding, Verdict
+from ..finding import NEAR, Finding
 from .allowance import Allowance, Rounding, proves_little
 from .causes import path_causes
 from .solving import SolvedSums
@@ -27,14 +27,12 @@ class PosteriorPathFinding(Finding):
     solved: SolvedSums
     answer: PathAnswer
     path: Ints | None  # the answer, if it has a label for each step
-    steps: Ints  # those that the verdict is about: where it is wrong, or else where it is not best
+    steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # where it is wrong, or else not best
     allowance: Allowance | None = None  # if the tolerance is a type, and some state is not best
 
     @property
     def posteriors(self) -> Floats:
-        table = self.solved.sums.marginals(smoothed=True)
-        assert table is not None
-        return table
+        return self.solved.table(smoothed=True)
 
     @cached_property
     def losses(self) -> Floats:
@@ -77,13 +75,10 @@ class PosteriorPathFinding(Finding):
         if self.accepted or self.answer.states is None or not self.solved.possible or self.verdict == "wrong-tie":
             return []
         causes = path_causes(self.solved, self.answer)
-        if self.path is not None and self._passes_in_float32(self.path):
+        in_float32 = Rounding(self.solved.sums, "float32", is_auto=True)
+        if self.path is not None and _accepting(self.solved, self.path, self.steps, in_float32):
             causes.append("rounding")
         return causes
-
-    def _passes_in_float32(self, path: Ints) -> bool:
-        rounding = Rounding(self.solved.sums, "float32", is_auto=True)
-        return _accepting(self.solved, path, self.steps, rounding) is not None
 
     @property
     def warning(self) -> str | None:
@@ -106,27 +101,25 @@ class PosteriorPathFinding(Finding):
 def judge_posterior_path(solved: SolvedSums, answer: PathAnswer) -> PosteriorPathFinding:
     problem = solved.problem
     path = None if answer.flaw(problem) else answer.states  # an alignment's labels need not spell its transcript
-
-    def found(verdict: Verdict, steps: Ints | None = None, allowance: Allowance | None = None) -> PosteriorPathFinding:
-        steps = np.zeros(0, np.int64) if steps is None else steps
-        return PosteriorPathFinding(
-            verdict=verdict, problem=problem, solved=solved, answer=answer, path=path, steps=steps, allowance=allowance
-        )
-
+    found = partial(PosteriorPathFinding, problem=problem, solved=solved, answer=answer, path=path)
     if solved.leaders is None:
-        return found("no-path" if path is not None or answer.is_empty else "malformed")
+        return found(verdict="no-path" if path is not None or answer.is_empty else "malformed")
     if path is None:
-        return found("malformed")
+        return found(verdict="malformed")
     misses = solved.leaders.misses(path)
-    if len(misses):
-        rounding = Rounding.under(problem.policy.allowed, solved.sums, problem.precision)
-        if rounding and (allowance := _accepting(solved, path, misses, rounding)):
-            return found("near", misses, allowance)
-        allowance = rounding.widest if rounding else None
-        wrong = _too_far_behind(solved, path, misses, allowance or Fraction(problem.policy.allowed))
-        return found("suboptimal", wrong, allowance) if len(wrong) else found("near", misses)
-    differences = np.flatnonzero(path != solved.posterior_path)
-    return found("wrong-tie", differences) if problem.policy.tie != "any" and len(differences) else found("optimal")
+    if not len(misses):
+        differences = np.flatnonzero(path != solved.posterior_path)
+        if problem.policy.tie != "any" and len(differences):
+            return found(verdict="wrong-tie", steps=differences)
+        return found(verdict="optimal")
+    rounding = Rounding.under(problem.policy.allowed, solved.sums, problem.precision)
+    if rounding and (allowance := _accepting(solved, path, misses, rounding)):
+        return found(verdict="near", steps=misses, allowance=allowance)
+    allowance = rounding.widest if rounding else None
+    wrong = _too_far_behind(solved, path, misses, allowance or Fraction(problem.policy.allowed))
+    if len(wrong):
+        return found(verdict="suboptimal", steps=wrong, allowance=allowance)
+    return found(verdict="near", steps=misses)
 
 
 def _accepting(solved: SolvedSums, path: Ints, misses: Ints, rounding: Rounding) -> Allowance | None:

@@ -1,7 +1,6 @@
 """What is the total weight of all paths, and how probable is each state at each step?"""
 
 import math
-from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
@@ -93,9 +92,9 @@ Tabled = TypeVar("Tabled", bound=HasShape)
 class TableQuestion(Question[Tabled, TableAnswer]):
     """The answer is a table with a row for each step."""
 
-    @abstractmethod
     def has_table(self, solved: Tabled) -> bool:
         """If not, nothing is printed for the case."""
+        return True
 
     def read_value(self, value: Any, solved: Tabled, claimed_score: Any = None) -> TableAnswer:
         refuse_a_score(claimed_score)

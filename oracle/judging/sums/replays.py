@@ -1,27 +1,84 @@
-"""What known faults of the forward algorithm compute. The results are hints, so plain floats will do."""
+"""What known faults of the forward and backward passes compute. The results are hints, so plain floats will do."""
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Floats, quiet_floats
 from hmm_verify.exact.lattice.trellis import Trellis
+from hmm_verify.exact.sums import floats
 
+from ...base.number_text import as_float
 from ...model.checked import CheckedProblem
-from ..faults.catalogue import misread
+from ..faults.catalogue import CLIP, misread
+from .solving import SolvedSums
 
-MOST_PRODUCTS = 10**9
-"""Faults are replayed only on problems with at most this many steps × moves."""
+SMALLEST = {"float64": 5e-324, "float32": 1.4e-45}
 
-MOST_LOOPED_STEPS = 20_000  # for the replays that loop in Python
-MOST_LOOPED_PRODUCTS = 10**8
+_MOST_PRODUCTS = 10**9  # steps × moves. Faults are replayed only on problems with at most this many
+_MOST_LOOPED_STEPS = 20_000  # for the replays that loop in Python
+_MOST_LOOPED_PRODUCTS = 10**8
 
 
-def misread_sums(problem: CheckedProblem) -> Iterator[tuple[str, Trellis]]:
-    """For each fault that amounts to summing over another problem, its name and that problem."""
-    if problem.trellis.n_steps * problem.trellis.arcs.count <= MOST_PRODUCTS:
-        yield from misread(problem, np.logaddexp)
+class Replays:
+    """A total may be asked of any problem. Without steps, there are no passes to replay."""
+
+    def __init__(self, problem: CheckedProblem) -> None:
+        self.problem = problem
+
+    def log_totals(self, float_type: str) -> Iterator[tuple[str, float]]:
+        return iter([])
+
+    def loses_every_state(self, float_type: str) -> bool:
+        """Whether a rescaled algorithm is seen to."""
+        return False
+
+    def reaches_every_state(self, solved: SolvedSums) -> bool:
+        """Whether the forward pass is seen to, at every step."""
+        return False
+
+
+class StepReplays(Replays):
+    def log_totals(self, float_type: str) -> Iterator[tuple[str, float]]:
+        for name, changed in self.misread():
+            if log := floats.total(changed).log:
+                yield name, as_float(log.middle)
+        if self.looped:
+            lossy = self.looped.rescaled(smallest=SMALLEST[float_type]).log_total
+            yield "underflow", lossy
+            clipped = self.looped.rescaled(clip=CLIP).log_total
+            if not math.isclose(clipped, lossy):
+                yield "clipped", clipped
+
+    def loses_every_state(self, float_type: str) -> bool:
+        return self.looped is not None and not self.looped.rescaled(smallest=SMALLEST[float_type]).log_total > -math.inf
+
+    def reaches_every_state(self, solved: SolvedSums) -> bool:
+        return solved.possible and bool(solved.table(smoothed=False).all())
+
+    def misread(self) -> Iterator[tuple[str, Trellis]]:
+        """For each fault that amounts to summing over another problem, its name and that problem."""
+        if self.problem.n_steps * self.problem.trellis.arcs.count <= _MOST_PRODUCTS:
+            yield from misread(self.problem, np.logaddexp)
+
+    def misread_backward(self) -> Iterator[tuple[str, "Rescaled"]]:
+        """For each fault that only the backward pass has."""
+        for name, changed in misread(self.problem, np.logaddexp, backward=True):
+            if self.looped:
+                yield name, self.looped.rescaled(backward=Looped(changed))
+
+    @cached_property
+    def looped(self) -> "Looped | None":
+        n_steps, n_states = self.problem.n_steps, self.problem.n_states
+        is_small = n_steps <= _MOST_LOOPED_STEPS and n_steps * n_states**2 <= _MOST_LOOPED_PRODUCTS
+        return Looped(self.problem.trellis) if is_small and n_states <= 2000 else None
+
+
+def replays_of(problem: CheckedProblem) -> Replays:
+    return {"graph": Replays, "empty": Replays}.get(problem.kind, StepReplays)(problem)
 
 
 def normalised(masses: Floats) -> Floats:
@@ -44,16 +101,9 @@ class Looped:
 
     def __init__(self, trellis: Trellis) -> None:
         dense = trellis.written_out()
-        self.trellis = trellis
         self.start, moves, likelihoods, self.end = (table.logs for table in dense.tables)
         self.likelihoods = dense.by_step(likelihoods)
         self.moves = moves if dense.per_move else moves[None]
-
-    @classmethod
-    def of(cls, trellis: Trellis) -> "Looped | None":
-        n_products = trellis.n_steps * trellis.n_states**2
-        is_small = trellis.n_steps <= MOST_LOOPED_STEPS and n_products <= MOST_LOOPED_PRODUCTS
-        return cls(trellis) if is_small and trellis.n_states <= 2000 else None
 
     @quiet_floats
     def rescaled(self, smallest: float = 0, clip: float = 0, backward: "Looped | None" = None) -> Rescaled:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hmm_verify.exact.arithmetic.terms import TooManyTerms
-from hmm_verify.exact.base.arrays import Ints
+from hmm_verify.exact.base.arrays import Floats, Ints
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 from hmm_verify.exact.sums import decisions
 from hmm_verify.exact.sums.lattice_sums import LatticeSums
@@ -39,6 +39,13 @@ class SolvedSums:
     @property
     def possible(self) -> bool:
         return not self.all_paths.is_zero
+
+    def table(self, smoothed: bool) -> Floats:
+        """The posteriors, or else filtering."""
+        table = self.sums.marginals(smoothed)
+        if table is None:
+            raise InputError(NO_POSTERIORS)
+        return table
 
     def shape(self, base: int = 0) -> Shape:
         """Of the posteriors and of filtering."""

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from hmm_verify.exact.sums.floats import TINY, UNIT
 
 from ...base.number_text import as_float, rounded_text
 from ...formats.sums.answers import TableAnswer
-from ...model.policy import Tolerance
-from ..finding import NEAR, Finding, Verdict
-from .allowance import FAR_OFF, STRAY_WEIGHT, Allowance, Rounding, proves_little, stored_error, working_type
+from ..finding import NEAR, Finding
+from ..window import Cell
+from .allowance import FAR_OFF, STRAY_WEIGHT, Allowance, Check, Rounding, proves_little, stored_error, working_type
 from .causes import table_causes
 from .rounding.profile import SMALLEST_CELL
 from .solving import SolvedSums
@@ -24,30 +23,16 @@ VISIBLE_ERROR = 0.01
 """A pass with a larger error than this in one cell, beyond what printing explains, gets a warning."""
 
 
-class Cell(NamedTuple):
-    step: int
-    column: int
-
-
 @dataclass(frozen=True, eq=False)
-class TableCheck:
-    """An answer of the right shape, to a problem in which some path is possible, held to one tolerance."""
+class TableCheck(Check):
+    """Of an answer of the right shape, to a problem in which some path is possible."""
 
-    solved: SolvedSums
     answer: TableAnswer
     smoothed: bool
-    tolerance: Tolerance
-    precision: str  # what `auto` takes the solver to work in
 
     @cached_property
     def truth(self) -> Floats:
-        table = self.solved.sums.marginals(self.smoothed)
-        assert table is not None
-        return table
-
-    @cached_property
-    def rounding(self) -> Rounding | None:
-        return Rounding.under(self.tolerance, self.solved.sums, self.precision)
+        return self.solved.table(self.smoothed)
 
     @cached_property
     def cut(self) -> Floats | float:
@@ -102,7 +87,7 @@ class TableCheck:
         return np.broadcast_to(as_float(Fraction(self.tolerance)), self.truth.shape)
 
     def is_within_times(self, times: int) -> bool:
-        """Whether no row is off by more than so many times what a float type allows it."""
+        """It looks only at the rows."""
         return self.allowance is not None and bool(self.row_excesses.max() <= times * self.allowance.row_of_counts)
 
     @cached_property
@@ -175,15 +160,23 @@ class TableCheck:
 
     @property
     def first(self) -> Cell:
-        """In the first wrong row: its first wrong cell, or else the one that is furthest off."""
-        step = int(self.wrong_rows.argmax())
-        return Cell(step, int((self.wrong if self.wrong[step].any() else self.errors)[step].argmax()))
+        return first_wrong(self.errors, self.wrong, self.wrong_rows)
 
     @property
     def worst(self) -> Cell:
-        """Of the wrong cells, or of all if none is. NaN is worst of all."""
-        errors = np.where(self.wrong, self.errors, -1) if self.wrong.any() else self.errors
-        return Cell(*divmod(int(errors.argmax()), errors.shape[1]))
+        return worst_cell(self.errors, self.wrong)
+
+
+def first_wrong(errors: Floats, wrong: Flags, wrong_rows: Flags) -> Cell:
+    """In the first wrong row: its first wrong cell, or else the one that is furthest off."""
+    row = int(wrong_rows.argmax())
+    return row, int((wrong if wrong[row].any() else errors)[row].argmax())
+
+
+def worst_cell(errors: Floats, wrong: Flags) -> Cell:
+    """Of the wrong cells, or of all if none is. NaN is worst of all."""
+    rivals = np.where(wrong, errors, -1) if wrong.any() else errors
+    return divmod(int(rivals.argmax()), len(errors.T))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -200,21 +193,15 @@ class TableFinding(Finding):
 
     @property
     def first_difference(self) -> int | None:
-        return self.check.first.step if self.check and not self.accepted else None
+        return self.check.first[0] if self.check and not self.accepted else None
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would pass a wrong table, if its solvers really lose as much."""
+        """Not one whose worst case could explain any table."""
         if not self.check or self.accepted:
             return None
-        for name in "float64", "float32":
-            check = replace(self.check, tolerance=name)
-            usual = replace(self.check, tolerance="auto", precision=name)
-            if not (check.rounding and check.rounding.worst_case.row < 1 and check.passes):
-                continue
-            if usual.passes or (name == "float64" and usual.is_within_times(NEAR)):  # its cap is no estimate
-                return name
-        return None
+        roundings = (Rounding(self.solved.sums, name, is_auto=False) for name in ("float64", "float32"))
+        return self.check.passing_type(each.float_type for each in roundings if each.worst_case.row < 1)
 
     @cached_property
     def causes(self) -> list[str]:
@@ -251,16 +238,12 @@ class TableFinding(Finding):
 
 
 def judge_table(solved: SolvedSums, answer: TableAnswer, smoothed: bool) -> TableFinding:
-    def found(verdict: Verdict, check: TableCheck | None = None) -> TableFinding:
-        return TableFinding(
-            verdict=verdict, problem=solved.problem, solved=solved, answer=answer, smoothed=smoothed, check=check
-        )
-
+    found = partial(TableFinding, problem=solved.problem, solved=solved, answer=answer, smoothed=smoothed)
     has_its_shape = answer.values.shape == (solved.problem.n_steps, solved.sums.width)
     if not solved.possible and not answer.unreadable and (has_its_shape or not answer.values.size):
-        return found("no-path")
+        return found(verdict="no-path")
     if not has_its_shape:
-        return found("malformed")
+        return found(verdict="malformed")
     precision = working_type(solved.problem.precision, answer.float_types)
-    check = TableCheck(solved, answer, smoothed, solved.problem.policy.tolerance, precision)
-    return found("correct" if check.passes else "wrong-value", check)
+    check = TableCheck(solved, solved.problem.policy.tolerance, precision, answer, smoothed)
+    return found(verdict="correct" if check.passes else "wrong-value", check=check)

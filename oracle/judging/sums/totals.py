@@ -10,27 +10,17 @@ from hmm_verify.exact.sums.decisions import compare_total
 
 from ...base.number_text import rounded_text
 from ...formats.sums.answers import TotalAnswer
-from ...model.policy import Tolerance
-from ..finding import NEAR, Finding
+from ..finding import Finding, Verdict
 from ..path.score import OVERFLOW
-from .allowance import FAR_OFF, Allowance, Rounding, proves_little, stored_error, working_type
+from .allowance import FAR_OFF, Allowance, Check, proves_little, stored_error, working_type
 from .causes import total_causes
 from .solving import SolvedSums
 
 
 @dataclass(frozen=True, eq=False)
-class TotalCheck:
-    """One answer, held to one tolerance."""
-
-    solved: SolvedSums
+class TotalCheck(Check):
     answer: TotalAnswer
     is_log: bool  # whether the answer's value stands for the log of the total
-    tolerance: Tolerance
-    precision: str  # what `auto` takes the solver to work in
-
-    @cached_property
-    def rounding(self) -> Rounding | None:
-        return Rounding.under(self.tolerance, self.solved.all_paths, self.precision)
 
     @property
     def allowance(self) -> Fraction:
@@ -75,7 +65,7 @@ class TotalCheck:
         return compare_total(sums, low) >= 0 and compare_total(sums, high) <= 0
 
     def is_within_times(self, times: int) -> bool:
-        """Whether it would pass with so many times the allowance of a float type. Far errors need no estimate."""
+        """Far errors need no estimate."""
         if not self.rounding or self.solved.all_paths.is_zero:
             return False
         return self._is_within(times * self.rounding.worst_case.total) and self._is_within(times * self.allowance)
@@ -119,16 +109,7 @@ class TotalFinding(Finding):
 
     @cached_property
     def passing_type(self) -> str | None:
-        """A float type that, as the tolerance, would pass a wrong value, if its solvers really lose as much."""
-        if self.verdict != "wrong-value":
-            return None
-        for name in "float64", "float32":
-            usual = replace(self.check, tolerance="auto", precision=name)
-            if replace(self.check, tolerance=name).passes and (
-                usual.passes or (name == "float64" and usual.is_within_times(NEAR))  # its cap is no estimate
-            ):
-                return name
-        return None
+        return self.check.passing_type() if self.verdict == "wrong-value" else None
 
     @cached_property
     def causes(self) -> list[str]:
@@ -168,8 +149,6 @@ class TotalFinding(Finding):
 
 def judge_total(solved: SolvedSums, answer: TotalAnswer, is_log: bool) -> TotalFinding:
     precision = working_type(solved.problem.precision, answer.float_types)
-    check = TotalCheck(solved, answer, is_log or answer.is_power, solved.problem.policy.tolerance, precision)
-    finding = TotalFinding(verdict="malformed", problem=solved.problem, check=check, asked_for_log=is_log)
-    if answer.value is None:
-        return finding
-    return replace(finding, verdict="correct" if check.passes else "wrong-value")
+    check = TotalCheck(solved, solved.problem.policy.tolerance, precision, answer, is_log or answer.is_power)
+    verdict: Verdict = "malformed" if answer.value is None else "correct" if check.passes else "wrong-value"
+    return TotalFinding(verdict=verdict, problem=solved.problem, check=check, asked_for_log=is_log)

@@ -7,20 +7,16 @@ from ...base.wording import counted, shortened
 from ...judging.cells.verdict import CellCheck, CellsFinding
 from ...judging.window import Cell, observed_texts, row_titles
 from ..notation import Notation
-from .printout import cell_text
+from ..sums.report import remedy_lines, shape_reason
+from ..sums.values import cell_text
 
 _MOST_WAYS = 12  # that are written out
 
 
 def reason(finding: CellsFinding) -> str:
-    check, problem = finding.check, finding.problem
+    check = finding.check
     if check is None:
-        n_rows, width = finding.answer.values.shape
-        found = f"{counted(n_rows, 'row')} of {width:,}" if n_rows else "none"
-        expected = f"{counted(problem.n_steps, 'row')} of {counted(problem.n_states, 'number')}"
-        return (
-            finding.answer.unreadable or f"expected {expected}, or a row for each state after its name; found {found}"
-        )
+        return shape_reason(finding.answer, finding.solved.shape())
     if finding.accepted:
         return ""
     n_wrong = len(check.wrong_cells)
@@ -49,9 +45,7 @@ def details(finding: CellsFinding) -> list[str]:
     else:
         lines.append(_slips_text(len(other_slips), n_later) if finding.solved.is_small else "it is not the only slip")
         lines += _cell_lines("the next slip", check, other_slips[0])[:1]
-    if finding.passing_type:
-        lines.append(f"it would pass with tolerance {finding.passing_type}")
-    return lines
+    return [*lines, *remedy_lines(finding.passing_type)]
 
 
 def _slips_text(n_slips: int, n_wrong: int) -> str:

@@ -69,7 +69,7 @@ def _aside(outcome: TableOutcome, miss: Miss) -> str:
 def _rounding_lines(key: str, failures: list[TableOutcome]) -> list[str]:
     """Only if the error is near what is allowed."""
     worst = max(failures, key=lambda outcome: outcome.row_error if math.isfinite(outcome.row_error) else math.inf)
-    if not (worst.rounding and worst.allowance) or worst.worst.is_padding:
+    if not worst.allowance or worst.worst.is_padding:
         return []
     if not worst.row_error <= NEAR * worst.allowance.row:
         return []
@@ -77,6 +77,6 @@ def _rounding_lines(key: str, failures: list[TableOutcome]) -> list[str]:
         return [f"{key}: rounding excuses no row of zeros, no wrong sign, and no weight where the truth is 0"]
     return [
         f"{key}: the errors of the worst row add up to {size_text(worst.row_error)} of its counts; "
-        f"{worst.rounding.float_type} rounding explains {size_text(worst.allowance.row)} of a row, "
+        f"{worst.float_type} rounding explains {size_text(worst.allowance.row)} of a row, "
         f"and {size_text(worst.allowance.cell)} of a cell (or of {SMALLEST_CELL})"
     ]

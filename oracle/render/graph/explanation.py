@@ -14,8 +14,7 @@ from ..json_output import finite
 from ..marks import caption_line
 from ..path.summary import probability_line, tie_line
 from ..ranking.margin import margin_lines
-from ..sums.machine import total_members
-from ..sums.values import total_line
+from ..sums.values import total_line, total_members
 from .comparison import Branch, side_by_side
 from .edges import Edges
 from .part import Part

@@ -9,9 +9,8 @@ from ...judging.sums.solving import NO_POSTERIORS
 from ..explainer import Explainer
 from ..grid import Mark, grid_lines, marked_lines, scope_lines, table_caption
 from ..json_output import finite
-from .machine import total_members
 from .svg import draw
-from .values import power_text, total_line
+from .values import power_text, total_line, total_members
 
 _DIGITS = 6
 
@@ -69,15 +68,9 @@ def explanation_members(explanation: SumsExplanation) -> dict[str, Any]:
     }
 
 
-def _explainer(**settings: bool) -> Explainer:
-    return Explainer(
-        lambda question, solved, finding, display: SumsExplanation(solved, question.name, finding, display, **settings),
-        explanation_text,
-        explanation_members,
-        draw,
-    )
-
-
-EXPLAINER = _explainer()
-FILTERING_EXPLAINER = _explainer(smoothed=False)
-POSTERIOR_PATH_EXPLAINER = _explainer(marks_path=True)
+EXPLAINER = Explainer(
+    explain=lambda question, solved, finding, display: SumsExplanation(solved, question.name, finding, display),
+    text=explanation_text,
+    members=explanation_members,
+    picture=draw,
+)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from hmm_verify.exact.sums.lattice_sums import LatticeSums
+
 from ...base.wording import counted
 from ...formats.path.spelling import write_path
-from ...formats.sums.numbers import is_number
-from ...judging.sums.question import PosteriorsQuestion, TotalQuestion
+from ...judging.sums.question import PosteriorsQuestion
 from ...judging.sums.solving import NO_POSTERIORS, SolvedSums
 from ..printout import Printout
-from .machine import total_members
-from .values import json_rows, log_text, table_lines, total_line, total_text
+from .values import header_of, json_rows, table_lines, total_line, total_members, true_total_text
 
 
 def between_cases(cases: list[Iterable[str]]) -> Iterator[str]:
@@ -20,49 +20,39 @@ def between_cases(cases: list[Iterable[str]]) -> Iterator[str]:
         yield from pieces
 
 
-class SumsPrintout(Printout[SolvedSums]):
-    @property
-    def wants_exact_total(self) -> bool:
-        return False
-
-    def case_remarks(self, solved: SolvedSums) -> list[str]:
-        line = total_line(solved.all_paths, self.wants_exact_total)
-        return [line] if solved.possible else [line, f"warning: {NO_POSTERIORS}"]
+def total_remarks(sums: LatticeSums, exactly: bool = False) -> list[str]:
+    line = total_line(sums, exactly)
+    return [line, f"warning: {NO_POSTERIORS}"] if sums.is_zero else [line]
 
 
-class TotalPrintout(SumsPrintout):
-    question: TotalQuestion
-
-    @property
-    def wants_exact_total(self) -> bool:
-        return not self.question.is_log
-
+class TotalPrintout(Printout[SolvedSums]):
     def text(self) -> Iterable[str]:
-        written, zero = (log_text, "-inf") if self.question.is_log else (total_text, "0")
-        return [(written(solved.all_paths.fine_log) if solved.possible else zero) + "\n" for solved in self.cases]
+        return [true_total_text(solved.all_paths, self.question.is_log) + "\n" for solved in self.cases]
 
     def case_members(self, solved: SolvedSums) -> dict[str, Any]:
         return {"total": total_members(solved.all_paths)}
 
+    def case_remarks(self, solved: SolvedSums) -> list[str]:
+        return total_remarks(solved.all_paths, exactly=not self.question.is_log)
 
-class TablePrintout(SumsPrintout):
+
+class TablePrintout(Printout[SolvedSums]):
     question: PosteriorsQuestion
 
     def text(self) -> Iterable[str]:
         return between_cases([self._table(solved) for solved in self.cases if solved.possible])
 
     def case_members(self, solved: SolvedSums) -> dict[str, Any]:
-        table = solved.sums.marginals(self.question.smoothed)
-        return {"table": None if table is None else json_rows(table)}
+        return {"table": json_rows(solved.table(self.question.smoothed)) if solved.possible else None}
+
+    def case_remarks(self, solved: SolvedSums) -> list[str]:
+        return total_remarks(solved.all_paths)
 
     def _table(self, solved: SolvedSums) -> Iterable[str]:
-        table = solved.sums.marginals(self.question.smoothed)
-        assert table is not None
-        labels = solved.shape().labels
-        return table_lines(table, labels if solved.problem.states and not all(map(is_number, labels)) else None)
+        return table_lines(solved.table(self.question.smoothed), header_of(solved.shape().labels))
 
 
-class PosteriorPathPrintout(SumsPrintout):
+class PosteriorPathPrintout(Printout[SolvedSums]):
     def text(self) -> Iterable[str]:
         return [self.format.between_cases.join(map(self._path, self.cases))]
 
@@ -74,7 +64,7 @@ class PosteriorPathPrintout(SumsPrintout):
         return {"path": path, "labels": [labels[state] for state in path], "tie": solved.tie}
 
     def case_remarks(self, solved: SolvedSums) -> list[str]:
-        remarks = super().case_remarks(solved)
+        remarks = total_remarks(solved.all_paths)
         if solved.leaders and len(solved.leaders.tied_steps):
             remarks.append(f"states tie at {counted(len(solved.leaders.tied_steps), 'step')}, and {solved.tie} chose")
         elif solved.leaders:

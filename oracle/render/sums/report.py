@@ -7,16 +7,18 @@ import numpy as np
 
 from ...base.number_text import rounded_text
 from ...base.wording import counted
+from ...formats.sums.answers import Shape, TableAnswer
 from ...judging.finding import NEAR
 from ...judging.sums.allowance import Rounding
 from ...judging.sums.posterior_path import PosteriorPathFinding
 from ...judging.sums.rounding.profile import SMALLEST_CELL
 from ...judging.sums.solving import NO_POSTERIORS
-from ...judging.sums.tables import Cell, TableCheck, TableFinding
+from ...judging.sums.tables import TableCheck, TableFinding
 from ...judging.sums.totals import TotalFinding
+from ...judging.window import Cell
 from ...model.checked import label_texts
 from ..layout import columns
-from .values import log_text, total_text, value_text
+from .values import true_total_text, value_text
 
 _MOST_TIMES = 100  # an error of more times the allowance has nothing to do with rounding
 
@@ -52,15 +54,12 @@ def total_details(finding: TotalFinding) -> list[str]:
             allowed += f", and {size_text(check.cut)} for the digits given"
         rows.append(["allowance", allowed])
     if rounding and rounding.is_estimated and not finding.accepted and check.is_within_times(_MOST_TIMES):
-        lines = comparison_lines("the error", abs(check.error or Fraction(0)), rounding.losses.total, rounding)
-    return [*columns(rows), *lines, *_remedy(finding.passing_type)]
+        lines = _comparison_lines("the error", abs(check.error or Fraction(0)), rounding.losses.total, rounding)
+    return [*columns(rows), *lines, *remedy_lines(finding.passing_type)]
 
 
 def _true_total(finding: TotalFinding) -> str:
-    sums = finding.check.solved.all_paths
-    if sums.is_zero:
-        return "-inf" if finding.asked_for_log else "0"
-    return log_text(sums.fine_log) if finding.asked_for_log else total_text(sums.fine_log)
+    return true_total_text(finding.check.solved.all_paths, finding.asked_for_log)
 
 
 def table_reason(finding: TableFinding) -> str:
@@ -68,23 +67,23 @@ def table_reason(finding: TableFinding) -> str:
     if finding.verdict == "no-path":
         return NO_POSTERIORS
     if check is None:
-        return finding.answer.unreadable or _shape_text(finding)
+        return shape_reason(finding.answer, finding.solved.shape())
     if finding.accepted:
         return f"the largest error is {size_text(finding.gap)}" if finding.gap else ""
-    n_wrong = int(check.wrong.sum())
-    if not n_wrong:
-        n_rows = int(check.wrong_rows.sum())
-        rows = f"{n_rows:,} of {counted(len(check.wrong), 'row')}"
-        return f"the errors add up to too much in {rows}, from step {check.first.step:,}"
-    verb = "is" if n_wrong == 1 else "are"
-    return f"{n_wrong:,} of {counted(check.wrong.size, 'cell')} {verb} wrong, from step {check.first.step:,}"
+    where = f"from step {finding.first_difference:,}"
+    if n_wrong := int(check.wrong.sum()):
+        return f"{n_wrong:,} of {counted(check.wrong.size, 'cell')} {'is' if n_wrong == 1 else 'are'} wrong, {where}"
+    return f"the errors add up to too much in {check.wrong_rows.sum():,} of {counted(len(check.wrong), 'row')}, {where}"
 
 
-def _shape_text(finding: TableFinding) -> str:
-    expected = f"{counted(finding.problem.n_steps, 'row')} of {counted(finding.solved.sums.width, 'number')}"
-    n_rows, width = finding.answer.values.shape
+def shape_reason(answer: TableAnswer, shape: Shape) -> str:
+    """Why a table is malformed."""
+    expected = f"{counted(shape.n_steps, 'row')} of {counted(len(shape.labels), 'number')},"
+    if shape.either_way:
+        expected += " or a row for each state after its name;"
+    n_rows, width = answer.values.shape
     found = f"{counted(n_rows, 'row')} of {width:,}" if n_rows else "none"
-    return f"expected {expected}, found {found}"
+    return answer.unreadable or f"expected {expected} found {found}"
 
 
 def table_details(finding: TableFinding) -> list[str]:
@@ -105,7 +104,7 @@ def table_details(finding: TableFinding) -> list[str]:
         lines.append(f"{line}, and by what the digits leave out" if np.any(check.cut) else line)
     if finding.accepted and check.wrong_rows.any():
         lines.append("the rows are right once each is divided by its sum, which is within the rounding of the total")
-    return [*lines, *_remedy(finding.passing_type)]
+    return [*lines, *remedy_lines(finding.passing_type)]
 
 
 def _wrong_row_lines(check: TableCheck) -> list[str]:
@@ -121,7 +120,7 @@ def _wrong_row_lines(check: TableCheck) -> list[str]:
         lines.append("rounding excuses no negative entry, and no weight where the truth is 0")
     elif rounding.is_estimated and check.is_within_times(_MOST_TIMES):
         lost = max(rounding.losses.row, math.expm1(min(rounding.losses.total, 1)))
-        lines += comparison_lines("the worst row's error", error, lost, rounding)
+        lines += _comparison_lines("the worst row's error", error, lost, rounding)
     return lines
 
 
@@ -130,7 +129,7 @@ def _is_stray(check: TableCheck) -> bool:
     return bool(check.strays[check.worst] or check.strays[check.first])
 
 
-def comparison_lines(what: str, error: Fraction | float, lost: float, rounding: Rounding) -> list[str]:
+def _comparison_lines(what: str, error: Fraction | float, lost: float, rounding: Rounding) -> list[str]:
     """`lost` is the same kind of error, from the correct solvers that were replayed."""
     if not 0 < 2 * lost < error:
         return []
@@ -139,9 +138,9 @@ def comparison_lines(what: str, error: Fraction | float, lost: float, rounding: 
 
 
 def _cell_row(check: TableCheck, cell: Cell) -> list[str]:
-    label = label_texts(check.solved.problem, check.answer.base)[cell.column]
+    label = label_texts(check.solved.problem, check.answer.base)[cell[1]]
     texts = cell_texts(float(check.answer.values[cell]), float(check.truth[cell]), bool(check.wrong[cell]))
-    return [f"{cell.step:,}", label, *texts, size_text(float(check.allowed(check.allowance)[cell]))]
+    return [f"{cell[0]:,}", label, *texts, size_text(float(check.allowed(check.allowance)[cell]))]
 
 
 def cell_texts(answer: float, true: float, is_wrong: bool) -> list[str]:
@@ -194,7 +193,7 @@ def _rounding_text(rounding: Rounding, has_passed: bool) -> str:
     return f"or more, {text}" if has_passed and rounding.is_estimated else text
 
 
-def _remedy(float_type: str | None) -> list[str]:
+def remedy_lines(float_type: str | None) -> list[str]:
     return [f"it would pass with tolerance {float_type}"] if float_type else []
 
 

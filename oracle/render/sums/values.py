@@ -1,7 +1,8 @@
-"""Totals and tables as text. No digit is shown that is not known."""
+"""Totals and tables as text and as JSON. No digit is shown that is not known."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -15,9 +16,11 @@ from hmm_verify.exact.sums.floats import Enclosure
 from hmm_verify.exact.sums.lattice_sums import LatticeSums
 
 from ...base import limits
-from ...base.number_text import rounded_text
-from ...base.wording import shortened
-from ...formats.sums.numbers import Value
+from ...base.number_text import as_float, rounded_text
+from ...base.wording import printable, shortened
+from ...formats.sums.numbers import Value, is_number
+from ..json_output import finite
+from ..path.machine import ratio_member
 
 MOST_DIGITS = 17
 _CELLS_AT_ONCE = 1 << 16
@@ -38,6 +41,12 @@ def total_text(log: Enclosure, most_digits: int = MOST_DIGITS) -> str:
     return power_text(log.middle, max(1, min(_digits_before_point(1 / log.radius) - 1, most_digits)))
 
 
+def true_total_text(sums: LatticeSums, as_log: bool) -> str:
+    if sums.is_zero:
+        return "-inf" if as_log else "0"
+    return log_text(sums.fine_log) if as_log else total_text(sums.fine_log)
+
+
 def _digits_before_point(number: Fraction) -> int:
     return len(str(math.floor(min(number, Fraction(10**40))))) - 1
 
@@ -49,20 +58,33 @@ def power_text(log: Fraction | None, digits: int) -> str:
     if abs(log) > 10**15:
         return f"e^{rounded_text(log, digits)}"
     rounded = context(digits)
-    value = rounded.normalize(rounded.exp(decimal_of(log, rounded)))
+    return cell_text(rounded.exp(decimal_of(log, rounded)), digits)
+
+
+def cell_text(value: Decimal, digits: int) -> str:
+    if not value.is_finite():
+        return str(float(value))
+    value = context(digits).normalize(value)
     return f"{value:f}" if -5 < value.adjusted() < digits else f"{value:e}".replace("e+", "e")
 
 
-def value_text(value: Value, digits: int = MOST_DIGITS) -> str:
+def value_text(value: Value) -> str:
     """What a solver gave."""
-    return rounded_text(value, digits) if isinstance(value, Fraction) else str(value)
+    return rounded_text(value, MOST_DIGITS) if isinstance(value, Fraction) else str(value)
 
 
-def cheap_weight(sums: LatticeSums) -> Weight | None:
+def _cheap_weight(sums: LatticeSums) -> Weight | None:
     """The exact total, if it is one term and takes at most about a minute."""
     if sums.is_zero or sums.integers_are_cheap or (sums.reference and sums.has_one_term):
         return sums.weight
     return None
+
+
+def total_members(sums: LatticeSums) -> dict[str, Any]:
+    """The ratio is None if the total is irrational or too long."""
+    weight = _cheap_weight(sums) if sums.is_zero or sums.is_rational else None
+    log = None if sums.is_zero else finite(as_float(sums.log))
+    return {"ratio": None if weight is None else ratio_member(weight.ratio), "log": log}
 
 
 def total_line(sums: LatticeSums, exactly: bool) -> str:
@@ -72,16 +94,19 @@ def total_line(sums: LatticeSums, exactly: bool) -> str:
     if sums.is_zero:
         return "total 0 (log -inf)"
     rounded = f"≈ {total_text(sums.fine_log, 6)} (log {log_text(sums.fine_log, 12)})"
-    weight = cheap_weight(sums) if exactly or sums.is_small else None
-    if weight is None:
-        return f"total {rounded}"
-    text = weight_expression_text(weight)
-    if len(text) <= _MOST_SHOWN:
+    weight = _cheap_weight(sums) if exactly or sums.is_small else None
+    text = "" if weight is None else weight_expression_text(weight)
+    if text and len(text) <= _MOST_SHOWN:
         return f"total {text} {rounded}"
-    if not sums.is_rational:
+    if not (text and sums.is_rational):
         return f"total {rounded}"
     cut = "/".join(shortened(part) for part in text.split("/"))
     return f"total {cut} {rounded}; the fraction has {len(text):,} characters"
+
+
+def header_of(names: Sequence[str] | None) -> list[str] | None:
+    """Names that are all numbers would be taken for entries."""
+    return list(map(printable, names)) if names and not all(map(is_number, names)) else None
 
 
 def table_lines(table: Floats, header: list[str] | None, row_labels: list[str] | None = None) -> Iterator[str]:
