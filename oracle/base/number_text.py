@@ -1,9 +1,12 @@
-"""Fractions for display: exact where that is short, and marked with ≈ where it is not."""
+"""Fractions as text: for display, marked with ≈ where the exact text is too long; and for files, always exact."""
 
 from fractions import Fraction
+from typing import Any
 
-from hmm_verify.exact.arithmetic.digits import context, to_decimal
-from hmm_verify.exact.arithmetic.table import nearest_float
+from hmm_verify.exact.arithmetic.digits import context, fraction_text, integer_text, to_decimal
+from hmm_verify.exact.arithmetic.table import Entry, Table, nearest_float
+
+from . import limits
 
 SHORT_BITS = 40
 
@@ -39,3 +42,30 @@ def as_float(number: Fraction) -> float:
         return float(number)
     except OverflowError:
         return nearest_float(number) * 2
+
+
+def entry_text(entry: Entry) -> str:
+    """A short decimal where one is exact, a hex float for other floats, and otherwise a fraction."""
+    if entry is None:
+        return "-inf"
+    for places in range(25):
+        if 10**places % entry.denominator == 0 and abs(entry) < 10**25:
+            whole, part = divmod(abs(entry.numerator) * 10**places // entry.denominator, 10**places)
+            sign = "-" if entry < 0 else ""
+            return f"{sign}{whole}.{part:0{places}}" if places else f"{sign}{whole}"
+    if abs(entry) < 2**1023 and Fraction(float(entry)) == entry:
+        return float(entry).hex()
+    for term in entry.as_integer_ratio():
+        limits.DIGITS.check(len(integer_text(abs(term))))
+    return fraction_text(entry)
+
+
+def table_texts(table: Table) -> Any:
+    """Nested lists, with the exact text of each entry."""
+
+    def text(key: Any) -> str:
+        if table.palette is None and key % 2**-20 > 0:  # such a float has no short decimal
+            return str(key.hex())
+        return entry_text(table.entry(key))
+
+    return table.mapped(text).tolist()

@@ -10,8 +10,9 @@ from ..model.building.model import Model
 from ..model.checked import CheckedProblem
 from .decimal_model import DecimalModel
 from .format import Format
+from .jsonfile import decimal_places, plain_json
+from .members import plain_members
 from .npz import Npz, archive_of
-from .plain_json import decimal_places, plain_json, plain_members
 from .source import Source
 
 _TABLES = ("start", "transition", "emission", "end")

@@ -18,7 +18,7 @@ from .foreign import named_for_what_it_is
 from .json_values import cases_in, check_nesting
 from .keys import canonical_keys
 from .loading import read_document
-from .plain_json import plain_members
+from .members import plain_members
 from .readings import Reading
 from .sequences.reading import observed
 from .source import Source

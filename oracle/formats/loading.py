@@ -13,6 +13,7 @@ from ..model.building.model import Model
 from .contests import read_likeliest
 from .format import Document
 from .fst import looks_like_fst
+from .jsonfile import plain_json
 from .registry import FORMATS, format_named
 from .source import Source
 
@@ -33,8 +34,6 @@ class ProblemFile:
     def for_solver(self) -> tuple[bytes, Path | None]:
         """What a solver is given, and the file that holds just that, if there is one."""
         if self.is_joined:
-            from .plain_json import plain_json
-
             return plain_json(self.document.problems), None
         content = unpacked(self.content)
         return content, Path(self.path) if self.path != "-" and content is self.content else None

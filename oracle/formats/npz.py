@@ -12,6 +12,7 @@ from hmm_verify.exact.base.arrays import Array
 
 from ..base import limits
 from ..base.errors import InputError, located
+from ..base.number_text import table_texts
 from ..base.numerals import JsonNumber
 from ..base.wording import shortened
 from ..model.building.model import Model
@@ -20,7 +21,7 @@ from ..model.keywords import EDGE_TABLES
 from .dialects import build_case
 from .format import Document, Format
 from .keys import canonical_keys
-from .members import members_of, table_texts
+from .members import members_of
 from .npy import read_array, reading_binary
 from .source import Source
 

@@ -6,10 +6,11 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from ..base.errors import InputError
+from ..base.wording import quoted
 
 Value = TypeVar("Value", covariant=True)
 Read = TypeVar("Read")
@@ -77,3 +78,24 @@ def ambiguity(first: Reading[object], second: Reading[object]) -> Ambiguous:
     if second.advice != advice:
         advice = f"for the first, {first.advice}; for the second, {second.advice}"
     return Ambiguous(f"it can be read as {first.form}, or as {second.form}; {advice}")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Answer:
+    """What a solver gave for one case. Junk is an answer too."""
+
+    unreadable: str = ""  # why it holds nothing
+    notes: tuple[str, ...] = ()  # what was set aside or assumed in reading it
+    float_types: frozenset[str] = frozenset()  # those that its numbers came in
+
+
+NO_ANSWER = Answer()
+AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
+
+
+def noted(reading: Reading[AnyAnswer], titles: Iterable[str] = ()) -> AnyAnswer:
+    """The answer, with notes on how it was read, and on the titles that stood above it."""
+    set_aside = (*(f"the title {quoted(title)}" for title in titles if title), *reading.set_aside)
+    if not set_aside and not reading.assumed:
+        return reading.value
+    return replace(reading.value, notes=(*replace(reading, set_aside=set_aside).notes, *reading.value.notes))

@@ -42,29 +42,36 @@ def exact_sums(table: Table) -> list[Fraction]:
 def row_sum_warning(problem: CheckedProblem) -> str | None:
     """About the first row that is off by more than 1%."""
     problem = problem.before_unrolling()
-    if not problem.has_steps:
-        return None
-    silent = list(problem.silent) if problem.trellis.columns is None else []
-    if warning := _silent_state_warning(problem, silent):
-        return warning
-    trellis = problem.trellis
-    if trellis.listed:
-        weights = float_sums(trellis.transition.rearranged(trellis.transition.keys[:-1, None]))
-        leaving, entering = np.zeros((2, trellis.n_states))
-        np.add.at(leaving, trellis.arcs.sources, weights)
-        np.add.at(entering, trellis.arcs.targets, weights)
-        name = "log_arcs" if trellis.transition.is_log else "transition"
-        if warning := _first_row_off(name, leaving, leaving.shape, entering):
-            return warning
     tables = problem.given_tables()
-    for name in filter(tables.__contains__, (*_PLAIN_TABLES, "log_transition", "log_emission")):
+    for name in tables.keys() & {"emission", "log_emission"}:
+        # Some libraries write a state that emits nothing, such as a begin state, as a row of zeros.
+        is_mute = problem.by_symbol.logs.max(axis=0) == -np.inf
+        is_mute[_silent_rows(problem)] = False
+        if is_mute.any():
+            return (
+                f"{name}[{is_mute.argmax()}] gives every symbol weight 0, so no path can use that state; if it is "
+                "meant to emit nothing, list it in `silent`"
+            )
+    for name in filter(tables.__contains__, ("arcs", "log_arcs", *_PLAIN_TABLES, "log_transition", "log_emission")):
         table = tables[name]
-        shape, sums = table.keys.shape[:-1], float_sums(table)
-        if name.endswith("emission"):
-            sums[silent] = 1
-        if warning := _first_row_off(name, sums, shape, float_sums(table, axis=-2) if shape else None):
+        if name.endswith("arcs"):
+            arcs, weights = problem.trellis.arcs, float_sums(table.rearranged(table.keys[:, None]))
+            sums, column_sums = np.zeros((2, problem.n_states))
+            np.add.at(sums, arcs.sources, weights)
+            np.add.at(column_sums, arcs.targets, weights)
+            warning = _first_row_off("transition" if name == "arcs" else name, sums, sums.shape, column_sums)
+        else:
+            shape, sums = table.keys.shape[:-1], float_sums(table)
+            if name.endswith("emission"):
+                sums[_silent_rows(problem)] = 1
+            warning = _first_row_off(name, sums, shape, float_sums(table, axis=-2) if shape else None)
+        if warning:
             return warning
     return None
+
+
+def _silent_rows(problem: CheckedProblem) -> list[int]:
+    return list(problem.silent) if problem.trellis.columns is None else []
 
 
 def _first_row_off(name: str, sums: Floats, shape: tuple[int, ...], column_sums: Floats | None) -> str | None:
@@ -80,18 +87,3 @@ def _first_row_off(name: str, sums: Floats, shape: tuple[int, ...], column_sums:
     if is_transposed:
         warning += "; the columns sum to 1 instead, so the table may be transposed"
     return warning
-
-
-def _silent_state_warning(problem: CheckedProblem, declared: list[int]) -> str | None:
-    """Some libraries write a state that emits nothing, such as a begin state, as a row of zeros."""
-    trellis = problem.trellis
-    if trellis.observations is None:
-        return None
-    silent = np.setdiff1d(np.flatnonzero(problem.by_symbol.logs.max(axis=0) == -np.inf), declared)
-    if not len(silent):
-        return None
-    name = "log_emission" if trellis.likelihood.is_log else "emission"
-    return (
-        f"{name}[{silent[0]}] gives every symbol weight 0, so no path can use that state; if it is meant to emit "
-        "nothing, list it in `silent`"
-    )

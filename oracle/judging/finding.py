@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from ..formats.printed.cases import NO_ANSWER, Answer
+from ..formats.readings import NO_ANSWER, Answer
 from ..model.checked import CheckedProblem
 
 Verdict = Literal[

@@ -133,7 +133,7 @@ class CheckedProblem(ABC):
 
     @abstractmethod
     def given_indices(self) -> dict[str, object]:
-        """The keywords that say how the tables are read, likewise."""
+        """The other keywords that give its lattice, such as those that say how the tables are read."""
 
     @abstractmethod
     def labels_of(self, path: Ints) -> Ints: ...

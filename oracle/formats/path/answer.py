@@ -9,7 +9,7 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...base.wording import counted
 from ...model.checked import CheckedProblem
-from ..printed.cases import Answer
+from ..readings import Answer
 
 Claim = Fraction | float  # a float only if it is infinite or NaN
 

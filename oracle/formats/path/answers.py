@@ -13,6 +13,7 @@ from ..text import decode
 from .answer import PathAnswer
 from .bed import read_bed
 from .forms import PathReader
+from .writing import OWN_READERS
 
 
 def read_answers(
@@ -26,12 +27,7 @@ def read_answers(
 
 
 def reader_for(problem: CheckedProblem, base: int = 0, numbers_only: bool = False) -> PathReader:
-    if problem.has_steps:
-        return PathReader(problem, base, numbers_only)
-    from .graphs import GraphReader  # slow to import
-
-    reader: type[PathReader] = GraphReader
-    return reader(problem, base, numbers_only)
+    return OWN_READERS.get(problem.kind, PathReader)(problem, base, numbers_only)
 
 
 def readers_for(problems: list[CheckedProblem], format: Format, base: int | None) -> list[PathReader]:
@@ -48,7 +44,7 @@ def read_paths(output: bytes | str, readers: list[PathReader], possible: Iterabl
     may_be_blank = (reader.takes_no_labels for reader in readers)
     expected = Expected([1] * len(readers), possible, names_of(readers), may_be_blank=may_be_blank)
     answers = read_cases(output, expected, lambda text, case: readers[case].read(text), PathAnswer)
-    if not all(reader.problem.has_steps for reader in readers):  # BED has a state for each position
+    if not all(reader.has_form_by_step for reader in readers):
         return answers
     flaws = (answer.flaw(reader.problem) for answer, reader in zip(answers, readers, strict=True))
     try:

@@ -15,9 +15,8 @@ from ...base.errors import InputError
 from ...base.numerals import whole_number
 from ...base.wording import counted, printable, quoted
 from ...model.checked import CheckedProblem, label_texts
-from ..printed.cases import noted
 from ..printed.lexer import SEPARATOR
-from ..readings import Misfit, Reading, ambiguity
+from ..readings import Misfit, Reading, ambiguity, noted
 from .answer import PathAnswer
 from .forms import PathReader
 

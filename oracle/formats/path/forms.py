@@ -9,14 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Ints
-
 from ...base.errors import InputError
 from ...base.numerals import whole_number
 from ...base.wording import described, printable, quoted
-from ...model.checked import CheckedProblem
 from ..cells import count_up
-from ..printed.cases import lines_of, noted
+from ..printed.cases import lines_of
 from ..printed.displays import undecorated
 from ..printed.lexer import (
     CALL,
@@ -29,10 +26,11 @@ from ..printed.lexer import (
     split_comments,
     split_title,
 )
-from ..readings import Ambiguous, Misfit, Reading, fitting_readings, only_reading
+from ..readings import Ambiguous, Misfit, Reading, fitting_readings, noted, only_reading
 from ..returned import as_lists, items_of, whole_item
 from .answer import NO_PATH_ANSWER, PathAnswer
-from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names, write_path
+from .spelling import NOTHING, bare_labels, may_be_joined, only_names, split_names
+from .writing import PathWriter
 
 _ABOUT_A_PATH = re.compile(r"path|state|sequence|viterbi|decod|tag|label|answer|result|output|align", re.I)
 _SEPARATORS = re.compile(rf"{SEPARATOR}++|\Z")
@@ -46,12 +44,12 @@ _HUGE = 1 << 62  # NumPy's integers hold any state below it
 
 
 @dataclass(frozen=True)
-class PathReader:
+class PathReader(PathWriter):
     """Its methods raise InputError for what is no string of states. A wrong length or range is the answer's flaw."""
 
-    problem: CheckedProblem
-    base: int = 0
     numbers_only: bool = False  # no word is taken for a name
+
+    has_form_by_step = True  # whether a path may be BED, or a contest's stream of tokens
 
     @cached_property
     def names(self) -> dict[str, int]:
@@ -100,14 +98,6 @@ class PathReader:
         if all(isinstance(state, str) for state in states):
             return self.from_words(states)
         return PathAnswer(np.array([whole_item(state, step, "state", _HUGE) for step, state in enumerate(states)]))
-
-    def of_labels(self, labels: Ints) -> PathAnswer:
-        """The answer of a solver of our own."""
-        return PathAnswer(labels, self.base)
-
-    def written(self, labels: Ints, between: str) -> str:
-        """A line that reads back as these labels."""
-        return write_path(labels.tolist(), self.problem, self.base, between)
 
     def list_items(self, text: str) -> list[str]:
         """The text of each path in a list."""
@@ -180,11 +170,11 @@ class PathReader:
             return replace(self._one_column(heading, columns[0]), set_aside=set_aside) if header else None
         headings = [""] * (len(columns) - len(header)) + header
         place = next((place for place, heading in enumerate(headings) if _ABOUT_A_PATH.search(heading)), None)
-        has_steps = count_up(columns[0]) and place != 0
-        if len(headings) > len(columns) or (place is None and not (has_steps and len(columns) == 2)):
+        is_numbered = count_up(columns[0]) and place != 0
+        if len(headings) > len(columns) or (place is None and not (is_numbered and len(columns) == 2)):
             return None
         # A heading only says which column must be a path. Any other that is one too may be the answer.
-        is_only_steps = has_steps and (place is not None or not headings[0])
+        is_only_steps = is_numbered and (place is not None or not headings[0])
         others = range(1 if is_only_steps else 0, len(columns))
         place = 1 if place is None else place
         reading = self._one_column(headings[place], columns[place])

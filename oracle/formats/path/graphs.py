@@ -16,9 +16,8 @@ from ...model.checked import CheckedProblem
 from ...model.spelling import UNKNOWN, Label, shifted
 from ...model.views.graph import GraphProblem, shown
 from ..json_values import json_list
-from ..printed.cases import noted
 from ..printed.lexer import lex
-from ..readings import Reading, fitting_readings, only_reading
+from ..readings import Reading, fitting_readings, noted, only_reading
 from ..returned import DEEPEST, as_lists, whole_item
 from .answer import PathAnswer
 from .forms import CUT_SHORT, PathReader
@@ -59,6 +58,8 @@ class GraphAnswer(PathAnswer):
 @dataclass(frozen=True)
 class GraphReader(PathReader):
     problem: GraphProblem
+
+    has_form_by_step = False
 
     @cached_property
     def names(self) -> dict[str, int]:

@@ -8,8 +8,8 @@ from ...base.errors import InputError, located
 from ...base.wording import counted, described
 from ...model.checked import CheckedProblem
 from ..format import Format
-from ..printed.cases import Answer, Expected, noted, read_cases
-from ..readings import Reading
+from ..printed.cases import Expected, read_cases
+from ..readings import Answer, Reading, noted
 from ..returned import items_of
 from .answer import PathAnswer
 from .answers import as_solve_prints, names_of, reader_for, readers_for

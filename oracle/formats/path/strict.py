@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,16 +10,20 @@ from ...base.errors import OutputRefused
 from ...base.wording import counted, quoted
 from ...model.checked import CheckedProblem
 from ..format import Format
-from ..printed.cases import AnyAnswer
-from ..readings import Ambiguous
+from ..readings import Ambiguous, AnyAnswer
 from .answer import NO_PATH_ANSWER, PathAnswer
+from .answers import read_answers, readers_for
 from .spelling import SPACES, bare_labels, listed_path, read_path, split_names, write_path
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-def read_strictly(output: bytes, problems: list[CheckedProblem], format: Format) -> list[PathAnswer]:
+def read_strictly(
+    output: bytes, problems: list[CheckedProblem], format: Format, possible: Iterable[bool] = ()
+) -> list[PathAnswer]:
     """One answer for each problem, or else OutputRefused. A fault of form, in any case, comes before any other."""
+    if not all(reader.has_form_by_step for reader in readers_for(problems, format, None)):
+        return refusing_junk(read_answers(output, problems, possible, format))
     try:
         cases = _cases_by_line(output, problems, format) or _cases_in_stream(output, problems, format)
     except Ambiguous:

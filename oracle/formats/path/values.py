@@ -7,8 +7,7 @@ from ...base.errors import InputError, located
 from ...base.wording import described
 from ...model.checked import CheckedProblem
 from ...model.frames import assumed_of_steps
-from ..printed.cases import noted
-from ..readings import Reading
+from ..readings import Reading, noted
 from ..returned import only_item
 from ..sums.numbers import value_of
 from .answer import NO_PATH_ANSWER, Claim, PathAnswer

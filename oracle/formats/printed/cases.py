@@ -9,37 +9,17 @@ import itertools
 import json
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...base.wording import counted, quoted
-from ..readings import Reading
+from ..readings import AnyAnswer, Reading, noted
 from ..text import decode
 from .displays import undecorated
 from .lexer import Printed, lex, masked, split_comments, split_title
 
 _HEADING = re.compile(r"^[^\S\n]*+case[^\S\n]*+#?([0-9]{1,18})[^\S\n]*+:", re.I | re.M)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Answer:
-    """What a solver gave for one case. Junk is an answer too."""
-
-    unreadable: str = ""  # why it holds nothing
-    notes: tuple[str, ...] = ()  # what was set aside or assumed in reading it
-
-
-NO_ANSWER = Answer()
-AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
-
-
-def noted(reading: Reading[AnyAnswer], titles: Iterable[str] = ()) -> AnyAnswer:
-    """The answer, with notes on how it was read, and on the titles that stood above it."""
-    set_aside = (*(f"the title {quoted(title)}" for title in titles if title), *reading.set_aside)
-    if not set_aside and not reading.assumed:
-        return reading.value
-    return replace(reading.value, notes=(*replace(reading, set_aside=set_aside).notes, *reading.value.notes))
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from ...base.number_text import as_float
 from ...base.wording import counted, described, quoted
 from ...model.frames import assumed_of_steps, axis_labels
 from ...model.text_tables import nearest_floats
-from ..printed.cases import Answer, noted
-from ..readings import Reading
+from ..readings import Answer, Reading, noted
 from ..returned import items_of, only_item
 from .labels import ROWS_ARE_STATES, are_state_names, column_order
 from .numbers import Value, value_of
@@ -39,7 +38,6 @@ class TotalAnswer(Answer):
     is_power: bool = False  # it was written as e^value
     cut: Fraction = Fraction(0)  # the most that printing is taken to have changed `value` by
     last_digit: Fraction = Fraction(0)  # what the last digit shown is worth
-    float_types: frozenset[str] = frozenset()  # those that it came in
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,6 @@ class TableAnswer(Answer):
     items: Array | None = None  # the entries as they were given, if floats might not hold them
     cut: Floats | float = 0.0  # the most that printing is taken to have changed each by
     base: int = 0  # what a report counts its columns from
-    float_types: frozenset[str] = frozenset()
 
     def has(self, shape: Shape) -> bool:
         return self.values.shape == (shape.n_steps, len(shape.labels))

@@ -20,9 +20,10 @@ from ...model.headings import direction
 from ...model.placement import TableForm
 from ...model.tables import plain_array
 from ..json_values import InvalidJson, cases_in, check_nesting, without_repeats
-from ..printed.cases import Answer, Expected, read_cases
+from ..printed.cases import Expected, read_cases
 from ..printed.displays import undecorated
 from ..printed.lexer import lex
+from ..readings import Answer
 from ..text import decode
 from .answers import Shape, TableAnswer, table_of_items
 from .digits_shown import cut_from_table
@@ -63,7 +64,9 @@ def _from_value(value: Any, forms: Forms, is_batch: bool, is_printed: bool = Fal
             raise InputError(unknown_table(key, forms))
         with located(key):
             tables[key] = _fitted(_table_of(table, forms[key], is_batch, is_printed), forms[key])
-    return NamedTables(tables, notes=tuple(note for table in tables.values() for note in table.notes))
+    notes = tuple(note for table in tables.values() for note in table.notes)
+    float_types = frozenset(name for table in tables.values() for name in table.float_types)
+    return NamedTables(tables, notes=notes, float_types=float_types)
 
 
 def unknown_table(key: Any, forms: Forms) -> str:

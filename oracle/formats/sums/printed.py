@@ -10,10 +10,10 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.wording import quoted
-from ..printed.cases import Expected, noted, read_cases
+from ..printed.cases import Expected, read_cases
 from ..printed.displays import POWER_MARK, R_HEADER_MARK, R_MARK, undecorated
 from ..printed.lexer import lex, refuse_empty_cells, split_comments, split_title
-from ..readings import Reading, fitting_readings, only_reading
+from ..readings import Reading, fitting_readings, noted, only_reading
 from . import drawn
 from .answers import Shape, TableAnswer, TotalAnswer, in_order, table_of_items
 from .digits_shown import cut_from_table, cut_from_total

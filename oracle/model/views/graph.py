@@ -15,7 +15,9 @@ from hmm_verify.exact.lattice.ties import TIE_RULES
 
 from ...base import limits
 from ...base.errors import InputError
+from ...base.number_text import table_texts
 from ...base.wording import counted, either, quoted, shortened
+from ..building.graphs.weights import scaled
 from ..checked import CheckedProblem
 from ..placement import Reads
 from ..spelling import UNKNOWN, CodedLabels, Label, Spelling, shifted
@@ -181,7 +183,19 @@ class GraphProblem(CheckedProblem):
         return self.chain.given_tables() if self.chain else {}
 
     def given_indices(self) -> dict[str, object]:
-        return self.chain.given_indices() if self.chain else {}
+        """Its rows of edges, with the exact text of each weight. A builder's nodes are written as numbers."""
+        graph, spelling = self.lattice, self.spelling
+        names = range(graph.n_nodes) if self.origins else list(self.node_names)
+        key = "cost_edges" if self.in_costs else "log_edges" if graph.tables[0].is_log else "edges"
+        weights = [text for table in graph.tables for text in table_texts(scaled(table, -1 if self.in_costs else 1))]
+        if self.in_costs:
+            weights = ["inf" if text == "-inf" else text for text in weights]
+        edges = zip(graph.sources.tolist(), graph.targets.tolist(), weights, strict=True)
+        rows: list[list[Any]] = [[names[source], names[target], weight] for source, target, weight in edges]
+        if spelling.first is None:
+            for row, code in zip(rows, spelling.codes.tolist(), strict=True):
+                row.append(None if code == SILENT else spelling.values[code])
+        return {key: rows, "source": names[graph.source], "sink": names[graph.sink]}
 
 
 def shown(label: Label) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
 
-from ...formats.path.bed import write_bed
 from ...formats.path.writing import answer_lines
 from ...judging.path.solving import SolvedPath
 from ...judging.path.verdict import PathFinding, judge_path
@@ -28,6 +27,8 @@ class BestPrintout(Printout[SolvedPath]):
     def text(self) -> Iterable[str]:
         problems = [solved.problem for solved in self.cases]
         if self.as_bed:
+            from ...formats.path.bed import write_bed  # which imports the readers
+
             return [write_bed(problems, [solved.path for solved in self.cases], self.format.base)]
         several = any(len(list(itertools.islice(self._printed(solved), 2))) > 1 for solved in self.cases)
         return answer_lines(self.format, problems, map(self._printed, self.cases), several)

@@ -18,7 +18,7 @@ from effort import IS_THOROUGH
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.gathering import Gathering
-from hmm_verify.oracle.formats.plain_json import plain_json
+from hmm_verify.oracle.formats.jsonfile import plain_json
 from hmm_verify.oracle.formats.row_sums import row_sum_warning
 
 ROUNDS = int(os.environ.get("INPUT_ROUNDS", "200" if IS_THOROUGH else "20"))
