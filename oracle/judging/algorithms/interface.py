@@ -62,11 +62,15 @@ class Stretches(NamedTuple):
         stop = self.starts[stretch + 1] if stretch + 1 < len(self.starts) else None
         return self.moves[self.starts[stretch] : stop]
 
+    def holding(self, move: int) -> int:
+        return int(self.moves[self.starts].searchsorted(move, "right")) - 1
+
 
 class PathTerms(NamedTuple):
     """The logs that one table gives to some moves."""
 
-    moves: Ints | slice  # which of those moves
+    table: str  # its keyword, such as start
+    moves: slice  # which of those moves
     logs: Floats
 
 

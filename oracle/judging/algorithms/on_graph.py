@@ -80,7 +80,7 @@ class OnGraph(Algorithms):
         return Fraction(rounding.size_floor(self.graph, unit))
 
     def terms(self, path: Ints, moves: Ints | None = None) -> list[PathTerms]:
-        return [PathTerms(slice(None), self.graph.logs[path if moves is None else path[moves]])]
+        return [PathTerms("edges", slice(None), self.graph.logs[path if moves is None else path[moves]])]
 
     def have_equal_terms(self, path: Ints, other: Ints) -> bool:
         ours, theirs = (list(map(self.graph.weight, each.tolist())) for each in (path, other))

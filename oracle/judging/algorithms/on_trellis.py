@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hmm_verify.exact.base.arrays import Floats, Ints, runs
-from hmm_verify.exact.best import bound, filtered, floats, rounding
-from hmm_verify.exact.best.flood import Flood
-from hmm_verify.exact.lattice import reference
+from hmm_verify.exact.best import bound, filtered, floats
 from hmm_verify.exact.lattice.factors import Factors, path_log
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.ties import TieName, TieRule
@@ -28,19 +26,28 @@ if TYPE_CHECKING:
 
     from ..path.verdict import PathFinding
 
+TABLE_NAMES = "start", "transition", "likelihood", "end"  # of `Trellis.tables`
+
 
 @dataclass(frozen=True)
 class OnTrellis(Algorithms):
     trellis: Trellis
 
     def best(self, by_textbook: bool) -> BestPaths:
-        weight, optima = reference.solve(self.trellis) if by_textbook else (None, filtered.solve(self.trellis))
+        if by_textbook:
+            from hmm_verify.exact.lattice import reference
+
+            weight, optima = reference.solve(self.trellis)
+        else:
+            weight, optima = None, filtered.solve(self.trellis)
         return BestPaths(optima, optima if isinstance(optima, Optima) else None, by_textbook, weight)
 
     def has_a_path(self) -> bool:
         return bound.bounds_of(self.trellis) is not None
 
     def best_paths(self, best: BestPaths, count: int, rule: TieRule) -> list[Ints]:
+        from hmm_verify.exact.best.flood import Flood
+        from hmm_verify.exact.lattice import reference
         from hmm_verify.exact.ranking import ranked
 
         optima = best.optima
@@ -49,6 +56,8 @@ class OnTrellis(Algorithms):
         return (reference.best_paths if best.by_textbook else ranked.best_paths)(self.trellis, count, rule)
 
     def runner_up(self, best: BestPaths, rule: TieRule) -> Ints | None:
+        from hmm_verify.exact.best.flood import Flood
+        from hmm_verify.exact.lattice import reference
         from hmm_verify.exact.ranking import ranked
 
         if isinstance(best.optima, Flood) and best.optima.knows_runner_up:
@@ -78,7 +87,8 @@ class OnTrellis(Algorithms):
         return path_log(self.trellis, path)
 
     def terms(self, path: Ints, moves: Ints | None = None) -> list[PathTerms]:
-        return [PathTerms(cells.moves, cells.logs) for cells in self.trellis.cells(Moves.along(path, moves))]
+        by_table = zip(TABLE_NAMES, self.trellis.cells(Moves.along(path, moves)), strict=True)
+        return [PathTerms(name, cells.moves, cells.logs) for name, cells in by_table]
 
     def have_equal_terms(self, path: Ints, other: Ints) -> bool:
         ours, theirs = (self.trellis.cells(Moves.along(each)) for each in (path, other))
@@ -93,12 +103,18 @@ class OnTrellis(Algorithms):
         return both, both
 
     def could_return(self, path: Ints, unit: Fraction, forwards: bool) -> bool:
+        from hmm_verify.exact.best import rounding
+
         return rounding.could_return(self.trellis, path, unit, forwards)
 
     def must_return(self, path: Ints, unit: Fraction, forwards: bool) -> bool:
+        from hmm_verify.exact.best import rounding
+
         return rounding.must_return(self.trellis, path, unit, forwards)
 
     def allowances(self, best: Ints, answer: Ints, unit: Fraction, forwards: bool) -> list[Floats]:
+        from hmm_verify.exact.best import rounding
+
         return [rounding.allowances(self.trellis, path, unit, forwards) for path in (best, answer)]
 
     def rounding_in_lists(self, unit: Fraction, forwards: bool) -> "ListRounding":

@@ -28,7 +28,7 @@ def blur_warning(
 
 
 def cap_warning(loss: Loss | None, tolerance: Tolerance) -> str | None:
-    if not loss or tolerance != "auto" or loss.allowed("auto").nats <= loss.cap:
+    if not loss or tolerance != "auto" or loss.allowed_before_cap("auto").nats <= loss.cap:
         return None
     if not loss.passes(loss.precision):  # it fails with or without the cap
         return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import LARGEST_FLOAT, LOG_ERROR, nearest_float
-from hmm_verify.exact.arithmetic.weight import ONE, Weight
+from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.base.arrays import Floats, Ints, quiet_floats
 from hmm_verify.exact.lattice.factors import Factors
 
@@ -53,16 +53,9 @@ class Loss:
         return self._ratio(*(own.moves for own in self.stretches))
 
     @cached_property
-    @quiet_floats
     def sign(self) -> int:
         """Exactly that of the log of `ratio`. All else here is for a loss above 0."""
-        losses, errors = self._estimates
-        (over,) = _clearly_over(losses.sum(keepdims=True), errors.sum(keepdims=True), 0.0)
-        if np.isnan(over):
-            if self.ratio.weight == ONE:
-                return 0
-            over = self.ratio.weight > ONE
-        return 1 if over else -1
+        return self._compared_with(Fraction(0))
 
     @cached_property
     def typical_size(self) -> Fraction:
@@ -91,18 +84,17 @@ class Loss:
             return self._could_sweep(tolerance, forwards=True) or self._could_sweep(tolerance, forwards=False)
         return not self.is_over(tolerance)
 
-    @quiet_floats
     def is_over(self, nats: Fraction) -> bool:
         """Whether the whole loss is more than this."""
-        if nats == 0:
-            return True
-        losses, errors = self._estimates
-        (over,) = _clearly_over(losses.sum(keepdims=True), errors.sum(keepdims=True), nearest_float(nats))
-        return _is_over(self.ratio, nats) if np.isnan(over) else bool(over)
+        return nats == 0 or self._compared_with(nats) > 0
+
+    def allowed(self, tolerance: str) -> Allowed:
+        """For a named tolerance: the stretch that is furthest over its allowance, or least within."""
+        stretch, nats = self.allowed_before_cap(tolerance)
+        return Allowed(stretch, min(nats, self.cap) if tolerance == "auto" else nats)
 
     @quiet_floats
-    def allowed(self, tolerance: str) -> Allowed:
-        """For a named tolerance, before any cap: the stretch that is furthest over its allowance, or least within."""
+    def allowed_before_cap(self, tolerance: str) -> Allowed:
         if tolerance not in self._allowed:
             float_type = self.precision if tolerance == "auto" else tolerance
             forwards = self._could_sweep(float_type, True) or not self._could_sweep(float_type, False)
@@ -114,6 +106,15 @@ class Loss:
                 stretch = int(np.nan_to_num(self._estimates[0] / nats, nan=np.inf).argmax())
             self._allowed[tolerance] = Allowed(stretch, Fraction(float(nats[stretch])))
         return self._allowed[tolerance]
+
+    @quiet_floats
+    def _compared_with(self, nats: Fraction) -> int:
+        """Exactly the sign of the whole loss less this."""
+        losses, errors = self._estimates
+        over = _clearly_over(losses.sum(), errors.sum(), nearest_float(nats))
+        if np.isnan(over):
+            return _sign_against(self.ratio, nats)
+        return 1 if over else -1
 
     def _could_sweep(self, float_type: str, forwards: bool) -> bool:
         """Whether a correct decoder that sweeps this way in this type could have given the answer."""
@@ -129,11 +130,11 @@ class Loss:
         if (over == 1).any():
             return int((over == 1).argmax())
         for stretch in np.flatnonzero(np.isnan(over)).tolist():
-            if _is_over(self.stretch_ratio(stretch), self.cap):
+            if _sign_against(self.stretch_ratio(stretch), self.cap) > 0:
                 return int(stretch)
         return None
 
-    @property
+    @cached_property
     def _algorithms(self) -> Algorithms:
         return algorithms_on(self.lattice)
 
@@ -150,7 +151,7 @@ class Loss:
         losses, sizes = np.zeros((2, len(self.stretches[0].starts)))
         for sign, path, own in zip((1, -1), (self.best, self.answer), self.stretches, strict=True):
             move_logs, move_sizes = np.zeros((2, len(own.moves)))
-            for moves, logs in self._algorithms.terms(path, own.moves):
+            for _, moves, logs in self._algorithms.terms(path, own.moves):
                 move_logs[moves] += logs
                 move_sizes[moves] += np.abs(logs) + 1
             losses += sign * np.add.reduceat(move_logs, own.starts)
@@ -162,12 +163,6 @@ class Loss:
 def size_of_terms(lattice: Lattice, path: Ints) -> Fraction:
     """Σ|log weight| along a possible path."""
     return sum((_sum(np.abs(terms.logs)) for terms in algorithms_on(lattice).terms(path)), Fraction(0))
-
-
-def score_allowance(lattice: Lattice, path: Ints, float_type: str) -> Fraction:
-    """How far off a correct solver's score can be. See "Claimed scores" in docs/reference/verdicts.md."""
-    unit = UNIT_ROUNDOFF[float_type]
-    return (2 * len(path) + 2) * unit * (size_of_terms(lattice, path) + 4 * algorithms_on(lattice).size_floor(unit))
 
 
 @quiet_floats
@@ -183,5 +178,6 @@ def _clearly_over(losses: Floats, errors: Floats, allowances: Floats | float) ->
     return np.where(np.abs(losses - allowances) > margins, losses > allowances, np.nan)
 
 
-def _is_over(ratio: Factors, nats: Fraction) -> bool:
-    return ratio.weight > Weight(Fraction(1), nats)
+def _sign_against(ratio: Factors, nats: Fraction) -> int:
+    weight, limit = ratio.weight, Weight(Fraction(1), nats)
+    return 0 if weight == limit else 1 if weight > limit else -1

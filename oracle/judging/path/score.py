@@ -9,8 +9,9 @@ from hmm_verify.exact.base.arrays import Ints
 
 from ...formats.path.answer import Claim
 from ...model.checked import Lattice
+from ...model.policy import UNIT_ROUNDOFF
 from ..algorithms.choice import algorithms_on
-from .loss import score_allowance
+from .loss import size_of_terms
 
 OVERFLOW = {"float64": 1.797e308, "float32": 3.402e38, "float16": 65504.0, "bfloat16": 3.389e38}
 
@@ -35,7 +36,12 @@ class Score:
         return Fraction(1) if self.path is None else algorithms_on(self.lattice).typical_size(self.path)
 
     def allowance(self, float_type: str) -> Fraction:
-        return Fraction(0) if self.path is None else score_allowance(self.lattice, self.path, float_type)
+        """How far off a correct solver's score can be. See "Claimed scores" in docs/reference/verdicts.md."""
+        if self.path is None:
+            return Fraction(0)
+        unit = UNIT_ROUNDOFF[float_type]
+        size = size_of_terms(self.lattice, self.path) + 4 * algorithms_on(self.lattice).size_floor(unit)
+        return (2 * len(self.path) + 2) * unit * size
 
     def is_the_total(self, float_type: str) -> bool:
         """Whether the claim looks like the log of the sum over all paths. This is only a hint."""

@@ -10,7 +10,6 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
-from hmm_verify.exact.lattice.trellis import Moves
 
 from ...formats.path.answer import PathAnswer
 from ...model.policy import Policy
@@ -34,10 +33,8 @@ class Remedies(NamedTuple):
 class Zero(NamedTuple):
     """The first weight of 0 on an impossible path."""
 
-    layer: int
-    table: str  # start, transition, likelihood or end
-    source: int
-    target: int
+    layer: int  # the place of its move along the path
+    table: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,13 +115,14 @@ class PathFinding(Finding):
     def rounding_allowed(self) -> Allowed | None:
         """Under a named tolerance: the stretch that is worst off, and what it may lose."""
         tolerance = self.policy.allowed
-        if not self.loss or not isinstance(tolerance, str):
-            return None
-        stretch, nats = self.loss.allowed(tolerance)
-        return Allowed(stretch, min(nats, self.loss.cap) if tolerance == "auto" else nats)
+        return self.loss.allowed(tolerance) if self.loss and isinstance(tolerance, str) else None
 
     @property
     def worst_stretch(self) -> int:
+        """The one that a report shows."""
+        if self.first_zero:
+            assert self.path is not None and self.reference is not None
+            return self.solved.algorithms.stretches(self.path, self.reference)[0].holding(self.first_zero.layer)
         if self.rounding_allowed:
             return self.rounding_allowed.stretch
         return self.loss.largest_stretch if self.loss else 0
@@ -133,13 +131,11 @@ class PathFinding(Finding):
     def first_zero(self) -> Zero | None:
         if self.verdict != "impossible" or self.path is None:
             return None
-        moves = Moves.along(self.path)
-        zeros = []
-        tables = "start", "transition", "likelihood", "end"
-        for table, cells in zip(tables, self.problem.trellis.cells(moves), strict=False):
-            if cells.logs.min(initial=0) == -np.inf:
-                layer = int(moves.layers[cells.moves][np.argmin(cells.logs)])
-                zeros.append(Zero(layer, table, int(moves.sources[layer]), int(moves.targets[layer])))
+        zeros = [
+            Zero((moves.start or 0) + int(logs.argmin()), table)
+            for table, moves, logs in self.solved.algorithms.terms(self.path)
+            if logs.min(initial=0) == -np.inf
+        ]
         return min(zeros, key=lambda zero: zero.layer)
 
     def forgiving_split_ties(self) -> "PathFinding":

@@ -9,7 +9,6 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Ints
 
 from ...model.policy import UNIT_ROUNDOFF, Tolerance
-from ..algorithms.choice import algorithms_on
 from ..algorithms.interface import RoundingInLists
 from ..path.loss import Loss
 from .solving import RankedPaths
@@ -42,7 +41,7 @@ def _allowed(rounding: RoundingInLists, loss: Loss, tolerance: str) -> Fraction:
 class Order:
     def __init__(self, solved: RankedPaths, listed: list[Ints]) -> None:
         self._problem, self._true, self._listed = solved.problem, solved.paths, listed
-        self._top = solved.top
+        self._top, self._algorithms = solved.top, solved.best.algorithms
         self._roundings: dict[tuple[str, bool], RoundingInLists] = {}
 
     @cached_property
@@ -66,10 +65,7 @@ class Order:
             return self._fault_in_nats(tolerance)
         if self._top == 1:  # a decoder that keeps one way to each state is held to the test for one path
             loss = self.errors[0]
-            if loss.passes(tolerance):
-                return None
-            nats = loss.allowed(tolerance).nats
-            return Overtaking(0, loss, min(nats, loss.cap) if tolerance == "auto" else nats)
+            return None if loss.passes(tolerance) else Overtaking(0, loss, loss.allowed(tolerance).nats)
         faults = []
         for forwards in True, False:
             fault = self._fault_in_floats(tolerance, forwards)
@@ -87,9 +83,7 @@ class Order:
     def _rounding(self, tolerance: str, forwards: bool) -> RoundingInLists:
         key = self._problem.precision if tolerance == "auto" else tolerance, forwards
         if key not in self._roundings:
-            self._roundings[key] = algorithms_on(self._problem.lattice).rounding_in_lists(
-                UNIT_ROUNDOFF[key[0]], forwards
-            )
+            self._roundings[key] = self._algorithms.rounding_in_lists(UNIT_ROUNDOFF[key[0]], forwards)
         return self._roundings[key]
 
     def _fault_in_nats(self, nats: Fraction) -> Overtaking | None:

@@ -27,9 +27,8 @@ class Branch(NamedTuple):
 
 def zero_text(finding: PathFinding) -> str:
     """Why a path that the graph has is impossible."""
-    words, path = _words(finding), finding.path
-    assert path is not None
-    place = _first_zero(words, path)
+    assert finding.path is not None and finding.first_zero
+    words, path, place = _words(finding), finding.path, finding.first_zero.layer
     step = words.problem.n_labels_on(path[:place])
     edge = words.edge(int(path[place]))
     return f"no edge allows step {step}: {edge} has {words.weight_noun} {words.weight(path[place : place + 1])}"
@@ -40,13 +39,10 @@ def comparison(finding: PathFinding, title: str) -> list[str]:
     assert path is not None and best is not None
     ours, theirs = finding.solved.algorithms.stretches(best, path)
     stretch = finding.worst_stretch
-    if finding.verdict == "impossible":
-        stretch = int(theirs.moves[theirs.starts].searchsorted(_first_zero(words, path), "right")) - 1
     parting, meeting = words.ends(path[theirs.moves_in(stretch)])
     which = f" (stretch {stretch + 1:,} of {len(ours.starts):,})" if len(ours.starts) > 1 else ""
     lines = [f"the paths part at {parting} and meet again at {meeting}{which}; steps count from 0"]
 
-    title = finding.policy.tie if finding.verdict == "wrong-tie" else title
     branches = Branch(title, best, ours.moves_in(stretch)), Branch("answer", path, theirs.moves_in(stretch))
     lines += side_by_side(words, *branches)
     if finding.loss and not words.are_added:
@@ -108,7 +104,3 @@ def _rows(words: GraphWords, branch: Branch, other: Ints) -> list[list[str]]:
 def _words(finding: PathFinding) -> GraphWords:
     assert isinstance(finding.problem, GraphProblem)
     return GraphWords(finding.problem, finding.answer.base)
-
-
-def _first_zero(words: GraphWords, path: Ints) -> int:
-    return int(np.argmax(words.graph.logs[path] == -np.inf))

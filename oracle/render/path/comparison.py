@@ -13,10 +13,10 @@ _MOST_ROWS = 12
 
 def zero_text(finding: PathFinding) -> str:
     """Why a path that the trellis has is impossible."""
-    zero = finding.first_zero
-    assert zero
+    zero, path = finding.first_zero, finding.path
+    assert zero and path is not None
     problem, labels = finding.problem, short_labels(finding.problem, finding.answer.base)
-    source, target = labels[zero.source], labels[zero.target]
+    source, target = (labels[state] for state in path.take([zero.layer - 1, zero.layer], mode="clip"))
     texts = {
         "start": f"state {target} has start weight 0",
         "transition": f"the move from {source} to {target} at step {zero.layer} has weight 0",
@@ -30,7 +30,7 @@ def comparison(finding: PathFinding, title: str) -> list[str]:
     path, best = finding.path, finding.reference
     assert path is not None and best is not None
     firsts, stops = runs(path != best)
-    stretch = int(stops.searchsorted(finding.first_zero.layer)) if finding.first_zero else finding.worst_stretch
+    stretch = finding.worst_stretch
     first, stop = int(firsts[stretch]), int(stops[stretch])
     noun = finding.problem.step_noun
     steps = f"{noun} {first}" if stop == first + 1 else f"{noun}s {first} to {stop - 1}"
@@ -79,9 +79,8 @@ def _side_by_side(finding: PathFinding, best: Ints, path: Ints, layers: range, t
     shown = set(layers) if len(layers) <= _MOST_ROWS else {*layers[:5], *layers[-3:]}
     if finding.first_zero:
         shown.add(finding.first_zero.layer)
-    ours = finding.policy.tie if finding.verdict == "wrong-tie" else title
     factors = "factors" if problem.has_move_weights else "likelihood"
-    rows = [[finding.problem.step_noun, ours, factors, "answer", factors]]
+    rows = [[finding.problem.step_noun, title, factors, "answer", factors]]
     previous = layers[0] - 1
     for layer in sorted(shown):
         if layer > previous + 1:

@@ -2,11 +2,13 @@
 
 from fractions import Fraction
 
+import numpy as np
+
 from hmm_verify.exact.lattice.ties import TIE_RULES, TieName
 
 from ...base.number_text import rounded_text
 from ...base.wording import counted, shortened
-from ...judging.path.causes.patterns import patterns_of
+from ...judging.path.causes.patterns import never_used
 from ...judging.path.verdict import PathFinding
 from ...model.checked import label_texts
 
@@ -42,7 +44,7 @@ def _pattern_lines(finding: PathFinding) -> list[str]:
     problem = finding.problem
     if finding.path is None or finding.reference is None or problem.n_steps == 1:
         return []
-    first, last, unused = patterns_of(problem, finding.path, finding.reference)
+    first, last = np.flatnonzero(finding.path != finding.reference)[[0, -1]].tolist()  # the wrong steps
     noun, final = problem.step_noun, problem.n_steps - 1
     facts = []
     if last == 0:
@@ -55,11 +57,11 @@ def _pattern_lines(finding: PathFinding) -> list[str]:
         facts.append(f"is right up to {noun} {first - 1}")
     elif last < final:
         facts.append(f"is right from {noun} {last + 1} on")
-    if unused:
-        texts = label_texts(problem, finding.answer.base)
-        names = [shortened(texts[label], 32) for label in unused.labels]
+    if unused := never_used(problem, finding.path, finding.reference):
+        (labels, uses), texts = unused, label_texts(problem, finding.answer.base)
+        names = [shortened(texts[label], 32) for label in labels]
         what = f"{problem.label_noun} {names[0]}" if len(names) == 1 else f"the move from {names[0]} to {names[1]}"
-        facts.append(f"never uses {what}, which the best path uses {unused.uses:,} times")
+        facts.append(f"never uses {what}, which the best path uses {uses:,} times")
     return [f"the answer {fact}" for fact in facts]
 
 

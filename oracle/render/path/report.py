@@ -6,6 +6,7 @@ from fractions import Fraction
 from ...base.number_text import decimal_text, rounded_text
 from ...base.wording import counted
 from ...judging.finding import NEAR
+from ...judging.path.loss import Loss
 from ...judging.path.verdict import PathFinding, Remedies
 from ...model.checked import CheckedProblem
 from ..kinds import wording_for
@@ -38,52 +39,47 @@ def reason(finding: PathFinding) -> str:
 def details(finding: PathFinding) -> list[str]:
     if finding.verdict == "wrong-score":
         return _score_lines(finding)
+    allowance, close_loss = [], None
+    if finding.loss:
+        lost, allowed = _lost_and_allowed(finding, finding.loss)
+        what = f"for a stretch that loses {rounded_text(lost)}"
+        if lost <= allowed and not finding.accepted:
+            what += "; but within it, or along another path, there is a detour that gains more than rounding explains"
+        if finding.accepted or is_close(lost, allowed, finding.remedies):
+            close_loss = finding.gap
+        allowance = allowance_lines(finding.problem, allowed, "in all", what, close_loss is not None)
     if finding.accepted:
-        return _allowance(finding)
-    return comparison(finding) + _allowance(finding) + _remedies(finding) + wording_for(finding.problem).hints(finding)
+        return allowance
+    ties = f"{count_text(finding.solved.rough_count)} paths tie" if finding.verdict == "wrong-tie" else None
+    remedies = remedy_lines(finding.problem, finding.remedies, close_loss, ties)
+    return comparison(finding) + allowance + remedies + wording_for(finding.problem).hints(finding)
 
 
 def comparison(finding: PathFinding, title: str = "best") -> list[str]:
     """The two paths side by side, over one stretch where they part. `title` is for the one that is not the answer."""
     if finding.path is None or finding.reference is None:
         return []
+    title = finding.policy.tie if finding.verdict == "wrong-tie" else title
     return wording_for(finding.problem).comparison(finding, title)
 
 
-def _allowance(finding: PathFinding) -> list[str]:
-    loss, tolerance = finding.loss, finding.policy.allowed
-    if not loss:
-        return []
-    if finding.policy.tie != "any":
-        return [f"allowance: none, as the tie rule {finding.policy.tie} is demanded"]
-    if not isinstance(tolerance, str):
-        return [f"allowance: {decimal_text(tolerance)} nats in all"]
-    if not _is_close(finding):
-        return []
-    assert finding.rounding_allowed
-    stretch, nats = finding.rounding_allowed
-    name = f"auto, for {finding.problem.precision}" if tolerance == "auto" else tolerance
-    lost = loss.stretch_ratio(stretch).log
-    line = f"allowance: {rounded_text(nats)} nats (tolerance {name}) for a stretch that loses {rounded_text(lost)}"
-    if lost <= nats and not finding.accepted:
-        line += "; but within it, or along another path, there is a detour that gains more than rounding explains"
-    return [line]
-
-
-def _remedies(finding: PathFinding) -> list[str]:
-    ties = f"{count_text(finding.solved.rough_count)} paths tie" if finding.verdict == "wrong-tie" else None
-    loss = finding.loss.ratio.log if finding.loss and _is_close(finding) else None
-    return remedy_lines(finding.problem, finding.remedies, loss, ties)
-
-
-def _is_close(finding: PathFinding) -> bool:
-    assert finding.loss
-    if finding.accepted:
-        return True
+def _lost_and_allowed(finding: PathFinding, loss: Loss) -> tuple[Fraction, Fraction]:
+    """Under a named tolerance, over the stretch that is worst off."""
     if not finding.rounding_allowed:
-        return is_close(finding.loss.ratio.log, Fraction(finding.policy.allowed), finding.remedies)
+        return loss.ratio.log, Fraction(finding.policy.allowed)
     stretch, nats = finding.rounding_allowed
-    return is_close(finding.loss.stretch_ratio(stretch).log, nats, finding.remedies)
+    return loss.stretch_ratio(stretch).log, nats
+
+
+def allowance_lines(problem: CheckedProblem, nats: Fraction, scope: str, rounding_scope: str, close: bool) -> list[str]:
+    """The scopes say what a tolerance in nats applies to, and what a named one does, which is told only if `close`."""
+    tie, tolerance = problem.policy.tie, problem.policy.allowed
+    if tie != "any":
+        return [f"allowance: none, as the tie rule {tie} is demanded"]
+    if not isinstance(tolerance, str):
+        return [f"allowance: {decimal_text(nats)} nats {scope}"]
+    name = f"auto, for {problem.precision}" if tolerance == "auto" else tolerance
+    return [f"allowance: {rounded_text(nats)} nats (tolerance {name}) {rounding_scope}"] if close else []
 
 
 def is_close(loss: Fraction, allowed: Fraction, remedies: Remedies) -> bool:
@@ -117,7 +113,7 @@ def _score_lines(finding: PathFinding) -> list[str]:
     lines = []
     if isinstance(claim, Fraction) and true is not None and is_close(abs(claim - true), allowed, finding.remedies):
         lines.append(f"allowance: {rounded_text(allowed)}, the rounding of a {score_type} sum over {steps}")
-    if finding.verdict == "wrong-score" and finding.score.is_the_total(score_type):
+    if finding.score.is_the_total(score_type):
         lines.append("the claim is the sum over all paths, not this path's score; the task log-total judges that")
     if finding.problem.in_costs and replace(finding.score, claim=-finding.score.claim).passes(score_type):
         lines.append("the claim is the path's cost; its log probability is that negated")

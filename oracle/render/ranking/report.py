@@ -2,7 +2,7 @@
 
 from hmm_verify.exact.base.arrays import Ints
 
-from ...base.number_text import decimal_text, rounded_text
+from ...base.number_text import rounded_text
 from ...base.wording import counted, shortened
 from ...formats.path.answers import reader_for
 from ...judging.ranking.order import Overtaking
@@ -43,14 +43,14 @@ def details(finding: ListFinding) -> list[str]:
         return []
     if finding.verdict == "wrong-score" and finding.entry:
         return path_report.details(finding.entry)
-    lines = []
-    if finding.comparison is None:
-        lines += _list_lines(finding)
-    elif finding.overtaking:
-        lines += _overtaking_lines(finding, finding.overtaking)
+    overtaking, close_loss = finding.overtaking, None
+    if overtaking:
+        close = path_report.is_close(overtaking.loss.ratio.log, overtaking.allowed, finding.remedies)
+        lines, close_loss = _overtaking_lines(finding, overtaking, close), finding.gap if close else None
     else:
-        lines += path_report.comparison(finding.comparison)
-    return lines + _remedies(finding)
+        lines = path_report.comparison(finding.comparison) if finding.comparison else _list_lines(finding)
+    ties = "every rank has the right weight" if finding.fault == "tie" else None
+    return lines + path_report.remedy_lines(finding.problem, finding.remedies, close_loss, ties)
 
 
 def _how_many(finding: ListFinding) -> str:
@@ -83,22 +83,16 @@ def _overtaking_reason(finding: ListFinding, overtaking: Overtaking) -> str:
     return f"the order is wrong: {worse} rank {later + 1:,}"
 
 
-def _overtaking_lines(finding: ListFinding, overtaking: Overtaking) -> list[str]:
+def _overtaking_lines(finding: ListFinding, overtaking: Overtaking, close: bool) -> list[str]:
     assert finding.comparison
-    lines = [_path_line(finding, "the better path", overtaking.loss.best)]
-    lines += path_report.comparison(finding.comparison, title="better")
-    policy = finding.problem.policy
-    if policy.tie != "any":
-        lines.append(f"allowance: none, as the tie rule {policy.tie} is demanded")
-    elif not isinstance(policy.allowed, str):
-        lines.append(f"allowance: {decimal_text(overtaking.allowed)} nats at each rank")
-    elif _is_close(finding):
-        name = f"auto, for {finding.problem.precision}" if policy.allowed == "auto" else policy.allowed
-        line = f"allowance: {rounded_text(overtaking.allowed)} nats (tolerance {name}) between these two paths"
-        if overtaking.loss.ratio.log <= overtaking.allowed:
-            line += "; but a part of the answer's path loses more than rounding explains there"
-        lines.append(line)
-    return lines
+    what = "between these two paths"
+    if overtaking.loss.ratio.log <= overtaking.allowed:
+        what += "; but a part of the answer's path loses more than rounding explains there"
+    return [
+        _path_line(finding, "the better path", overtaking.loss.best),
+        *path_report.comparison(finding.comparison, title="better"),
+        *path_report.allowance_lines(finding.problem, overtaking.allowed, "at each rank", what, close),
+    ]
 
 
 def _path_line(finding: ListFinding, title: str, path: Ints) -> str:
@@ -107,16 +101,3 @@ def _path_line(finding: ListFinding, title: str, path: Ints) -> str:
     if place is not None:
         title += f", whose true rank is {place + 1:,}"
     return f"{title}: {shortened(text, _MOST_PATH)}"
-
-
-def _is_close(finding: ListFinding) -> bool:
-    overtaking = finding.overtaking
-    return overtaking is not None and path_report.is_close(
-        overtaking.loss.ratio.log, overtaking.allowed, finding.remedies
-    )
-
-
-def _remedies(finding: ListFinding) -> list[str]:
-    loss = finding.gap if _is_close(finding) else None
-    ties = "every rank has the right weight" if finding.fault == "tie" else None
-    return path_report.remedy_lines(finding.problem, finding.remedies, loss, ties)

@@ -13,7 +13,8 @@ class Math(NamedTuple):
     latex: str
 
 
-Line = Sequence[str | Math]
+Part = str | Math
+Line = Sequence[Part]
 
 
 class Heading(NamedTuple):
@@ -32,7 +33,7 @@ class Items(NamedTuple):
 class Tabular(NamedTuple):
     """Its first row and its first column are headings."""
 
-    rows: list[list[Line]]
+    rows: list[list[Part]]
 
     def in_parts(self, most_columns: int) -> list["Tabular"]:
         firsts = range(1, len(self.rows[0]), most_columns)
@@ -79,7 +80,7 @@ def as_latex(blocks: list[Block]) -> str:
             parts.append("\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]))
         else:
             for grid in block.in_parts(_columns_on_a_page(block)):
-                first, *others = (" & ".join(map(written, row)) + r" \\" for row in grid.rows)
+                first, *others = (" & ".join(written([cell]) for cell in row) + r" \\" for row in grid.rows)
                 opening = rf"\begin{{tabular}}{{l|{'l' * (len(grid.rows[0]) - 1)}}}"
                 parts.append("\n".join([opening, first + r" \hline", *others, r"\end{tabular}"]))
     body = "\n\n".join(parts)
@@ -100,8 +101,8 @@ def _breakable(latex: str) -> str:
 
 
 def _columns_on_a_page(grid: Tabular) -> int:
-    def length(line: Line) -> int:
-        return sum(len(re.sub(r"\\[a-z]+|[{} ^]", "", part.latex) if isinstance(part, Math) else part) for part in line)
+    def length(part: Part) -> int:
+        return len(re.sub(r"\\[a-z]+|[{} ^]", "", part.latex) if isinstance(part, Math) else part)
 
     widest = max(length(cell) for row in grid.rows for cell in row[1:]) + 4
     return max(1, (_PAGE - max(length(row[0]) for row in grid.rows)) // widest)
@@ -122,7 +123,7 @@ def as_markdown(blocks: list[Block]) -> str:
         elif isinstance(block, Items):
             parts.append("\n".join(f"- {written(line)}" for line in block.lines))
         else:
-            first, *others = ("| " + " | ".join(map(written, row)) + " |" for row in block.rows)
+            first, *others = ("| " + " | ".join(written([cell]) for cell in row) + " |" for row in block.rows)
             parts.append("\n".join([first, "|---" * len(block.rows[0]) + "|", *others]))
     return "\n\n".join(parts) + "\n"
 

@@ -1,7 +1,7 @@
 """The sections of a worked solution: the model, each table with every cell written out, and what is read from them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
@@ -18,7 +18,7 @@ from ...judging.window import Display, observed_texts, row_titles
 from ...model.checked import CheckedProblem, label_texts
 from ..cells.arithmetic import Arithmetic
 from ..notation import Notation
-from .markup import Block, Heading, Items, Line, Math, Paragraph, Tabular
+from .markup import Block, Heading, Items, Line, Math, Paragraph, Part, Tabular
 
 WORKED_TERMS = Limit("steps × moves in a worked solution", 5000)
 WORKED_STATES = Limit("states in a worked solution", 30)
@@ -55,20 +55,17 @@ class _Solution:
         yield Heading("The model")
         if self.display.logs:
             yield Paragraph(["Every number is a natural log, so the products in the formulas are worked as sums."])
-        columns: dict[str, Callable[[int], Weight]] = {"start": lambda state: trellis.factors(0, 0, state)[0]}
-        line: list[str | Math] = ["Row ", Math("i"), " has the start weight ", Math(r"\pi_i")]
+        columns = [("start", [trellis.factors(0, 0, state)[0] for state in states])]
+        line: list[Part] = ["Row ", Math("i"), " has the start weight ", Math(r"\pi_i")]
         if not trellis.per_move and trellis.n_steps > 1:
             line += [", and the weight ", Math("a_{ij}"), " of a move to each state ", Math("j")]
             for target in states:
-                columns[f"to {self._titles[target]}"] = lambda state, to=target: trellis.factors(1, state, to)[0]  # type: ignore[misc]
+                columns.append((f"to {self._titles[target]}", [trellis.factors(1, at, target)[0] for at in states]))
         if trellis.end:
             line += [", and the end weight ", Math("e_i")]
-            columns["end"] = lambda state: trellis.factors(trellis.n_steps, state, 0)[0]
+            columns.append(("end", [trellis.factors(trellis.n_steps, state, 0)[0] for state in states]))
         yield Paragraph([*line, "."])
-        rows: list[list[Line]] = [
-            [[self._titles[state]], *([self._number(weight(state))] for weight in columns.values())] for state in states
-        ]
-        yield Tabular([[[], *([title] for title in columns)], *rows])
+        yield self._tabular("", columns)
         yield Paragraph([Math("b_t(j)"), " is the likelihood of state ", Math("j"), f" at {noun} ", Math("t"), "."])
         yield self._grid(lambda step, state: trellis.factors(step, 0, state)[1])
 
@@ -103,12 +100,8 @@ class _Solution:
 
     def posteriors(self) -> Iterator[Block]:
         yield Heading("The posteriors")
-        yield Paragraph(
-            [
-                Math(r"\gamma_t(j) = \alpha_t(j) \, \beta_t(j) / P"),
-                " is the probability of a state, given all the steps.",
-            ]
-        )
+        formula = Math(r"\gamma_t(j) = \alpha_t(j) \, \beta_t(j) / P")
+        yield Paragraph([formula, " is the probability of a state, given all the steps."])
         total, tables = self._ending("forward").value, (self._solved("forward"), self._solved("backward"))
         yield from self._shares(
             r"\gamma", lambda step, state: [table.weight(step, state) for table in tables], lambda _: total
@@ -116,12 +109,8 @@ class _Solution:
 
     def filtering(self) -> Iterator[Block]:
         yield Heading("Filtering")
-        yield Paragraph(
-            [
-                Math(r"f_t(j) = \alpha_t(j) / \sum_i \alpha_t(i)"),
-                " is the probability of a state, given the steps so far.",
-            ]
-        )
+        formula = Math(r"f_t(j) = \alpha_t(j) / \sum_i \alpha_t(i)")
+        yield Paragraph([formula, " is the probability of a state, given the steps so far."])
         forward = self._solved("forward")
         yield from self._shares(
             "f",
@@ -141,21 +130,14 @@ class _Solution:
         yield Heading(f"The {'Viterbi' if is_viterbi else algorithm} table")
         first = first if self.problem.trellis.end else first.replace("e_i", "1")
         yield Paragraph(["Begin with ", Math(first), ", and go on with ", Math(_RECURRENCES[algorithm]), "."])
-        for step in solved.recurrence.steps:
-            lines: list[Line] = []
-            for state in self._states:
-                working = solved.working(step, state)
-                line: list[str | Math] = [
-                    f"For {self._titles[state]}, ",
-                    self._equation(working, is_viterbi, f"{_LETTERS[algorithm]}_{{{step}}}"),
-                ]
-                if is_viterbi and (sources := best_ways(working)):
-                    line.append(f", from {' or '.join(self._titles[source] for source in sources)}")
-                lines.append([*line, "."])
-            yield Heading(self._step_title(step), 2)
-            yield Items(lines)
-        yield Heading("The whole table", 2)
-        yield self._grid(solved.weight)
+
+        def line(step: int, state: int) -> Line:
+            working = solved.working(step, state)
+            equation = self._equation(working, is_viterbi, f"{_LETTERS[algorithm]}_{{{step}}}")
+            sources = [self._titles[source] for source in best_ways(working)] if is_viterbi else []
+            return [equation, f", from {' or '.join(sources)}"] if sources else [equation]
+
+        yield from self._cell_by_cell(solved.recurrence.steps, line, solved.weight)
 
     def _shares(
         self, letter: str, parts: Callable[[int, int], list[Weight]], whole: Callable[[int], Weight]
@@ -167,16 +149,11 @@ class _Solution:
         def share(step: int, state: int) -> Weight:
             return math.prod(parts(step, state), start=ONE) / whole(step)
 
-        for step in range(self.problem.n_steps):
-            lines: list[Line] = []
-            for state, title in enumerate(self._titles):
-                name = f"{letter}_{{{step}}}"
-                quotient = self._arithmetic.quotient(parts(step, state), whole(step), share(step, state), name)
-                lines.append([f"For {title}, ", Math(quotient), "."])
-            yield Heading(self._step_title(step), 2)
-            yield Items(lines)
-        yield Heading("The whole table", 2)
-        yield self._grid(share)
+        def line(step: int, state: int) -> Line:
+            name = f"{letter}_{{{step}}}"
+            return [Math(self._arithmetic.quotient(parts(step, state), whole(step), share(step, state), name))]
+
+        yield from self._cell_by_cell(range(self.problem.n_steps), line, share)
 
     def _ending(self, algorithm: Algorithm) -> Working:
         """The maximum or the sum of the last step's cells, each with its end weight."""
@@ -188,23 +165,32 @@ class _Solution:
         weights = [way.weight for way in ways]
         return Working(ways, (), max(weights) if algorithm == "viterbi" else _sum(weights))
 
-    def _grid(self, weight: Callable[[int, int], Weight]) -> Tabular:
-        steps = range(self.problem.n_steps)
-        headings: list[Line] = [[f"{step}: {self._observed[step]}" if self._observed else str(step)] for step in steps]
-        rows: list[list[Line]] = [
-            [[self._titles[state]], *([self._number(weight(step, state))] for step in steps)] for state in self._states
-        ]
-        return Tabular([[[self.problem.step_noun], *headings], *rows])
+    def _cell_by_cell(
+        self, steps: Iterable[int], line: Callable[[int, int], Line], weight: Callable[[int, int], Weight]
+    ) -> Iterator[Block]:
+        for step in steps:
+            title = f"{self.problem.step_noun.capitalize()} {step}"
+            yield Heading(f"{title}, observing {self._observed[step]}" if self._observed else title, 2)
+            yield Items([[f"For {self._titles[state]}, ", *line(step, state), "."] for state in self._states])
+        yield Heading("The whole table", 2)
+        yield self._grid(weight)
 
-    def _step_title(self, step: int) -> str:
-        title = f"{self.problem.step_noun.capitalize()} {step}"
-        return f"{title}, observing {self._observed[step]}" if self._observed else title
+    def _grid(self, weight: Callable[[int, int], Weight]) -> Tabular:
+        columns = []
+        for step in range(self.problem.n_steps):
+            heading = f"{step}: {self._observed[step]}" if self._observed else str(step)
+            columns.append((heading, [weight(step, state) for state in self._states]))
+        return self._tabular(self.problem.step_noun, columns)
+
+    def _tabular(self, corner: str, columns: list[tuple[str, list[Weight]]]) -> Tabular:
+        """Each column has a heading, and a weight for each state."""
+        rows: list[list[Part]] = [[corner, *(heading for heading, _ in columns)]]
+        for state, title in enumerate(self._titles):
+            rows.append([title, *(Math(self._arithmetic.alone(weights[state])) for _, weights in columns)])
+        return Tabular(rows)
 
     def _equation(self, working: Working, is_maximum: bool, name: str = "") -> Math:
         return Math(self._arithmetic.equation(working, is_maximum, name))
-
-    def _number(self, weight: Weight) -> Math:
-        return Math(self._arithmetic.alone(weight))
 
     @cached_property
     def _solved(self) -> Callable[[Algorithm], SolvedCells]:

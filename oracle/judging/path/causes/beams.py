@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Flags, Ints
+from hmm_verify.exact.base.arrays import Flags, Ints, runs
 
 from .pruners import ByNats, ByPaths, ByStates, Pruner, Unit
 from .replay import Replay
@@ -39,7 +39,7 @@ def beams_that_fit(suspect: Suspect) -> list[Beam]:
     if has_weight and not _leads_somewhere(suspect)[lost].all():
         return []
     if has_weight and len(path) > _MOST_STEPS_WHOLE:
-        firsts, stops = suspect.stretches
+        firsts, stops = runs(path != suspect.best)
         firsts, stops = firsts[lost], stops[lost]
         first = max(int(firsts[0]) - _REACH, 0)
         stop = min(int(stops[firsts < firsts[0] + _SPREAD][-1]) + _REACH, len(path))
@@ -58,7 +58,7 @@ def beams_that_fit(suspect: Suspect) -> list[Beam]:
 
 def _leads_somewhere(suspect: Suspect) -> Flags:
     """For each stretch, whether the path is ever level with the best one. If not, a beam that keeps it keeps both."""
-    gains, starts = suspect.gains(suspect.model.trellis) + suspect.model.slack, suspect.stretch_starts
+    gains, starts = suspect.gains(suspect.model.trellis) + suspect.model.slack, suspect.stretches.starts
     totals = gains.cumsum()
     leads: Flags = np.maximum.reduceat(totals, starts) >= (totals - gains)[starts]
     return leads

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Flags, Floats, Ints, ranges
+from hmm_verify.exact.base.arrays import Flags, Floats, Ints
 from hmm_verify.exact.base.progress import advance
 from hmm_verify.exact.kernels import kernel
 from hmm_verify.exact.kernels.costs import Costs
 from hmm_verify.exact.lattice.trellis import Trellis
 
+from ...algorithms.on_trellis import TABLE_NAMES
 from ...faults.misreadings import with_logs
 
 _CELLS_IN_A_BLOCK = 1 << 18
@@ -64,8 +65,7 @@ class Replay:
 
     @cached_property
     def logs(self) -> dict[str, Floats]:
-        names = "start", "transition", "likelihood", "end"
-        return {name: table.logs for name, table in zip(names, self.trellis.tables, strict=True)}
+        return {name: table.logs for name, table in zip(TABLE_NAMES, self.trellis.tables, strict=True)}
 
     @cached_property
     def costs(self) -> Costs:
@@ -169,8 +169,7 @@ class Replay:
             matrices = self.trellis.n_steps - 1 - layers if len(moves.into) > 1 else 0
             dense: Floats = (moves.into[matrices, :, states] + columns).min(axis=1)
             return dense
-        firsts = moves.arc_starts[states]
-        counts = moves.arc_starts[states + 1] - firsts
-        arcs, rows = ranges(firsts, counts), np.arange(len(states)).repeat(counts)
+        counts, arcs = moves.arcs_from(states)
+        rows = np.arange(len(states)).repeat(counts)
         sums = np.append(moves.arc_costs[arcs] + columns[rows, moves.arc_targets[arcs]], np.inf)
         return np.where(counts > 0, np.minimum.reduceat(sums, counts.cumsum() - counts), np.inf)

@@ -5,36 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Flags, Floats, Ints, runs
-from hmm_verify.exact.lattice.trellis import Moves, Trellis, differing_layers
+from hmm_verify.exact.base.arrays import Flags, Floats, Ints
+from hmm_verify.exact.lattice.trellis import Moves, Trellis
 
 from ....model.checked import CheckedProblem
+from ...algorithms.interface import Stretches
+from ...algorithms.on_trellis import OnTrellis
 from .replay import Replay, Trace
 
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
-    """A *stretch* runs from where `path` leaves `best` to where it rejoins it."""
-
     problem: CheckedProblem
     model: Replay
     path: Ints
     best: Ints
 
     @cached_property
-    def stretches(self) -> tuple[Ints, Ints]:
-        """The first step of each, and the step where it rejoins."""
-        return runs(self.path != self.best)
+    def stretches(self) -> Stretches:
+        return OnTrellis(self.model.trellis).stretches(self.path, self.best)[0]
 
-    @cached_property
+    @property
     def layers(self) -> Ints:
-        """The layers of all the stretches."""
-        return differing_layers(self.path, self.best)
-
-    @cached_property
-    def stretch_starts(self) -> Ints:
-        """Where each stretch begins in `layers`."""
-        return self.layers.searchsorted(self.stretches[0])
+        """Of all the stretches."""
+        return self.stretches.moves
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -49,7 +43,7 @@ class Suspect:
         """Whether the path is clearly worse than `best`, in each stretch."""
         if not len(self.layers):
             return np.zeros(0, np.bool_)
-        lost: Flags = np.add.reduceat(self.gains(trellis) + self.model.slack, self.stretch_starts) < 0
+        lost: Flags = np.add.reduceat(self.gains(trellis) + self.model.slack, self.stretches.starts) < 0
         return lost
 
     def solves(self, model: Replay) -> bool:

@@ -1,7 +1,6 @@
 """The fault of giving an impossible event some weight: log 0 is taken as finite, or an epsilon is added."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -85,7 +84,5 @@ def _groups(names: list[str]) -> list[tuple[str, ...]]:
 def _solves_filled(suspect: Suspect, names: tuple[str, ...], fill: Filling) -> bool:
     model, trellis = suspect.model, suspect.model.trellis
     if trellis.listed and "transition" in names:
-        states = np.arange(trellis.n_states)
-        matrix = trellis.transition.rearranged(trellis.transition.keys[trellis.arcs.find(states[:, None], states)])
-        model = model.of(replace(trellis, transition=matrix, listed=None))
+        model = model.of(trellis.written_out())
     return suspect.solves(model.of(with_logs(model.trellis, **{name: fill(model.logs[name]) for name in names})))
