@@ -36,7 +36,6 @@ class CheckedProblem(ABC):
     state_noun, states_noun = "state", "states"
     labels_are_states = True  # if not, some strings of labels are no path at all
     has_move_weights = True  # if not, every start, move and end that is allowed has weight 1
-    has_steps = True  # whether every path has one state at each of the same steps
 
     lattice: Lattice
     states: tuple[str, ...] | None  # the names of the labels

@@ -5,22 +5,21 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from hmm_verify.exact.arithmetic.table import Table
-from hmm_verify.exact.base.arrays import Ints
 from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...base.errors import InputError
 from ..checked import CheckedProblem
 from .alignment import Alignment
+from .chain import Chain
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class EmptySequence(CheckedProblem):
+class EmptySequence(Chain):
     """Its lattice is one step that stands for that path, so that it can be summed like any other."""
 
     sample: CheckedProblem  # the same model with one step
 
     kind = "empty"
-    has_steps = False
 
     @classmethod
     def like(cls, sample: CheckedProblem) -> "EmptySequence":
@@ -54,15 +53,3 @@ class EmptySequence(CheckedProblem):
     @property
     def size_text(self) -> str:
         return "no steps"
-
-    def given_tables(self) -> dict[str, Table]:
-        return self.trellis.named_tables()
-
-    def given_indices(self) -> dict[str, object]:
-        return {}
-
-    def labels_of(self, path: Ints) -> Ints:
-        return path
-
-    def path_of(self, labels: Ints) -> Ints:
-        return labels

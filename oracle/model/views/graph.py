@@ -44,7 +44,7 @@ class GraphProblem(CheckedProblem):
     chain: Chain | None = None  # the HMM with silent states that it stands for
 
     kind = "graph"
-    labels_are_states = has_steps = False
+    labels_are_states = False
 
     def require_steps(self, what: str, advice: str = "") -> None:
         raise InputError(f"{what} needs one state for each step, and this problem is a graph{advice}")
