@@ -1,7 +1,7 @@
 """Small helpers for messages. Users' text passes through `printable`, so that it cannot steer a terminal."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def printable(text: str) -> str:
@@ -29,6 +29,10 @@ def described(value: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return shortened(", ".join(names[:40]), 60)
 
 
 def either(names: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..base.errors import InputError
@@ -62,7 +62,7 @@ class Document:
     notes: tuple[str, ...] = ()  # what the user should know of how it was read
 
     @classmethod
-    def of(cls, format: Format, cases: Sequence[CheckedProblem | Model]) -> "Document":
+    def of(cls, format: Format, cases: Sequence[CheckedProblem | Model], notes: Iterable[str] = ()) -> "Document":
         """If the cases say what they count from, the document's format counts from that."""
         for number, case in enumerate(cases, 1):
             if isinstance(case, Model) and len(cases) > 1:
@@ -72,16 +72,13 @@ class Document:
             format = copy.copy(format)
             format.base = base
         problems = [case for case in cases if isinstance(case, CheckedProblem)]
-        return cls(format, problems, model=cases[0] if isinstance(cases[0], Model) else None)
+        return cls(format, problems, model=cases[0] if isinstance(cases[0], Model) else None, notes=tuple(notes))
 
     @property
     def warning(self) -> str | None:
-        return "; ".join(filter(None, [*self.notes, self._row_sum_warning()])) or None
-
-    def _row_sum_warning(self) -> str | None:
         if self.model:
-            return row_sum_warning(self.model.sample)
-        for number, problem in enumerate(self.problems, 1):
-            if warning := row_sum_warning(problem):
-                return f"case {number}: {warning}"
-        return None
+            on_sums = row_sum_warning(self.model.sample)
+        else:
+            warnings = enumerate(map(row_sum_warning, self.problems), 1)
+            on_sums = next((f"case {number}: {warning}" for number, warning in warnings if warning), None)
+        return "; ".join(filter(None, [*self.notes, on_sums])) or None

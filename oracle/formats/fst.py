@@ -5,7 +5,6 @@ label. Each line becomes one edge, so a final state has an edge to the sink.
 """
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from ..base import limits
@@ -62,7 +61,7 @@ class Fst(Format):
             problem = build_problem(cost_edges=rows, source=rows[0][0], sink=_SINK, precision="float32")
         except EntryError as error:
             raise InputError(f"line {lines[int(error.where[1])].line}: {error.reason}") from None
-        return replace(Document.of(self, [problem]), notes=notes)
+        return Document.of(self, [problem], notes)
 
 
 def looks_like_fst(text: str) -> bool:

@@ -8,22 +8,20 @@ from typing import Any
 from ..base import limits
 from ..base.errors import InputError, located
 from ..base.files import display_name, read_bytes, read_counted, unpacked
-from ..base.wording import counted
+from ..base.wording import counted, listed
 from ..model.building.model import Model
 from ..model.building.names import Names
 from ..model.checked import CheckedProblem
 from .cells import cell_counter
-from .dialects import build_case
 from .foreign import named_for_what_it_is
 from .json_values import cases_in, check_nesting
-from .keys import canonical_keys
+from .keys import build_case, canonical_keys
 from .loading import read_document
 from .members import plain_members
 from .readings import Reading
 from .sequences.reading import observed
 from .source import Source
 from .tables.assembly import ROLES, Assembly
-from .tables.states import listed
 
 _NO_START = (
     "there are no start weights: give --start FILE or --start uniform, or add a row labelled <start> to the transitions"

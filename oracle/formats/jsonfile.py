@@ -16,10 +16,9 @@ from ..base.wording import described
 from ..model.building.model import Model
 from ..model.checked import CheckedProblem
 from .decimal_model import DecimalModel, Row
-from .dialects import build_case
 from .format import Document, Format
 from .json_values import InvalidJson, as_strict_json, cases_in, check_nesting, find_entry, line_at
-from .keys import canonical_keys
+from .keys import build_case, canonical_keys
 from .members import common_base, members_of, plain_members
 from .source import Source
 

@@ -125,9 +125,7 @@ class _CaseReader:
     def _observations(self, field: str) -> Ints:
         tokens = self.tokens
         if field == "observation-line":
-            if not tokens.at_line_start() or not tokens.left:
-                raise tokens.unexpected("the observations on a line of their own")
-            self.sizes["T"] = tokens.rest_of_line()
+            self.sizes["T"] = tokens.whole_line("the observations")
         self._check_cells()
         if self.n_symbols is None:
             self.unchecked_at = tokens.position

@@ -4,7 +4,7 @@ This file reads that text. laid_out.py reads and writes the files that it descri
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from ..base.numerals import whole_number
 from ..base.wording import quoted, suggestion
 from ..model.policy import UNIT_ROUNDOFF, Policy, read_choice
 from .rules import Rules
-from .text import decode
+from .source import decode
 
 SIZES = {"T": "the number of steps", "K": "the number of states", "M": "the number of symbols"}
 LINE_BREAK = "/"
@@ -214,7 +214,7 @@ def _rules(fields: list[str], settings: dict[str, Any]) -> Rules:
     most_digits = settings.get("digits<=")
     if "percent" in settings:
         most_digits = 2 + (most_digits or 0)
-    rules = Rules(
+    return Rules(
         most_states=settings.get("K<="),
         most_symbols=settings.get("M<="),
         most_steps=settings.get("T<="),
@@ -226,8 +226,6 @@ def _rules(fields: list[str], settings: dict[str, Any]) -> Rules:
         possible="possible" in settings,
         no_path=settings.get("no-path="),
         square_emission="emission" in fields and "M" not in fields,
+        start="given" if "start" in fields else "first row" if settings.get("start=") == "first-row" else "uniform",
         has_end="end" in fields,
     )
-    if "start" in fields:
-        return rules
-    return replace(rules, start="first row" if settings.get("start=") == "first-row" else "uniform")

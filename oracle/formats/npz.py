@@ -18,9 +18,8 @@ from ..base.wording import shortened
 from ..model.building.model import Model
 from ..model.checked import CheckedProblem
 from ..model.keywords import EDGE_TABLES
-from .dialects import build_case
 from .format import Document, Format
-from .keys import canonical_keys
+from .keys import build_case, canonical_keys
 from .members import members_of
 from .npy import read_array, reading_binary
 from .source import Source

@@ -163,12 +163,12 @@ class Tokens:
         self.tables.append(Table(keys, False, tuple(palette), any("/" in token for token in numbers)))
         return self.tables[-1]
 
-    def rest_of_line(self) -> int:
-        """How many tokens there are from here to the end of the line."""
-        return self.words.line_ends[self.words.line_of(self.position) - 1] - self.position if self.left else 0
-
-    def at_line_start(self) -> bool:
-        return not self.left or self.words.line_of(self.position) > self.words.line_of(self.position - 1)
+    def whole_line(self, what: str) -> int:
+        """How many tokens there are on the line that must start here."""
+        line = self.words.line_of(self.position)
+        if not self.left or line <= self.words.line_of(self.position - 1):
+            raise self.unexpected(f"{what} on a line of their own")
+        return self.words.line_ends[line - 1] - self.position
 
     def finish(self, after: str) -> None:
         self.case = 0

@@ -10,7 +10,7 @@ import scipy.sparse
 
 from hmm_verify import oracle
 from hmm_verify.oracle.formats.conversion import converted
-from hmm_verify.oracle.formats.dialects import build_case
+from hmm_verify.oracle.formats.keys import build_case
 from hmm_verify.oracle.formats.loading import read_document
 from hmm_verify.oracle.formats.registry import FORMATS
 from hmm_verify.oracle.formats.sequences.alphabet import Alphabet

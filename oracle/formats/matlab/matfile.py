@@ -3,7 +3,6 @@
 import inspect
 import io
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ from ...base import limits
 from ...base.errors import EntryError, InputError
 from ...base.wording import counted, quoted, shortened
 from ...model.keywords import TABLES
-from ..dialects import build_case
 from ..format import Document, Format
-from ..keys import canonical_keys, key_for
+from ..keys import build_case, canonical_keys, key_for
 from ..npy import reading_binary
 from ..source import Source
 from .structure import plain_variables
@@ -50,10 +48,9 @@ class MatFile(Format):
         try:
             if not {"start", "log_start"} & keywords.keys() and _start_as_hmmviterbi(keywords, ignored):
                 notes.append(_HMMVITERBI)
-            document = Document.of(self, [build_case(keywords)])
+            return Document.of(self, [build_case(keywords)], notes)
         except InputError as error:
             raise InputError("; ".join([str(error), *notes])) from None
-        return replace(document, notes=tuple(notes))
 
 
 def _variables(data: bytes) -> dict[str, Any]:

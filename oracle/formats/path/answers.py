@@ -9,7 +9,7 @@ from ...model.checked import CheckedProblem
 from ..format import Format
 from ..printed.cases import Expected, read_cases
 from ..readings import Reading, ambiguity
-from ..text import decode
+from ..source import decode
 from .answer import PathAnswer
 from .bed import read_bed
 from .forms import PathReader

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ...base.errors import InputError
 from ...base.wording import counted, quoted
 from ..readings import AnyAnswer, Reading, noted
-from ..text import decode
+from ..source import decode
 from .displays import undecorated
 from .lexer import Printed, lex, masked, split_comments, split_title
 

@@ -1,6 +1,6 @@
 """What the tokens of an observations file mean to one model."""
 
-from collections.abc import Iterable
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,18 +8,26 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Ints
 
+from ...base import limits
 from ...base.errors import InputError
 from ...base.numerals import whole_number
-from ...base.wording import quoted, shortened, suggestion
+from ...base.wording import listed, quoted, suggestion
 from ...model.unobserved import UNOBSERVED
+from ..cells import Row
+from ..readings import Reading
 
+ADVICE = "write it as a JSON list"
 USUAL_FOR_MISSING = {"n", "x", "na", "nan", "null", "none", "?", "-", "-1", "."}
 
 
-class UnknownToken(InputError):
-    def __init__(self, token: str, reason: str) -> None:
-        super().__init__(reason)
-        self.token = token
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    indices: list[Ints]  # from 0, or UNOBSERVED
+    names: list[str] | None = None
+    may_count_from_one: bool = False  # they were numbers, read from 0, and none was 0
+
+    def same_as(self, other: "Sequences") -> bool:
+        return len(self.indices) == len(other.indices) and all(map(np.array_equal, self.indices, other.indices))
 
 
 @dataclass(frozen=True)
@@ -80,22 +88,29 @@ class Alphabet:
     def knows(self, token: str) -> bool:
         return self.is_name(token) or self.numbered(token) is not None
 
-    def meanings(self, tokens: Iterable[str]) -> tuple[dict[str, int], bool]:
-        """The index of each distinct token, and whether they are numbers. They are all names, or all numbers."""
-        distinct = list(dict.fromkeys(tokens))
+    def look_up(self, groups: list[list[Row]], form: str, place: str = "line") -> Reading[Sequences]:
+        """A sequence from the tokens of each group of rows. They are all names, or all numbers."""
+        limits.SEQUENCES.check(len(groups))
+        tokens = [[cell for row in rows for cell in row.cells] for rows in groups]
+        distinct = dict.fromkeys(itertools.chain.from_iterable(tokens))
         telling = [token for token in distinct if self.named(token) != UNOBSERVED]
         are_numbers = not self.names or (self.takes_numbers and all(whole_number(each) is not None for each in telling))
-        meanings = {}
-        for token in distinct:
-            index = self.numbered(token) if are_numbers else self.named(token)
-            if index is None:
-                raise UnknownToken(token, self._why_unknown(token, are_numbers))
-            meanings[token] = index
-        return meanings, are_numbers and bool(telling)
+        meanings = {token: self.numbered(token) if are_numbers else self.named(token) for token in distinct}
+        if None in meanings.values():
+            token = next(token for token in distinct if meanings[token] is None)
+            row = next(row for rows in groups for row in rows if token in row.cells)
+            item = f", item {row.cells.index(token) + 1}" if len(row.cells) > 1 else ""
+            raise InputError(f"{place} {row.line}{item}: {self._why_unknown(token, are_numbers)}")
+        indices = [np.fromiter(map(meanings.__getitem__, sequence), np.int64, len(sequence)) for sequence in tokens]
+        is_numbered = are_numbers and bool(telling)
+        form += f", numbered from {self.base}" if is_numbered else ", by name"
+        lacks_zero = is_numbered and self.base == 0 and 0 not in meanings.values()
+        return Reading(Sequences(indices, may_count_from_one=lacks_zero), form, ADVICE)
 
-    def letters(self, text: str) -> Ints:
-        """Raises UnknownToken at the first letter that is no symbol."""
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    def letters(self, parts: list[str], line: int, text: str = "") -> Ints:
+        """A symbol for each character. The parts are on this line, or else in a text that begins there."""
+        joined = "".join(parts)
+        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
         unknown = UNOBSERVED - 1
         table = np.full(int(codes.max(initial=0)) + 1, unknown, np.int64)
         for letter, index in self.by_letter.items():
@@ -103,8 +118,9 @@ class Alphabet:
                 table[ord(letter)] = index
         indices: Ints = table[codes]
         if indices.min(initial=0) == unknown:
-            letter = text[int(indices.argmin())]
-            raise UnknownToken(letter, self._why_unknown(letter, are_numbers=False))
+            letter = joined[int(indices.argmin())]
+            line += text.partition(letter)[0].count("\n")
+            raise InputError(f"line {line}: {self._why_unknown(letter, are_numbers=False)}")
         return indices
 
     def _why_unknown(self, token: str, are_numbers: bool) -> str:
@@ -114,10 +130,8 @@ class Alphabet:
         if are_numbers:
             reason = f"expected a symbol from {self.base} to {self.size - 1 + self.base}, found {quoted(token)}"
         else:
-            known = shortened(", ".join((self.names or ())[:40]), 60)
-            reason = f"unknown symbol {quoted(token)}" + (
-                suggestion(token, self.by_name) or f"; the symbols are {known}"
-            )
+            hint = suggestion(token, self.by_name) or f"; the symbols are {listed(self.names or ())}"
+            reason = f"unknown symbol {quoted(token)}{hint}"
         if are_numbers and number == (self.size if self.base == 0 else 0):
             other = 1 - self.base
             return f'{reason}; if they count from {other}, give the model "base": {other}, or convert --base {other}'

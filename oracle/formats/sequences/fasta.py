@@ -6,8 +6,7 @@ from ...base import limits
 from ...base.errors import InputError
 from ...base.wording import quoted
 from ..readings import Reading
-from .alphabet import Alphabet, UnknownToken
-from .found import Sequences
+from .alphabet import Alphabet, Sequences
 
 _START = re.compile(r"(?>\s|[;#].*+)*+>")
 _HEADING = re.compile(r"^[^\S\n]*+>(.*)", re.M)
@@ -30,13 +29,8 @@ def read_fasta(text: str, alphabet: Alphabet) -> Reading[Sequences]:
         names.append((heading.split() or [f"case{len(names) + 1}"])[0])
         if ";" in body and ";" not in alphabet.by_letter:
             body = _COMMENT.sub("", body)
-        letters = "".join(body.split())
-        if not letters:
+        if not (words := body.split()):
             raise InputError(f"line {line}: the record {quoted(names[-1])} is empty")
-        try:
-            indices.append(alphabet.letters(letters))
-        except UnknownToken as error:
-            line += body.count("\n", 0, body.index(error.token))
-            raise InputError(f"line {line}: {error}") from None
+        indices.append(alphabet.letters(words, line, body))
         line += body.count("\n")
     return Reading(Sequences(indices, names), "FASTA")

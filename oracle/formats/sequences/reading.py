@@ -22,9 +22,8 @@ from ..printed.lexer import lex
 from ..readings import Reading
 from ..source import Source
 from ..umdhmm import is_umdhmm_sequence, umdhmm_sequences
-from .alphabet import Alphabet
+from .alphabet import Alphabet, Sequences
 from .fasta import is_fasta, read_fasta
-from .found import Sequences, look_up
 from .rows import read_rows
 
 _NULL = "\0null"  # JSON's null, as a token that is no one's symbol
@@ -55,7 +54,7 @@ def read_sequences(source: Source, alphabet: Alphabet) -> Reading[Sequences]:
     if is_fasta(text) and not alphabet.knows(">"):
         return read_fasta(text, alphabet)
     if is_umdhmm_sequence(text):
-        return look_up(umdhmm_sequences(text), replace(alphabet, base=1), "a UMDHMM sequence")
+        return replace(alphabet, base=1).look_up(umdhmm_sequences(text), "a UMDHMM sequence")
     stripped = text.strip()
     if stripped.startswith("[1] " if any(name.startswith("[") for name in alphabet.by_name) else "["):
         return _from_lists(_listed(stripped, alphabet), alphabet, "a list")
@@ -101,4 +100,4 @@ def _from_lists(value: list[Any], alphabet: Alphabet, how: str) -> Reading[Seque
             if isinstance(item, list | dict | bool):
                 raise InputError(f"sequence {number}: expected a symbol, found {described(item)}")
         rows.append([Row(number, [_NULL if item is None else str(item) for item in sequence])])
-    return look_up(rows, replace(alphabet, missing=(*alphabet.missing, _NULL)), how, place="sequence")
+    return replace(alphabet, missing=(*alphabet.missing, _NULL)).look_up(rows, how, place="sequence")

@@ -11,8 +11,7 @@ from ...base.numerals import whole_number
 from ...base.wording import quoted, suggestion
 from ..cells import SPACES, Row, count_steps, count_up, first_jump, separators_in, split_rows
 from ..readings import Reading, fitting_readings, only_reading
-from .alphabet import USUAL_FOR_MISSING, Alphabet, UnknownToken
-from .found import ADVICE, Sequences, look_up
+from .alphabet import ADVICE, USUAL_FOR_MISSING, Alphabet, Sequences
 
 _OUR_HEADINGS = ("observations", "observation", "obs")
 _KNOWN_HEADINGS = (*_OUR_HEADINGS, "x", "v1", "0")  # with those that R and pandas make up. Any other is reported
@@ -55,7 +54,7 @@ def _read(text: str, separator: str, has_quotes: bool, alphabet: Alphabet) -> Re
         reading = _from_table(above.pop(), table, alphabet)
     elif all(len(row.cells) == 1 for row in rows) and not _are_run_together(rows, alphabet):
         _refuse_gaps(spanned)
-        reading = look_up([rows], alphabet, "one column")
+        reading = alphabet.look_up([rows], "one column")
     else:
         reading = _from_lines(rows, lines, separator, alphabet)
     if not n_above and len(rows) > 1 and rows[0].cells[0] == "0" and count_up(rows[0].cells):
@@ -131,7 +130,7 @@ def _from_table(heading: Row, rows: list[Row], alphabet: Alphabet) -> Reading[Se
     title = titles.pop(index)
     del columns[index]
     column = [Row(row.line, [row.cells[index]]) for row in rows]
-    reading = look_up([column], alphabet, f"the column {quoted(title)} of a table")
+    reading = alphabet.look_up([column], f"the column {quoted(title)} of a table")
     is_known = title.lower() in _KNOWN_HEADINGS
     others = [
         f"{quoted(other) if other else 'that of row labels'}{first_jump(cells)}"
@@ -176,7 +175,7 @@ def _from_lines(rows: list[Row], lines: list[str], separator: str, alphabet: Alp
             raise InputError("its first column may number the steps; if so, add a first line such as: step,observation")
         if separator == SPACES and not any("," in name for name in alphabet.by_name):
             rows = [Row(line, [cell.removesuffix(",") for cell in cells]) for line, cells in rows]
-        reading = look_up([[row] for row in rows], alphabet, f"a sequence to a line, split at {separator}")
+        reading = alphabet.look_up([[row] for row in rows], f"a sequence to a line, split at {separator}")
     if not _may_be_wrapped(rows, [lines[row.line - 1] for row in rows]):
         return reading
     advice = "if one was wrapped, put it on one line; if not, put blank lines between them"
@@ -205,11 +204,8 @@ def _from_letters(rows: list[Row], alphabet: Alphabet) -> Reading[Sequences]:
     indices = []
     for line, cells in rows:
         if "" in cells or (len(cells) > 1 and any(cell.isdigit() and len(cell) > 1 for cell in cells)):
-            return look_up([rows], alphabet, "")  # 12 among spaced numbers is a slip, not 1 and 2; this says so
-        try:
-            indices.append(alphabet.letters("".join(cells)))
-        except UnknownToken as error:
-            raise InputError(f"line {line}: {error}") from None
+            return alphabet.look_up([rows], "")  # 12 among spaced numbers is a slip, not 1 and 2; this says so
+        indices.append(alphabet.letters(cells, line))
     long = [row for row, sequence in zip(rows, indices, strict=True) if len(sequence) > 1]
     if len(long) * 2 < len(rows):
         line, cells = long[0]

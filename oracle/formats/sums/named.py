@@ -24,7 +24,7 @@ from ..printed.cases import Expected, read_cases
 from ..printed.displays import undecorated
 from ..printed.lexer import lex
 from ..readings import Answer
-from ..text import decode
+from ..source import decode
 from .answers import Shape, TableAnswer, table_of_items
 from .digits_shown import cut_from_table
 from .numbers import is_number

@@ -10,17 +10,17 @@ from hmm_verify.exact.base.arrays import Array
 
 from ...base import limits
 from ...base.errors import InputError
-from ...base.wording import counted, quoted
-from ...model.frames import Labels
+from ...base.wording import counted, listed, quoted
+from ...model.frames import Labels, are_positions
 from ...model.headings import direction, names_source
 from ..cells import count_steps, count_up, first_jump
 from ..keys import END_LABELS, START_LABELS, special_label
 from ..readings import Reading
 from ..source import Source
 from .forms import Fit, read_grid
-from .grid import Grid, are_automatic, in_number_order
+from .grid import Grid, are_automatic, in_number_order, positions_of
 from .sheet import is_number
-from .states import States, listed
+from .states import States
 
 ROLES = ("transition", "emission", "likelihoods", "start", "end")  # in the order in which they are best read
 
@@ -48,7 +48,7 @@ class Assembly:
             grid = self._take_start_and_end(grid)
         for labels in (grid.rows, grid.columns) if role == "transition" else (grid.rows,):
             self.states.learn(file, labels, len(grid.values))
-        self.states.note_titles(file, grid.titles)
+        self.states.titles += [(file, title) for title in grid.titles]
         self.grids[role] = grid
         more = f" and {counted(len(grid.titles) - 1, 'line')} below it" if len(grid.titles) > 1 else ""
         set_aside = tuple(f"the title {quoted(title)}{more}" for title in grid.titles[:1])
@@ -133,13 +133,13 @@ class Assembly:
         columns = (*states, end) if end else states
         limits.TABLE_CELLS.check(len(rows) * len(columns))
         values = np.full((len(rows), len(columns)), "-inf" if self.is_log else "0", object)
-        values[np.ix_(_positions(grid.rows, rows), _positions(grid.columns, columns))] = grid.values
+        values[np.ix_(positions_of(grid.rows, rows), positions_of(grid.columns, columns))] = grid.values
         return replace(grid, values=values, rows=rows, columns=columns)
 
     def _take_start_and_end(self, grid: Grid) -> Grid:
         start, end = _start_and_end(grid)
-        at_start = _positions((start,), grid.rows or ()) if start else []
-        at_end = _positions((end,), grid.columns or ()) if end else []
+        at_start = positions_of((start,), grid.rows or ()) if start else []
+        at_end = positions_of((end,), grid.columns or ()) if end else []
         rows, columns = _without(grid.rows, start), _without(grid.columns, end)
         rows, columns = _better_labels(rows, columns), _better_labels(columns, rows)
         how = grid.how
@@ -216,11 +216,6 @@ def _better_labels(own: Labels | None, other: Labels | None) -> Labels | None:
     return other if _are_names(other) and not _are_names(own) and set(own or ()) != set(other or ()) else own
 
 
-def _positions(labels: Labels, among: Labels) -> list[int]:
-    positions = {label: position for position, label in enumerate(among)}
-    return [positions[label] for label in labels]
-
-
 def _by_symbol(labels: Labels, values: Array, wanted: Labels | None) -> tuple[Labels | None, Array]:
     """The symbols' names, unless they only number the columns from 0, and the table in their order."""
     if wanted and set(wanted) != set(labels):
@@ -228,8 +223,7 @@ def _by_symbol(labels: Labels, values: Array, wanted: Labels | None) -> tuple[La
             return wanted, values
         raise InputError(f"the emission table has the symbols {listed(labels)}, but the problem has {listed(wanted)}")
     names = wanted or in_number_order(labels)
-    values = values[:, _positions(names, labels)]
-    return (None if names[0] == "0" and count_up(names) else names), values
+    return None if are_positions(names) else names, values[:, positions_of(names, labels)]
 
 
 def _look_like_probabilities(grid: Grid) -> bool:

@@ -17,7 +17,7 @@ from ..cells import SPACES, Row, are_integers, count_up, distinct_labels, separa
 from ..npy import NPY_MARK, read_npy
 from ..readings import Misfit, Reading, fitting_readings, only_reading
 from ..source import Source
-from .grid import Grid, are_numbering
+from .grid import Grid, are_numbering, positions_of
 from .sheet import Sheet, divide, is_number, read_numbers
 
 _ADVICE = "label the rows and columns with words, or write whole numbers that are weights as 1.0"
@@ -190,14 +190,15 @@ def _triples(sheet: Sheet, separator: str, is_log: bool) -> Grid:
             raise InputError(f"line {line}: a label is empty")
         if pairs.setdefault((first, second), line) != line:
             raise InputError(f"line {line}: {quoted(first)}, {quoted(second)} is on line {pairs[first, second]} too")
-    rows = {label: index for index, label in enumerate(dict.fromkeys(first for first, _ in pairs))}
-    columns = {label: index for index, label in enumerate(dict.fromkeys(second for _, second in pairs))}
+    firsts, seconds = zip(*pairs, strict=True)
+    rows, columns = tuple(dict.fromkeys(firsts)), tuple(dict.fromkeys(seconds))
+    labels = {*rows, *columns}
     for row in [*sheet.titles, *filter(None, [sheet.header])]:
-        if len(row.cells) > 1 and (row.cells[0] in rows or row.cells[0] in columns):  # a triple must not be dropped
+        if len(row.cells) > 1 and row.cells[0] in labels:  # a triple must not be dropped
             raise InputError(f"line {row.line}: expected two labels and a weight, found {quoted(' '.join(row.cells))}")
     limits.TABLE_CELLS.check(len(rows) * len(columns))
     values = np.full((len(rows), len(columns)), "-inf" if is_log else "0", object)
-    values[[rows[first] for first, _ in pairs], [columns[second] for _, second in pairs]] = weights[:, 0]
+    values[positions_of(firsts, rows), positions_of(seconds, columns)] = weights[:, 0]
     how = f"{len(pairs):,} triples{_details(sheet, separator, decimal_commas)}"
     headings = (sheet.header.cells[-3], sheet.header.cells[-2]) if sheet.header else ("", "")
-    return Grid(values, tuple(rows), tuple(columns), how, True, sheet.title_texts, headings)
+    return Grid(values, rows, columns, how, True, sheet.title_texts, headings)

@@ -1,6 +1,7 @@
 """One reading of a table file."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,6 +45,11 @@ class Grid:
 
 def _table(values: Array, is_log: bool) -> Table:
     return read_table("log_table" if is_log else "table", values, set())
+
+
+def positions_of(labels: Iterable[str], among: Labels) -> list[int]:
+    positions = {label: position for position, label in enumerate(among)}
+    return [positions[label] for label in labels]
 
 
 def in_number_order(labels: Labels) -> Labels:

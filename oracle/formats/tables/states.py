@@ -1,19 +1,12 @@
 """The states that several tables share, and the order that they are put in."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
 
 from ...base.errors import InputError
-from ...base.wording import counted, quoted, shortened, suggestion
-from ...model.frames import Labels
+from ...base.wording import counted, listed, quoted, suggestion
+from ...model.frames import Labels, are_positions
 from ..cells import count_up
-from .grid import are_automatic, in_number_order
-
-
-class _Axis(NamedTuple):
-    file: str
-    labels: Labels | None
+from .grid import are_automatic, in_number_order, positions_of
 
 
 class States:
@@ -22,13 +15,13 @@ class States:
     def __init__(self) -> None:
         self.count: int | None = None
         self.names: Labels = ()
-        self._axes: list[_Axis] = []
-        self._titles: list[tuple[str, str]] = []  # with their files
+        self._axes: list[tuple[str, Labels | None]] = []  # each with its file
+        self.titles: list[tuple[str, str]] = []  # likewise, the lines above the tables
 
     def begin_with(self, file: str, names: Labels | None, count: int) -> None:
         """The states of a problem that tables are added to."""
         self.names, self.count = names or (), count
-        self._axes.append(_Axis(file, names))
+        self._axes.append((file, names))
 
     def check(self, labels: Labels | None, size: int, what: str) -> None:
         """Raises unless an axis, whose entries are called `what`, can run over the states."""
@@ -49,18 +42,14 @@ class States:
 
     def learn(self, file: str, labels: Labels | None, size: int) -> None:
         self.count = size
-        self._axes.append(_Axis(file, labels))
+        self._axes.append((file, labels))
         if labels and not self.names and not are_automatic(labels):
             self.names = in_number_order(labels)
-
-    def note_titles(self, file: str, titles: Iterable[str]) -> None:
-        self._titles += [(file, title) for title in titles]
 
     def order_of(self, labels: Labels | None) -> list[int]:
         """Where each state is along an axis."""
         if labels and self.are_named_by(labels):
-            positions = {label: position for position, label in enumerate(labels)}
-            return [positions[name] for name in self.names]
+            return positions_of(self.names, labels)
         return list(range(self.count or 0))
 
     def settled(self) -> Labels | None:
@@ -71,13 +60,12 @@ class States:
         if bare and len(orders) > 1:
             one, other = (f"{listed(labels or ())} ({file})" for labels, file in list(orders.items())[:2])
             raise InputError(f"{bare[0]} does not name the states, whose order may be {one} or {other}; label it")
-        for file, title in self._titles:
+        for file, title in self.titles:
             words = tuple(re.findall(r"[^\s,;#%]+", title))
             if words != self.names and self.are_named_by(words):
                 advice = "if it is a header, separate its names as the numbers are; else remove it"
                 raise InputError(f"{file}: the title {quoted(title)} has the states in another order; {advice}")
-        names = self.labels
-        return None if not names or (names[0] == "0" and count_up(names)) else names
+        return None if are_positions(self.labels) else self.labels
 
     @property
     def labels(self) -> Labels:
@@ -88,7 +76,3 @@ class States:
         if len(first) == 2 and first[0] and first[0] == first[1]:
             return first[0]
         return next((labels for labels in first if labels and count_up(labels)), ())
-
-
-def listed(names: Labels) -> str:
-    return shortened(", ".join(names[:40]), 60)
