@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.members import entry_text
+from ..base.number_text import entry_text
 from ..hunting.case import Case
 from ..model.policy import type_name
 

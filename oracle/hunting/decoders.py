@@ -10,8 +10,6 @@ from typing import Any
 from ..base.wording import counted, described, printable, shortened
 from ..formats.decimal_model import DecimalModel
 from ..formats.rules import Rules
-from ..formats.sums.answers import TableAnswer, TotalAnswer
-from ..formats.sums.named import NamedTables
 from ..judging.finding import FailedRun, Finding
 from ..judging.returns import batch_rows
 from ..model.checked import CheckedProblem
@@ -76,7 +74,8 @@ class DecoderTarget(Target):
             answers = [self._read(value, each) for value, each in zip(values, solved, strict=True)]
         except (Exception, SystemExit) as error:
             return _crashed(problems, error)
-        if self.policy.tolerance == "auto" and any(map(_is_in_half_type, answers)):  # `auto` would forgive that
+        is_in_half_type = any(answer.float_types & {"float16", "bfloat16"} for answer in answers)
+        if self.policy.tolerance == "auto" and is_in_half_type:  # `auto` would forgive that
             strict = replace(self.policy, tolerance=self.space.float_type)
             solved = self._solved([problem.held_to(strict) for problem in problems], case, is_pooled)
         return [self.reviewed(self.question.judge(each, answer)) for each, answer in zip(solved, answers, strict=True)]
@@ -98,12 +97,6 @@ class DecoderTarget(Target):
 def _has_table_by_step(value: Any) -> bool:
     """An HMM's case has its evidence in two forms, and counts and gradients may be of either."""
     return isinstance(value, Mapping) and any(key in value for key in ("likelihoods", "log_likelihoods", "logits"))
-
-
-def _is_in_half_type(answer: Any) -> bool:
-    if isinstance(answer, NamedTables):
-        return any(map(_is_in_half_type, answer.tables.values()))
-    return isinstance(answer, TotalAnswer | TableAnswer) and bool(answer.float_types & {"float16", "bfloat16"})
 
 
 def _crashed(problems: list[CheckedProblem], error: BaseException) -> list[Finding]:

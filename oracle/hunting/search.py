@@ -107,6 +107,11 @@ class Search:
             return None
         return Catch(trial, findings[place], place if len(findings) > 1 else None)
 
+    def _recorded(self, trial: Trial) -> Catch | None:
+        if catch := self._attempt(trial):
+            self._keep_if_smallest(catch)
+        return catch
+
     def _keep_if_smallest(self, catch: Catch) -> None:
         rival = self.smallest.get(catch.finding.verdict)
         if rival is None or catch.order < rival.order:
@@ -121,9 +126,8 @@ class Search:
                 break
             advance("hunting", tried, cases)
             tried += 1
-            if catch := self._attempt(trial):
+            if catch := self._recorded(trial):
                 caught.append(catch)
-                self._keep_if_smallest(catch)
                 if catch.finding.verdict == "timeout":  # the rest could each take as long
                     self.ran_out = tried < cases
                     break
@@ -131,18 +135,11 @@ class Search:
 
     def _thresholds(self, caught: list[Catch]) -> list[Threshold]:
         """One for each sweep that failed, unless it fails at its easiest too."""
-
-        def fails(trial: Trial) -> bool:
-            catch = self._attempt(trial)
-            if catch:
-                self._keep_if_smallest(catch)
-            return catch is not None
-
         thresholds = []
         for name in self.plan.families:
             swept = [catch.trial for catch in caught if catch.trial.family == name and catch.trial.ladder]
             lowest = min(swept, key=lambda trial: trial.height, default=None)
-            if lowest and (threshold := find_threshold(lowest, self.plan, fails, self._in_time)):
+            if lowest and (threshold := find_threshold(lowest, self.plan, self._recorded, self._in_time)):
                 thresholds.append(threshold)
         return thresholds
 

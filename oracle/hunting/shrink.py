@@ -1,6 +1,6 @@
 """Makes a failing instance simpler, in the order of `Complexity`, for as long as it fails in the same way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from .instances.instance import Instance
 from .space import Space
@@ -16,28 +16,21 @@ def shrink(
     spent = 0
     seen: set[Instance] = set()
 
-    def first_success(turn: int) -> Instance | None:
-        nonlocal spent
-        candidates: Iterator[Instance] = instance.passes(space)[turn]
-        for candidate in candidates:
+    # Each pass is repeated while it helps. The end is when all of them in a row have not.
+    turn = fruitless = 0
+    while fruitless < len(passes := instance.passes(space)):
+        turn %= len(passes)
+        for candidate in passes[turn]:
             if spent >= _BUDGET or not in_time():
-                return None
+                return instance
             size = candidate.complexity
             spent += 1 + (size.states**2 + 10 * size.steps) // 2000
             if candidate in seen:
                 continue
             seen.add(candidate)
             if size < instance.complexity and candidate.is_valid(space) and still_fails(candidate):
-                return candidate
-        return None
-
-    # Each pass is repeated while it helps. The end is when all of them in a row have not.
-    turn = fruitless = 0
-    while fruitless < (n_passes := len(instance.passes(space))):
-        turn %= n_passes
-        if simpler := first_success(turn):
-            instance = simpler
-            fruitless = 0
+                instance, fruitless = candidate, 0
+                break
         else:
             turn += 1
             fruitless += 1

@@ -26,7 +26,7 @@ class Threshold(NamedTuple):
 
 
 def find_threshold(
-    failed: Trial, plan: Plan, fails: Callable[[Trial], bool], in_time: Callable[[], bool]
+    failed: Trial, plan: Plan, fails: Callable[[Trial], object], in_time: Callable[[], bool]
 ) -> Threshold | None:
     """Bisects below a failed trial of a sweep, and again for each other variant that fails lower still.
 
@@ -51,7 +51,7 @@ def find_threshold(
 
 
 def _bisected(
-    passed: Trial, failed: Trial, plan: Plan, fails: Callable[[Trial], bool], in_time: Callable[[], bool]
+    passed: Trial, failed: Trial, plan: Plan, fails: Callable[[Trial], object], in_time: Callable[[], bool]
 ) -> tuple[Trial, Trial]:
     ladder = failed.ladder
     assert ladder is not None

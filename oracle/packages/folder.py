@@ -31,22 +31,14 @@ def write_package(suite: Suite, folder: Path) -> None:
             with (folder / name).open("xb") as file:
                 file.write(text.encode())
     except BaseException as error:
-        if is_new:
-            shutil.rmtree(folder, ignore_errors=True)
-        else:
-            _remove(folder, files)
+        for made in [folder] if is_new else {folder / Path(name).parts[0] for name in files}:
+            if os.path.isdir(made):
+                shutil.rmtree(made, ignore_errors=True)
+            elif os.path.exists(made):
+                made.unlink()
         if isinstance(error, OSError):
             raise InputError(f"{display_name(folder)}: cannot be written to: {error.strerror or error}") from None
         raise
-
-
-def _remove(folder: Path, files: dict[str, str]) -> None:
-    for name in files:
-        top = folder / Path(name).parts[0]
-        if top.is_dir():
-            shutil.rmtree(top, ignore_errors=True)
-        elif top.exists():
-            top.unlink()
 
 
 def _files(suite: Suite) -> dict[str, str]:

@@ -35,19 +35,19 @@ def _case_file(dice: Dice, size: Size) -> CaseFile:
     return CaseFile(tuple(cases))
 
 
-def _many_rows(dice: Dice, space: Space, variant: None, n_rows: float) -> Rung:
+def _many_rows(dice: Dice, space: Space, variant: None, n_rows: int) -> Rung:
     family = CATALOGUE[space.model]["random"]
     assert isinstance(family, Family)
     source = family.instance_near(dice, space, states=3, steps=4)
     assert isinstance(source, Single)
-    return Rung(Batch.of_sweep(source, space, dice, round(n_rows)), n_rows)
+    return Rung(Batch.of_sweep(source, space, dice, n_rows), n_rows)
 
 
 _OF_FILES = {SEVERAL_CASES: Family("a file of 2 to 20 cases, of different sizes", _case_file, least_states=1)}
 _OF_BATCHES = {
     MANY_ROWS: GradedFamily(
         "a batch of many rows",
-        lambda n_rows: f"a batch of {counted(round(n_rows), 'row')}",
+        lambda n_rows: f"a batch of {counted(n_rows, 'row')}",
         _many_rows,
         lambda _: (2, 130),
         whole=True,

@@ -106,8 +106,8 @@ def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
     return Rung(_frames(space, (_A,), rows, others=-1.5 * nats), nats)
 
 
-def _long_delay(dice: Dice, space: Space, variant: None, level: float) -> Rung:
-    delay = max(2, round(level))
+def _long_delay(dice: Dice, space: Space, variant: None, level: int) -> Rung:
+    delay = max(2, level)
     rows = [{_A: 0.0, _BLANK: -1.0}, *[{_BLANK: 0.0}] * (delay - 1), {_A: 0.0, _BLANK: -3.0}]
     return Rung(_frames(space, (_A,), rows, others=_UNLIKELY), delay)
 
@@ -131,9 +131,8 @@ def _close_call(dice: Dice, space: Space, token_first: bool, nats: float) -> Run
     return Rung(_frames(space, (_A,), rows, others=-1.0), nats)
 
 
-def _off_diagonal(dice: Dice, space: Space, early: bool, level: float) -> Rung:
+def _off_diagonal(dice: Dice, space: Space, early: bool, n_tokens: int) -> Rung:
     """All the tokens are said in one burst, before or after a silence of the same length."""
-    n_tokens = round(level)
     targets = tuple(_B if place % 2 else _A for place in range(n_tokens))
     burst = [{token: 0.0} for token in targets]
     silence = [{_BLANK: 0.0}] * n_tokens
@@ -178,7 +177,7 @@ CTC_FAMILIES = {
     "long-delay": _like_hmm("long-delay", draw=_long_delay),
     "off-diagonal": GradedFamily(
         "the tokens are far from evenly spread over the frames",
-        lambda tokens: f"a burst of {counted(round(tokens), 'token')}",
+        lambda tokens: f"a burst of {counted(tokens, 'token')}",
         _off_diagonal,
         lambda _: (1, 260),
         variants=lambda _: [True, False],

@@ -1,12 +1,13 @@
 """HMMs with overwhelming evidence, late evidence or very many states or symbols."""
 
+import math
 from dataclasses import replace
 
 from ...formats.decimal_model import DecimalModel, Row
 from ...formats.rules import Rules
 from ..dice import Dice
 from .family import Size
-from .ordinary import random_model, widened
+from .ordinary import filled, random_model, widened
 
 _OVERWHELMING = 400  # decimal places: 921 nats, more than the 745 between 1 and the smallest float64
 
@@ -14,7 +15,7 @@ _OVERWHELMING = 400  # decimal places: 921 nats, more than the 745 between 1 and
 def overwhelming_steps(rules: Rules) -> int:
     """The fewest steps that can hold overwhelming evidence."""
     places_in_a_step = max(1, (rules.most_digits or _OVERWHELMING) - 1)
-    return max(2, _divided_up(_OVERWHELMING, places_in_a_step))
+    return max(2, math.ceil(_OVERWHELMING / places_in_a_step))
 
 
 def underflow(dice: Dice, size: Size) -> DecimalModel | None:
@@ -45,18 +46,9 @@ def late_evidence(dice: Dice, size: Size) -> DecimalModel:
     """From state 0 the walk joins one of two sticky states. One leads all the way, and the last step overturns it."""
     digits = size.digits(len(str(size.steps)) + len(str(size.states)) + 1)
     leader, winner = dice.shuffled(range(1, size.states))[:2]
-
-    def favouring(length: int, *places: int) -> Row:
-        row = [1] * length
-        share, remainder = divmod(10**digits - length, len(places))
-        for place in places:
-            row[place] += share
-        row[places[0]] += remainder
-        return tuple(row)
-
-    fork = favouring(size.states, leader, winner)
-    sticky = [favouring(size.states, state) for state in range(1, size.states)]
-    usual = favouring(size.symbols, 0)
+    fork = filled(size.states, 10**digits, 1, [leader, winner])
+    sticky = [filled(size.states, 10**digits, 1, [state]) for state in range(1, size.states)]
+    usual = filled(size.symbols, 10**digits, 1, [0])
     emission = [usual] * size.states
     emission[winner] = usual[0] - 1, 2, *usual[2:]
     observations = (0,) * (size.steps - 1) + (1,)
@@ -69,7 +61,7 @@ def many_states(dice: Dice, size: Size) -> DecimalModel:
     scale = 10**digits
     rows = [(*dice.row(size.states - 1, scale // 2), scale // 2) for _ in range(4)]
     emission = [dice.row(size.symbols, scale) for _ in range(size.states - 1)]
-    sure_of_symbol_0 = (scale - size.symbols + 1,) + (1,) * (size.symbols - 1)
+    sure_of_symbol_0 = filled(size.symbols, scale, 1, [0])
     transition = tuple(dice.pick(rows) for _ in range(size.states))
     return DecimalModel(digits, rows[0], transition, (*emission, sure_of_symbol_0), (0,) * size.steps)
 
@@ -77,7 +69,7 @@ def many_states(dice: Dice, size: Size) -> DecimalModel:
 def many_symbols(dice: Dice, size: Size) -> DecimalModel:
     """Only the last symbol is seen, whose number does not fit in a byte. State 0 is sure of symbol 0, and so loses."""
     model = random_model(dice, size, digits=4)
-    sure_of_symbol_0 = (model.scale - size.symbols + 1,) + (1,) * (size.symbols - 1)
+    sure_of_symbol_0 = filled(size.symbols, model.scale, 1, [0])
     emission = (sure_of_symbol_0, *[sure_of_symbol_0[::-1]] * (size.states - 1))
     return replace(model, emission=emission, observations=(size.symbols - 1,) * size.steps)
 
@@ -85,7 +77,7 @@ def many_symbols(dice: Dice, size: Size) -> DecimalModel:
 def _with_rare_symbol(dice: Dice, size: Size, steps: int) -> DecimalModel:
     """Every state emits symbol 0 so rarely that this many steps of it are overwhelming."""
     model = random_model(dice, size, digits=2)
-    digits = max(model.digits, _divided_up(_OVERWHELMING, steps)) + 1
+    digits = max(model.digits, math.ceil(_OVERWHELMING / steps)) + 1
     factor = 10 ** (digits - model.digits)
     transition = tuple(widened(row, factor) for row in model.transition)
     emission = []
@@ -94,7 +86,3 @@ def _with_rare_symbol(dice: Dice, size: Size, steps: int) -> DecimalModel:
         second, *others = widened(dice.row(size.symbols - 1, model.scale), factor)
         emission.append((rare, second - rare, *others))
     return DecimalModel(digits, widened(model.start, factor), transition, tuple(emission), (0,) * size.steps)
-
-
-def _divided_up(total: int, part: int) -> int:
-    return (total + part - 1) // part

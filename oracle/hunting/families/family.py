@@ -111,11 +111,11 @@ def first_free_state(rules: Rules) -> int:
 class GradedFamily(Needs):
     """One trap at any level of difficulty. The same dice give the same layout at every level."""
 
-    wording: Callable[[float], str]  # a level, as it follows "fails with"
-    draw: Callable[[Dice, Space, Any, float], Rung]  # from a variant and a level
+    wording: Callable[[Any], str]  # a level, as it follows "fails with"
+    draw: Callable[[Dice, Space, Any, Any], Rung]  # from a variant and a level
     span: Callable[[Space], tuple[float, float]]  # the easiest level and the hardest
     variants: Callable[[Space], Sequence[Any]] = lambda _: [None]
-    whole: bool = False  # its levels are counts
+    whole: bool = False  # its levels are counts, and so are ints
     _: KW_ONLY
     spare_states: Callable[[Rules], int] = first_free_state
     least_steps: Callable[[Rules], int] = lambda _: 5

@@ -76,39 +76,39 @@ def _edges_fork(space: Space, routes: Floats, barred: float) -> Edges:
 
 
 def _fork_sweeps(fork: Fork, least_states: int = 2) -> dict[str, GradedFamily]:
-    def sweep(like: GradedFamily, routes_at: Callable[[float], Routes], **changes: Any) -> GradedFamily:
+    def sweep(like: str, routes_at: Callable[[Any], Routes], **changes: Any) -> GradedFamily:
         def draw(dice: Dice, space: Space, winner_first: bool, level: float) -> Rung:
             routes = np.array(routes_at(level), np.float64)
             barred = -2 * np.abs(routes[np.isfinite(routes)]).sum() - 20
             return Rung(fork(space, routes if winner_first else routes[::-1], barred), level)
 
-        return replace(like, draw=draw, variants=lambda _: [True, False], least_states=least_states, **changes)
+        return replace(SWEEPS[like], draw=draw, variants=lambda _: [True, False], least_states=least_states, **changes)
 
     def span(space: Space) -> tuple[float, float]:
         return 1, largest_score(space)
 
-    def delayed(steps: float) -> Routes:
-        between = [0.0] * (round(steps) - 1)
+    def delayed(steps: int) -> Routes:
+        between = [0.0] * (steps - 1)
         return [-1, *between, 0], [0, *between, -3]
 
     return {
-        "far-behind": sweep(SWEEPS["far-behind"], lambda nats: ([-nats, 0, 0], [0, 0, -1.5 * nats]), span=span),
-        "strong-evidence": sweep(SWEEPS["strong-evidence"], lambda nats: ([-nats / 2] * 2, [-math.inf, 0]), span=span),
+        "far-behind": sweep("far-behind", lambda nats: ([-nats, 0, 0], [0, 0, -1.5 * nats]), span=span),
+        "strong-evidence": sweep("strong-evidence", lambda nats: ([-nats / 2] * 2, [-math.inf, 0]), span=span),
         "small-weight": sweep(
-            SWEEPS["small-weight"],
+            "small-weight",
             lambda nats: ([-nats, -0.02 * nats], [-1.05 * nats, 0]),
             wording=lambda nats: f"a score of -{nats_text(nats)}",
             span=span,
         ),
         "large-scores": sweep(
-            SWEEPS["small-weight"],
+            "small-weight",
             lambda nats: ([1.05 * nats, 0], [nats, 0.02 * nats]),
             aim="a huge score above 0 decides",
             wording=lambda nats: f"a score of +{nats_text(nats)}",
             span=span,
         ),
-        "close-call": sweep(SWEEPS["close-call"], lambda nats: ([0, -0.25], [-0.25, -nats])),
-        "long-delay": sweep(SWEEPS["long-delay"], delayed, span=lambda _: (1, _MOST_DELAY)),
+        "close-call": sweep("close-call", lambda nats: ([0, -0.25], [-0.25, -nats])),
+        "long-delay": sweep("long-delay", delayed, span=lambda _: (1, _MOST_DELAY)),
     }
 
 
@@ -118,8 +118,8 @@ def _counting(
     """A sweep whose level is a count, in two variants that mirror each other."""
     return GradedFamily(
         aim,
-        lambda count: wording.format(counted(round(count), noun)),
-        lambda dice, space, is_mirrored, count: Rung(draw(space, is_mirrored, round(count)), count),
+        lambda count: wording.format(counted(count, noun)),
+        lambda dice, space, is_mirrored, count: Rung(draw(space, is_mirrored, count), count),
         lambda _: (least, _LONGEST),
         variants=lambda _: [False, True],
         whole=True,

@@ -123,7 +123,7 @@ def _dead_ends(dice: Dice, size: Size, scores: Scores) -> Edges:
     return Edges.of(dict(itertools.chain([first], astray, others)))
 
 
-def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family) -> dict[str, Family]:
+def _families(arrange: Arrange, long: int, least_states: int = 1) -> dict[str, Family]:
     family = partial(Family, least_states=least_states)
     return {
         "random": family("ordinary scores, of at most 0", _filled(arrange), turns=3),
@@ -135,7 +135,6 @@ def _families(arrange: Arrange, long: int, least_states: int = 1, **own: Family)
         "zeros": family("weights of 0", _filled(arrange, _with_zeros), has_zeros=True),
         "one-step": family("one step", _filled(arrange), steps=lambda _: 1),
         "long": family("hundreds of steps", _filled(arrange), steps=lambda _: long, large=True),
-        **{name.replace("_", "-"): each for name, each in own.items()},
     }
 
 
@@ -147,40 +146,34 @@ def _many_states(arrange: Arrange) -> Family:
 
 _BORDER = "a best path along the border"
 
-DTW_FAMILIES = _families(
-    _warping,
-    1000,
-    one_cell=Family("one cell", _filled(_warping), least_states=1, states=lambda _: 1, steps=lambda _: 1, turns=0),
-    unequal=Family("one side far longer than the other", _filled(_warping), least_steps=lambda _: 12),
-    border=Family(_BORDER, _filled(_warping_on_the_border)),
-)
-RNNT_FAMILIES = _families(
-    _transducer,
-    300,
-    least_states=2,
-    no_tokens=Family("an empty transcript", _filled(partial(_transducer, n_tokens=0))),
-    unequal=Family("more tokens than frames", _filled(_more_tokens_than_frames)),
-    border=Family(_BORDER, _filled(_transducer_on_the_border)),
-    many_states=_many_states(_transducer),
-)
-SEGMENTS_FAMILIES = _families(
-    _segmentation,
-    300,
-    one_state=Family("one state", _filled(_segmentation), least_states=1, states=lambda _: 1),
-    many_states=_many_states(_segmentation),
-)
-PIECES_FAMILIES = _families(
-    _tokenizing,
-    1000,
-    zeros=Family("a letter that is no piece on its own", _filled(_missing_letters), has_zeros=True),
-    repeats=Family("one letter, again and again", _filled(partial(_tokenizing, alphabet="a"))),
-    wide_letters=Family(
+DTW_FAMILIES = {
+    **_families(_warping, long=1000),
+    "one-cell": Family("one cell", _filled(_warping), least_states=1, states=lambda _: 1, steps=lambda _: 1, turns=0),
+    "unequal": Family("one side far longer than the other", _filled(_warping), least_steps=lambda _: 12),
+    "border": Family(_BORDER, _filled(_warping_on_the_border)),
+}
+RNNT_FAMILIES = {
+    **_families(_transducer, long=300, least_states=2),
+    "no-tokens": Family("an empty transcript", _filled(partial(_transducer, n_tokens=0))),
+    "unequal": Family("more tokens than frames", _filled(_more_tokens_than_frames)),
+    "border": Family(_BORDER, _filled(_transducer_on_the_border)),
+    "many-states": _many_states(_transducer),
+}
+SEGMENTS_FAMILIES = {
+    **_families(_segmentation, long=300),
+    "one-state": Family("one state", _filled(_segmentation), least_states=1, states=lambda _: 1),
+    "many-states": _many_states(_segmentation),
+}
+PIECES_FAMILIES = {
+    **_families(_tokenizing, long=1000),
+    "zeros": Family("a letter that is no piece on its own", _filled(_missing_letters), has_zeros=True),
+    "repeats": Family("one letter, again and again", _filled(partial(_tokenizing, alphabet="a"))),
+    "wide-letters": Family(
         "letters of several bytes", _filled(partial(_tokenizing, alphabet=_WIDE_LETTERS)), least_states=4
     ),
-)
-GRAPH_FAMILIES = _families(
-    _edges,
-    1000,
-    shuffled=Family("nodes and edges in any order", _filled(_shuffled), turns=2),
-    dead_ends=Family("nodes that are on no path", _filled(_dead_ends), least_steps=lambda _: 2),
-)
+}
+GRAPH_FAMILIES = {
+    **_families(_edges, long=1000),
+    "shuffled": Family("nodes and edges in any order", _filled(_shuffled), turns=2),
+    "dead-ends": Family("nodes that are on no path", _filled(_dead_ends), least_steps=lambda _: 2),
+}

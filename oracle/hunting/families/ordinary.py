@@ -1,6 +1,6 @@
 """HMMs with everyday numbers. All arithmetic is on integers, so that a seed gives the same problem everywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ...formats.decimal_model import DecimalModel, Matrix, Row
@@ -39,13 +39,13 @@ def left_to_right(dice: Dice, size: Size) -> DecimalModel:
     def stay_or_advance(state: int) -> list[int]:
         return list(range(state, min(state + 2, size.states)))
 
-    return _walked(dice, size, stay_or_advance, symbols=lambda: list(range(size.symbols)))
+    return _walked(dice, size, stay_or_advance)
 
 
 def unreachable(dice: Dice, size: Size) -> DecimalModel:
     """No start and no move leads to one of the states."""
     reachable = dice.shuffled(range(size.states))[1:]
-    return _walked(dice, size, successors=lambda _: reachable, symbols=lambda: list(range(size.symbols)))
+    return _walked(dice, size, successors=lambda _: reachable)
 
 
 def few_paths(dice: Dice, size: Size) -> DecimalModel:
@@ -54,7 +54,7 @@ def few_paths(dice: Dice, size: Size) -> DecimalModel:
     def successors(state: int) -> list[int]:
         return dice.shuffled(range(size.states))[: 1 if state else 2]
 
-    return _walked(dice, size, successors, symbols=lambda: list(range(size.symbols)))
+    return _walked(dice, size, successors)
 
 
 def dead_end(dice: Dice, size: Size) -> DecimalModel:
@@ -68,6 +68,17 @@ def dead_end(dice: Dice, size: Size) -> DecimalModel:
     return replace(model, observations=(*model.observations[:step], *dice.sequence(size.steps - step, size.symbols)))
 
 
+def filled(length: int, total: int, least: int, rest: Sequence[int], given: Mapping[int, int] | None = None) -> Row:
+    """A row with the least weight wherever none is given. The places in `rest` share what is left of the total."""
+    row = [least] * length
+    for place, weight in (given or {}).items():
+        row[place] = weight
+    share, remainder = divmod(total - sum(row), len(rest))
+    for turn, place in enumerate(rest):
+        row[place] += share + 1 if turn < remainder else share
+    return tuple(row)
+
+
 def widened(row: Row, factor: int) -> Row:
     return tuple(weight * factor for weight in row)
 
@@ -77,13 +88,14 @@ def _rows(dice: Dice, n_rows: int, length: int, digits: int) -> Matrix:
 
 
 def _walked(
-    dice: Dice, size: Size, successors: Callable[[int], list[int]], symbols: Callable[[], list[int]]
+    dice: Dice, size: Size, successors: Callable[[int], list[int]], symbols: Callable[[], list[int]] | None = None
 ) -> DecimalModel:
     """Rows that are positive only in given places, with observations from a walk, so that a path is possible."""
     digits = size.digits(dice.pick([1, 2]))
     scale = 10**digits
     transition = tuple(dice.row_on(successors(state), size.states, scale) for state in range(size.states))
-    emission = tuple(dice.row_on(symbols(), size.symbols, scale) for _ in range(size.states))
+    emitted = symbols or (lambda: list(range(size.symbols)))
+    emission = tuple(dice.row_on(emitted(), size.symbols, scale) for _ in range(size.states))
     start = dice.row_on(successors(0), size.states, scale)
 
     onward, observations = start, []

@@ -23,6 +23,7 @@ from ...formats.rules import Rules
 from ...judging.ranking.margin import margin_of
 from ..dice import Dice
 from .family import Size
+from .ordinary import filled
 from .ties import solved_exactly
 
 FEWEST_RATIOS, MOST_RATIOS = 2, 8
@@ -120,24 +121,19 @@ def _tables(tie: _NearTie, cycle: _Cycle, scale: int) -> tuple[Row, Matrix, Matr
     """With one phase no weight is 0, but leaving a contender costs more than any lead. Zeros keep a cycle in step."""
     size = cycle.size
     least = 1 if cycle.length == 1 else 0
-
-    def filled(length: int, given: dict[int, int], rest: int, least: int = least) -> Row:
-        """With the least weight where nothing is given, and what is left over at `rest`."""
-        row = [given.get(place, least) for place in range(length)]
-        row[rest] += scale - sum(row)
-        return tuple(row)
-
     n_others, spare = size.states - 2 * cycle.length, size.symbols - 1
     half = (scale - least * n_others) // 2
-    fork = filled(size.states, {n_others: half, n_others + 1: half}, 0)
+    fork = filled(size.states, scale, least, [0], {n_others: half, n_others + 1: half})
     following = [n_others + (place + 2) % (2 * cycle.length) for place in range(2 * cycle.length)]
-    transition = [fork] * n_others + [filled(size.states, {}, state) for state in following]
+    transition = [fork] * n_others + [filled(size.states, scale, least, [state]) for state in following]
 
     facing = [pair if count > 0 else pair[::-1] for pair, count in zip(tie.pairs, tie.counts, strict=True)]
-    emission = [filled(size.symbols, {}, spare)] * size.states
+    emission = [filled(size.symbols, scale, least, [spare])] * size.states
     for phase in range(cycle.n_phases):
         for contender, weights in enumerate(zip(*facing[phase :: cycle.n_phases], strict=True)):
-            emission[n_others + 2 * phase + contender] = filled(size.symbols, dict(enumerate(weights)), spare, least=1)
+            emission[n_others + 2 * phase + contender] = filled(
+                size.symbols, scale, 1, [spare], dict(enumerate(weights))
+            )
     return fork, tuple(transition), tuple(emission)
 
 

@@ -2,13 +2,14 @@
 
 import decimal
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from ...formats.decimal_model import DecimalModel, Row
+from ...formats.decimal_model import DecimalModel
 from ..dice import Dice
 from ..instances.hmm import Hmm
 from ..space import Space
 from .family import first_free_state
+from .ordinary import filled
 
 SPARE_SYMBOL = 2  # takes what is left of each state's emission row
 _MOST_DIGITS = 300  # even where a format allows more, as solvers read float64
@@ -48,39 +49,24 @@ class Sketch:
         self.free_states = range(first_free, self.n_states)
 
         self.start: dict[int, int] = {}
+        self.starts_in: list[int] = []  # these share what is left of the start; the last gets no more than any other
         self.moves: dict[int, dict[int, int]] = {}  # what is left of a row is for staying
         self.emits: dict[int, dict[int, int]] = {}
         self.end: dict[int, int] = {}  # 1 where not given
-        self._starts_alike: list[int] = []
         self._symbol_numbers = dice.shuffled(range(SPARE_SYMBOL + 1))  # in the finished model
-
-    def start_in(self, *states: int) -> None:
-        """These share evenly whatever `start` does not give to others. The last gets no more than any of them."""
-        self._starts_alike = list(states)
 
     def model(self, observations: Iterable[int]) -> Hmm:
         states = range(self.n_states)
-        start = self._row(self.n_states, self.start, self._starts_alike)
-        transition = [self._row(self.n_states, self.moves.get(state, {}), [state]) for state in states]
+        start = filled(self.n_states, self.scale, self.never, self.starts_in, self.start)
+        transition = [filled(self.n_states, self.scale, self.never, [state], self.moves.get(state)) for state in states]
         if self.space.rules.start == "first row":
             transition[0] = start
         numbers = self._symbol_numbers
         emission = []
         for state in states:
             given = {numbers[symbol]: weight for symbol, weight in self.emits.get(state, {}).items()}
-            emission.append(self._row(self.n_symbols, given, [numbers[SPARE_SYMBOL]]))
+            emission.append(filled(self.n_symbols, self.scale, self.never, [numbers[SPARE_SYMBOL]], given))
         observed = tuple(numbers[symbol] for symbol in observations)
         end = tuple(self.end.get(state, self.scale) for state in states) if self.space.has_end else None
         model = DecimalModel(self.digits, start, tuple(transition), tuple(emission), observed, end)
         return Hmm(self.space.conformed(model))
-
-    def _row(self, length: int, given: Mapping[int, int], sharing: list[int]) -> Row:
-        row = [self.never] * length
-        for place, weight in given.items():
-            row[place] = weight
-        share, remainder = divmod(self.scale - sum(row), len(sharing))
-        for place in sharing:
-            row[place] += share
-        for place in sharing[:remainder]:
-            row[place] += 1
-        return tuple(row)

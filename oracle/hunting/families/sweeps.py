@@ -1,7 +1,7 @@
 """Traps for an HMM decoder, each at any level of difficulty. They find faults that only show past some threshold."""
 
+import itertools
 import math
-from typing import NamedTuple
 
 from ...base.wording import counted
 from ...model.policy import UNIT_ROUNDOFF
@@ -47,7 +47,7 @@ def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
     leader, winner = dice.shuffled(sketch.free_states)[:2]
     high = sketch.scale // 2
     low = min(lowered(high, nats / steps), high * 4 // 5)
-    sketch.start_in(leader, winner)
+    sketch.starts_in = [leader, winner]
     sketch.emits = {leader: {0: high, 1: low}, winner: {0: low, 1: high}}
     extra = steps if space.is_half else 1  # the win must be more than rounding can explain
     return Rung(sketch.model([0] * steps + [1] * (steps + extra)), steps * math.log(high / low))
@@ -60,13 +60,12 @@ def _behind_span(space: Space) -> tuple[float, float]:
     return 0.5, _most_nats(_MOST_BEHIND, space, (most_steps - 1) // 2) * 0.999
 
 
-def _low_rank(dice: Dice, space: Space, variant: None, level: float) -> Rung:
+def _low_rank(dice: Dice, space: Space, variant: None, rank: int) -> Rung:
     """The winner is a little behind each of its rivals until the last step."""
-    rank = round(level)
     sketch = Sketch(dice, space, first_free_state(space.rules) + rank, 2)
     winner, *rivals = dice.shuffled(sketch.free_states)[:rank]
     tenth = sketch.scale // 10
-    sketch.start_in(*rivals, winner)
+    sketch.starts_in = [*rivals, winner]
     sketch.emits = {rival: {0: 5 * tenth, 1: tenth} for rival in rivals}
     sketch.emits[winner] = {0: 4 * tenth, 1: 5 * tenth}
     return Rung(sketch.model([0, 0, 1]), rank)
@@ -97,13 +96,13 @@ def _gate(dice: Dice, sketch: Sketch, table: str, weight: int, nats: float) -> R
     high, quarter = sketch.scale // 2, sketch.scale // 4
     low = min(lowered(high, nats / steps), high)
     sketch.emits = {free: {0: low, 1: quarter}, gated: {0: high, 1: quarter}}
-    sketch.start_in(free, gated)
+    sketch.starts_in = [free, gated]
     evidence = steps * math.log(high / low)
     if table == "start":
-        sketch.start_in(free)
+        sketch.starts_in = [free]
         sketch.start[gated] = weight
     elif table == "transition":
-        sketch.start_in(free)
+        sketch.starts_in = [free]
         sketch.emits[gated][1] = sketch.never  # for formats with no start
         sketch.moves[free] = {gated: weight}
     elif table == "emission":
@@ -124,24 +123,16 @@ def _evidence_span(space: Space) -> tuple[float, float]:
     return 0.5, _most_nats(_MOST_EVIDENCE, space, most_steps - 1) * 0.999
 
 
-class _Weighing(NamedTuple):
-    table: str
-    wins: bool  # taking the weight as 0 shows where it wins, and raising it shows where it loses
-
-
-def _small_weight(dice: Dice, space: Space, variant: _Weighing, nats: float) -> Rung:
+def _small_weight(dice: Dice, space: Space, variant: tuple[str, bool], nats: float) -> Rung:
     """The evidence for taking a weight of e^-nats is just enough, or just too little."""
+    table, wins = variant  # taking the weight as 0 shows where it wins, and raising it shows where it loses
     sketch = Sketch(dice, space, 2, digits_for(nats))
     weight = lowered(sketch.scale, nats)
     cost = math.log(sketch.scale) - math.log(weight)
-    evidence = cost + _MARGIN if variant.wins else cost - _MARGIN
-    if variant.table == "emission":  # the first step gives this much of it
+    evidence = cost + _MARGIN if wins else cost - _MARGIN
+    if table == "emission":  # the first step gives this much of it
         evidence -= math.log(4)
-    return Rung(_gate(dice, sketch, variant.table, weight, evidence).instance, cost)
-
-
-def _weighings(space: Space) -> list[_Weighing]:
-    return [_Weighing(table, wins) for table in _tables(space) for wins in (False, True)]
+    return Rung(_gate(dice, sketch, table, weight, evidence).instance, cost)
 
 
 def _weight_span(space: Space) -> tuple[float, float]:
@@ -158,7 +149,7 @@ def _close_call(dice: Dice, space: Space, last_symbol: int, nats: float) -> Rung
     usual = sketch.scale * 2 // 5
     extra = max(1, round(usual * math.expm1(nats)))
     half = (sketch.scale - sketch.never * (sketch.n_states - 2)) // 2
-    sketch.start_in(first, second)
+    sketch.starts_in = [first, second]
     sketch.moves = {first: {second: half}, second: {first: half}}
     sketch.emits = {first: {0: usual + extra, 1: usual}, second: {0: usual, 1: usual + extra}}
     return Rung(sketch.model([1 - last_symbol, last_symbol]), math.log1p(extra / usual))
@@ -170,14 +161,13 @@ def _call_span(space: Space) -> tuple[float, float]:
     return 0.2, max(resolved, 2.5 / 10 ** most_digits(space))
 
 
-def _long_delay(dice: Dice, space: Space, variant: None, level: float) -> Rung:
+def _long_delay(dice: Dice, space: Space, variant: None, delay: int) -> Rung:
     """The first step gives a lead of 3:1, and the last overturns it by 7:1. Those between say nothing."""
-    delay = round(level)
     sketch = Sketch(dice, space, 2, 4)
     leader, winner = dice.shuffled(sketch.free_states)[:2]
     unit = max(1, sketch.scale // 1000)
     silent = sketch.scale - 10 * unit - sketch.never * (sketch.n_symbols - 3)
-    sketch.start_in(leader, winner)
+    sketch.starts_in = [leader, winner]
     sketch.emits = {leader: {0: silent, 1: 9 * unit}, winner: {0: silent, 1: 3 * unit}}
     return Rung(sketch.model([1] + [0] * (delay - 1) + [2]), delay)
 
@@ -186,15 +176,14 @@ def _delay_span(space: Space) -> tuple[float, float]:
     return 1, min(_MOST_DELAY, (space.rules.most_steps or math.inf) - 1)
 
 
-def _long_jump(dice: Dice, space: Space, upwards: bool, level: float) -> Rung:
+def _long_jump(dice: Dice, space: Space, upwards: bool, distance: int) -> Rung:
     """The best path makes one move, between states whose numbers are this far apart."""
-    distance = round(level)
     lower = first_free_state(space.rules)
     upper = lower + distance
     sketch = Sketch(dice, space, upper + 1, 2)
     source, target = (lower, upper) if upwards else (upper, lower)
     tenth = sketch.scale // 10
-    sketch.start_in(source)
+    sketch.starts_in = [source]
     sketch.moves[source] = {target: 4 * tenth}
     sketch.emits = {source: {0: 6 * tenth, 1: tenth}, target: {0: tenth, 1: 6 * tenth}}
     return Rung(sketch.model([0, 0, 1, 1]), distance)
@@ -227,7 +216,7 @@ SWEEPS = {
         lambda nats: f"a weight of {math.exp(-nats):.2g}",
         _small_weight,
         _weight_span,
-        variants=_weighings,
+        variants=lambda space: list(itertools.product(_tables(space), [False, True])),
         least_digits=3,
     ),
     "close-call": GradedFamily(
@@ -239,14 +228,14 @@ SWEEPS = {
     ),
     "long-delay": GradedFamily(
         "the evidence that decides the first step comes much later",
-        lambda steps: f"the deciding evidence {counted(round(steps), 'step')} later",
+        lambda steps: f"the deciding evidence {counted(steps, 'step')} later",
         _long_delay,
         _delay_span,
         whole=True,
     ),
     "long-jump": GradedFamily(
         "the best path moves to a distant state",
-        lambda distance: f"a move across {counted(round(distance), 'state')}",
+        lambda distance: f"a move across {counted(distance, 'state')}",
         _long_jump,
         lambda space: (1, _free_states(space) - 1),
         variants=lambda _: [True, False],
