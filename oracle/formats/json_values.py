@@ -63,7 +63,7 @@ def as_strict_json(text: str) -> str:
 def check_nesting(text: str) -> None:
     """Checked first, as the JSON parser recurses."""
     unescaped = re.sub(r"\\.", "", text, flags=re.S) if "\\" in text else text
-    marks = unescaped.encode().translate(None, _ALL_BUT_BRACKETS_AND_QUOTES).replace(b'""', b"")
+    marks = unescaped.encode(errors="replace").translate(None, _ALL_BUT_BRACKETS_AND_QUOTES).replace(b'""', b"")
     brackets = b"".join(marks.split(b'"')[::2])  # those outside strings
     steps = np.frombuffer(brackets.translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")), np.int8)
     limits.NESTING.check(int(steps.cumsum(dtype=np.int32).max(initial=0)))

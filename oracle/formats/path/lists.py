@@ -48,7 +48,7 @@ def list_from_value(value: Any, problem: CheckedProblem) -> ListAnswer:
         return ListAnswer(unreadable=f"expected a list of paths, found {described(value)}")
     if len(paths) and (isinstance(paths[0], int | float) or getattr(paths[0], "ndim", None) == 0):
         return ListAnswer(unreadable="expected a list of paths, found what may be a single path; put it in a list")
-    return ListAnswer(reader_for(problem).ranked([answer_from_value(path, problem) for path in paths]))
+    return _listed([answer_from_value(path, problem) for path in paths], reader_for(problem))
 
 
 def read_lists(
@@ -60,13 +60,16 @@ def read_lists(
 
 def _from_output(output: bytes | str, readers: list[PathReader], counts: list[int]) -> list[ListAnswer]:
     if paths := as_solve_prints(output, readers, counts):
-        return [ListAnswer(reader.ranked(own), reader.base) for own, reader in zip(paths, readers, strict=True)]
+        return list(map(_listed, paths, readers))
     expected = Expected(counts, map(bool, counts), names_of(readers))
     return read_cases(output, expected, lambda text, case: _from_text(text, readers[case]), ListAnswer)
 
 
 def _from_text(text: str, reader: PathReader) -> ListAnswer:
     titles, text = reader.split_titles(text)
-    entries = reader.ranked(list(map(reader.read, reader.list_items(text))))
+    return noted(Reading(_listed(list(map(reader.read, reader.list_items(text))), reader)), titles)
+
+
+def _listed(entries: list[PathAnswer], reader: PathReader) -> ListAnswer:
     notes = tuple(dict.fromkeys(note for entry in entries for note in entry.notes))
-    return noted(Reading(ListAnswer(entries, reader.base, notes=notes)), titles)
+    return ListAnswer(reader.ranked(entries), reader.base, notes=notes)

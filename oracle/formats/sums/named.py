@@ -15,7 +15,7 @@ from ...base.errors import InputError, located
 from ...base.wording import described, quoted, suggestion
 from ...model.building.arranging import arrange
 from ...model.building.names import Names, is_keyed
-from ...model.frames import axis_names
+from ...model.frames import assumed_of_steps, axis_names
 from ...model.headings import direction
 from ...model.placement import TableForm
 from ...model.tables import plain_array
@@ -23,7 +23,7 @@ from ..json_values import InvalidJson, cases_in, check_nesting, without_repeats
 from ..printed.cases import Expected, read_cases
 from ..printed.displays import undecorated
 from ..printed.lexer import lex
-from ..readings import Answer
+from ..readings import Answer, Reading, noted
 from ..source import decode
 from .answers import Shape, TableAnswer, table_of_items
 from .digits_shown import cut_from_table
@@ -63,7 +63,9 @@ def _from_value(value: Any, forms: Forms, is_batch: bool, is_printed: bool = Fal
         if key not in forms:
             raise InputError(unknown_table(key, forms))
         with located(key):
-            tables[key] = _fitted(_table_of(table, forms[key], is_batch, is_printed), forms[key])
+            form = forms[key]
+            assumed = assumed_of_steps(table) if len(form.shape) > len(form.names) > 0 else ()  # its rows are steps
+            tables[key] = noted(Reading(_fitted(_table_of(table, form, is_batch, is_printed), form), assumed=assumed))
     notes = tuple(note for table in tables.values() for note in table.notes)
     float_types = frozenset(name for table in tables.values() for name in table.float_types)
     return NamedTables(tables, notes=notes, float_types=float_types)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.wording import quoted
+from ..cells import refuse_empty_fields
 from ..printed.cases import Expected, read_cases
 from ..printed.displays import POWER_MARK, R_HEADER_MARK, R_MARK, undecorated
 from ..printed.lexer import lex, refuse_empty_cells, split_comments, split_title
@@ -143,7 +144,8 @@ def _header_and_rows(text: str, labels: list[str]) -> tuple[list[str], list[list
         if sorted(first_line.split()) == sorted(labels):
             return first_line.split(), lex(rest).rows
     rows = lex(text).rows
-    if '""' in text:
+    if '""' in text:  # as R writes a corner
+        refuse_empty_fields("\n".join(map(",".join, rows)))
         rows = [[*filter(None, row)] for row in rows]
     is_headed = is_headed or R_HEADER_MARK in text or (len(rows) > 1 and _has_only_words(rows[0]))
     return (rows[0], rows[1:]) if is_headed and rows else ([], rows)

@@ -8,6 +8,7 @@ from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
 from hmm_verify.oracle.formats.jsonfile import Json
 from hmm_verify.oracle.formats.path.answers import read_answers
+from hmm_verify.oracle.formats.path.lists import list_from_value
 from hmm_verify.oracle.formats.sums.answers import Shape
 from hmm_verify.oracle.formats.sums.named import tables_from_value
 from hmm_verify.oracle.formats.sums.printed import read_tables
@@ -162,3 +163,22 @@ def test_an_empty_field_in_a_umdhmm_file_is_refused(cli, write):
     for row, sequence, message in ("0.5,,0.5", "1,2", "line 6: expected row 1"), ("0.5,0.5", "1,,2", "line 2, item 1"):
         result = cli("solve", write(model % row, "m.hmm"), "--observations", write(f"T= 2\n{sequence}", "o.seq"))
         assert result.status == 2 and message in result.err
+
+
+def test_a_quoted_empty_field_is_one_too():
+    assert table('0 "" 1\n1 "" 0') == table('[[0, "", 1], [1, 0]]') == "some of its cells are empty"
+    assert table('"" "a" "b"\n"0" 0 1\n"1" 1 0') == ROWS
+
+
+def test_steps_out_of_order_are_told_of_in_a_list_and_in_a_named_table():
+    frame = pd.DataFrame(ROWS, [1, 0])
+    listed = list_from_value([frame[0], frame[1]], unwrap(TWO_STEPS))
+    named = tables_from_value(frame, {"likelihoods": TableForm((2, 2), (None,))})
+    for answer in listed, named:
+        (note,) = answer.notes
+        assert note.endswith("though in its index 0 follows 1")
+    assert not tables_from_value(frame, {"transition": TableForm((2, 2), (None, None))}).notes  # those are states
+
+
+def test_half_a_surrogate_pair_is_junk():
+    assert "is not a number" in moves('{"transition": [["\ud83d", 1], [1, 0]]}')
