@@ -8,7 +8,7 @@ from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.lattice.factors import Factors
 
 from ..base.errors import InputError
-from ..formats.path.values import answer_from_value
+from ..formats.path.answers import answer_from_value
 from ..judging.path import solving
 from .problem import Problem, unwrap
 

@@ -7,7 +7,7 @@ from typing import Any
 from hmm_verify.exact.lattice.ties import TieName
 
 from ..base.cautions import caution
-from ..formats.path.values import answer_from_value
+from ..formats.path.answers import answer_from_value
 from ..judging.algorithms.interface import PathsByRule
 from ..judging.path.solving import solve_path
 from ..judging.ranking.margin import margin_of

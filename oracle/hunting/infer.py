@@ -6,7 +6,7 @@ import numpy as np
 
 from hmm_verify.exact.lattice.ties import TIE_NAMES, TIE_RULES, TieName
 
-from ..formats.path.values import answer_from_value
+from ..formats.path.answers import answer_from_value
 from ..judging.path.solving import solve_path
 from ..judging.returns import split_score
 from .decoders import Decoder, as_case

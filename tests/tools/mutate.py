@@ -38,7 +38,7 @@ ANSWER_READERS = [
     "returned",
     *(f"printed/{name}" for name in ("cases", "displays", "lexer")),
     *(f"path/{name}" for name in ("answer", "answers", "bed", "forms", "lists", "spelling")),
-    *("path/strict", "path/values"),
+    "path/strict",
     *(f"sums/{name}" for name in ("answers", "digits_shown", "labels", "numbers", "printed", "strict")),
 ]
 VERDICTS_ON_SUMS = ["allowance", "posterior_path", "tables", "totals"]

@@ -1,16 +1,22 @@
-"""A solver's whole output as a path for each case."""
+"""A solver's whole output as a path for each case, or what a Python function returned as one."""
 
 import itertools
 import re
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
-from ...base.errors import InputError
+from ...base.errors import InputError, located
+from ...base.wording import described
 from ...model.checked import CheckedProblem
+from ...model.frames import assumed_of_steps
 from ..format import Format
 from ..printed.cases import Expected, read_cases
-from ..readings import Reading, ambiguity
+from ..readings import Reading, ambiguity, noted
+from ..returned import only_item
 from ..source import decode
-from .answer import PathAnswer
+from ..sums.numbers import value_of
+from .answer import NO_PATH_ANSWER, Claim, PathAnswer
 from .bed import read_bed
 from .forms import PathReader
 from .writing import OWN_READERS
@@ -24,6 +30,24 @@ def read_answers(
     `possible` says which problems have a path. It is read only if answers are missing, so it may be worked out lazily.
     """
     return read_paths(data, readers_for(problems, format, base), possible)
+
+
+def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
+    """From a Python caller: numbers are states from 0, and strings are names."""
+    if isinstance(value, int) and described(value) == problem.policy.no_path:
+        return NO_PATH_ANSWER
+    if isinstance(value, str):
+        return replace(read_paths(value, [reader_for(problem)], [True])[0], from_python=True)
+    try:
+        answer = replace(reader_for(problem).from_value(value), from_python=True)
+        return noted(Reading(answer, assumed=assumed_of_steps(value)))
+    except InputError as error:
+        return PathAnswer(unreadable=str(error))
+
+
+def read_claim(value: Any) -> Claim:
+    with located("log_probability"):
+        return value_of(only_item(value), decimal_commas=False)
 
 
 def reader_for(problem: CheckedProblem, base: int = 0, numbers_only: bool = False) -> PathReader:

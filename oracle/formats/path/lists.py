@@ -12,9 +12,8 @@ from ..printed.cases import Expected, read_cases
 from ..readings import Answer, Reading, noted
 from ..returned import items_of
 from .answer import PathAnswer
-from .answers import as_solve_prints, names_of, reader_for, readers_for
+from .answers import answer_from_value, as_solve_prints, names_of, read_claim, reader_for, readers_for
 from .forms import PathReader
-from .values import answer_from_value, read_claim
 
 
 @dataclass(frozen=True, eq=False)

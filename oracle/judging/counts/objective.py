@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.errors import InputError, located
 from ...base.wording import counted, described
-from ...formats.path.values import answer_from_value
+from ...formats.path.answers import answer_from_value
 from ...model.checked import CheckedProblem
 from ...model.counted import Tables
 from ...model.tables import exact_number, plain_array, shape_of

@@ -26,7 +26,7 @@ class BestPath(Question[SolvedPath, PathAnswer]):
         return judge_path(solved, answer)
 
     def read_value(self, value: Any, solved: SolvedPath, claimed_score: Any = None) -> PathAnswer:
-        from ...formats.path.values import answer_from_value, read_claim
+        from ...formats.path.answers import answer_from_value, read_claim
 
         answer = answer_from_value(value, solved.problem)
         return answer if claimed_score is None else replace(answer, claim=read_claim(claimed_score))

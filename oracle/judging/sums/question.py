@@ -12,9 +12,8 @@ from ...base.errors import InputError
 from ...base.number_text import as_float
 from ...formats.format import Format
 from ...formats.path.answer import PathAnswer
-from ...formats.path.answers import read_answers
+from ...formats.path.answers import answer_from_value, read_answers
 from ...formats.path.strict import read_strictly
-from ...formats.path.values import answer_from_value
 from ...formats.sums import answers, printed, strict
 from ...formats.sums.answers import Shape, TableAnswer, TotalAnswer
 from ...model.checked import CheckedProblem

@@ -14,12 +14,11 @@ from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
 from hmm_verify.oracle.base.errors import InputError
 from hmm_verify.oracle.formats.jsonfile import Json
-from hmm_verify.oracle.formats.path.answers import read_answers
+from hmm_verify.oracle.formats.path.answers import answer_from_value, read_answers
 from hmm_verify.oracle.formats.path.bed import write_bed
 from hmm_verify.oracle.formats.path.lists import read_lists
 from hmm_verify.oracle.formats.path.spelling import NOTHING, SPACES, split_names
 from hmm_verify.oracle.formats.path.strict import read_strictly
-from hmm_verify.oracle.formats.path.values import answer_from_value
 from hmm_verify.oracle.formats.printed.lexer import lex
 from hmm_verify.oracle.formats.readings import Ambiguous
 from hmm_verify.oracle.formats.sums.answers import Shape, table_from_value

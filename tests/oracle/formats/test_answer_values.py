@@ -11,9 +11,9 @@ from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
 from hmm_verify.oracle.base.errors import InputError, OutputRefused
 from hmm_verify.oracle.formats.jsonfile import Json
+from hmm_verify.oracle.formats.path.answers import answer_from_value, read_claim
 from hmm_verify.oracle.formats.path.lists import list_from_value
 from hmm_verify.oracle.formats.path.strict import read_strictly
-from hmm_verify.oracle.formats.path.values import answer_from_value, read_claim
 from hmm_verify.oracle.formats.rosalind import Rosalind
 from hmm_verify.oracle.formats.sums.answers import Shape, table_from_value, total_from_value
 from hmm_verify.oracle.formats.sums.strict import contest_tables, contest_totals
