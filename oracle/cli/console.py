@@ -59,7 +59,7 @@ def refuse_to_overwrite(output: str, *inputs: Location | None) -> None:
     target = os.path.realpath(output)  # as it will be written: `file/` and `absent/../file` lead to the file
     if not os.path.isfile(target):
         return
-    for each in filter(None, inputs):
+    for each in filter(None, [*inputs, click.get_current_context().meta.get("layout file")]):
         with contextlib.suppress(OSError):
             source = os.fstat(0) if each == "-" else os.stat(each)
             if os.path.samestat(os.stat(target), source):

@@ -39,6 +39,8 @@ class FormatName(click.Choice):  # type: ignore[type-arg]
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not is_layout(value):
             return super().convert(value, param, ctx)
+        if ctx and value.startswith("@"):
+            ctx.meta["layout file"] = value.removeprefix("@")  # an input, for `console.refuse_to_overwrite`
         try:
             return parse_layout(value).text
         except InputError as error:

@@ -50,6 +50,14 @@ def test_each_format_is_answered_as_its_judge_expects(cli, write):
     assert cli("solve", write([{**TIED, "states": ["a", "b"]}, {**TIED, "tie": "lex-max"}])).out == "a b\n1 1\n"
 
 
+@pytest.mark.parametrize(("command", "flag"), [("certify", "-o"), ("convert", "-o"), ("diff", "--junit")])
+def test_a_layouts_file_is_not_overwritten(cli, write, command, flag):
+    text = "T K M observations start transition emission"
+    layout, problem = write(text, "layout.txt"), write("1 1 1 0 1 1 1", "one.in")
+    result = cli(command, problem, "--format", f"@{layout}", flag, layout)
+    assert (result.status, "is also an input" in result.err, layout.read_text()) == (2, True, text)
+
+
 def test_a_published_example(cli, write):
     """The healthy/fever model of Wikipedia's "Viterbi algorithm", which gives Healthy, Healthy, Fever and 0.01512."""
     tables = {
