@@ -232,7 +232,7 @@ class RoundedLogs:
         return [self.logs[weight] for weight in row]
 
     def of(self, product: Row) -> int:
-        return sum(self.each(product))
+        return sum(map(self.logs.__getitem__, product))
 
     def highest_safe(self, right: Row) -> int:
         """A left side of 0 always passes: no right side is negative, and where (3) applies, (1) makes it positive."""
@@ -241,10 +241,10 @@ class RoundedLogs:
     def doubtful_moves(self, exits: Exits, target_logs: list[int], right: Row) -> Iterable[tuple[int, WeightId]]:
         """Those that the logs do not pass. `target_logs` has, for each state, all of the left side but the move."""
         onward = target_logs if isinstance(exits.targets, range) else [target_logs[j] for j in exits.targets]
-        lefts, safe = list(map(operator.add, self.of_moves(exits.weights), onward)), self.highest_safe(right)
-        if max(lefts, default=safe) <= safe:  # the usual case, in one quick pass
+        move_logs, safe = self.of_moves(exits.weights), self.highest_safe(right)
+        if not onward or max(map(operator.add, move_logs, onward)) <= safe:  # the usual case, in one quick pass
             return []
-        return [(j, weight) for j, weight, left in zip(*exits, lefts, strict=True) if left > safe]
+        return [(j, weight) for j, weight, log in zip(*exits, move_logs, strict=True) if log + target_logs[j] > safe]
 
 
 def matrix_of(moves: Iterable[Edge], n_states: int) -> Matrix:

@@ -28,7 +28,7 @@ def decimal_of(number: Fraction, rounded: decimal.Context) -> Decimal:
 
 
 def integer_text(number: int) -> str:
-    return str(to_decimal(number))
+    return str(number if number.bit_length() <= 3 * _SHORT else to_decimal(number))
 
 
 def fraction_text(number: Fraction) -> str:

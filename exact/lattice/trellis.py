@@ -45,7 +45,8 @@ class Moves(NamedTuple):
     def along(cls, path: Ints, layers: Ints | None = None) -> Moves:
         """A path's moves: all T+1, or those in the given layers."""
         if layers is None:
-            padded = _from_source_to_sink(path)
+            outside = np.zeros(1, path.dtype)
+            padded = np.concatenate([outside, path, outside])
             return cls(np.arange(len(path) + 1), padded[:-1], padded[1:])
         sources = np.where(layers > 0, path.take(layers - 1, mode="clip"), 0)
         targets = np.where(layers < len(path), path.take(layers, mode="clip"), 0)
@@ -56,12 +57,6 @@ def differing_layers(path: Ints, other: Ints) -> Ints:
     """The layers in which two paths take different moves."""
     is_apart = path != other
     return np.flatnonzero(np.append(is_apart, False) | np.append(False, is_apart))
-
-
-def _from_source_to_sink(path: Ints) -> Ints:
-    padded = np.zeros(len(path) + 2, path.dtype)
-    padded[1:-1] = path
-    return padded
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,10 +119,10 @@ class _IntegerSweep:
             listed = ranges(arcs.starts[sources], counts)
             return counts, arcs.targets[listed], self.transition[listed] + onward[arcs.targets[listed]]
         if layer == 0:
-            matrix = self.start[None, :]
-        else:
-            matrix = (self.transition[layer - 1] if trellis.per_move else self.transition)[sources]
-        return np.full(len(sources), trellis.n_states), np.tile(states, len(sources)), (matrix + onward).ravel()
+            return np.array([trellis.n_states]), states, self.start + onward
+        matrix = self.transition[layer - 1] if trellis.per_move else self.transition
+        sums = (matrix if len(sources) == len(matrix) else matrix[sources]) + onward
+        return np.full(len(sources), trellis.n_states), trellis.arcs.targets[: sums.size], sums.ravel()
 
     def text(self, log: int) -> Bound:
         return ["0", "0"] if log < self.floor else integer_text(log)

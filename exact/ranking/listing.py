@@ -25,7 +25,7 @@ import numpy as np
 from ..arithmetic.table import nearest_float
 from ..arithmetic.weight import ONE, Weight
 from ..base.arrays import Ints
-from ..base.progress import advance
+from ..base.progress import tracked
 
 _LONGEST = 2**31  # no path has so many moves
 
@@ -107,12 +107,12 @@ class Choices(ABC):
     def best_paths(self, count: int | None = None) -> Iterator[Found]:
         """The first `count` paths, or all of them."""
         heap: list[_Child] = []
-        loss, turns, route, place = NO_LOSS, tuple[int, ...]([0]), self.first_route(), -1
+        turns: tuple[int, ...] = (0,)
+        loss, route, place = NO_LOSS, self.first_route(), -1  # `place` is that of the route's last sidetrack
         yield Found(loss, self.path(route))
-        for n_found in range(1, count or sys.maxsize):
-            if count:
-                advance("listing paths", n_found, count)
-            branches = self._branches(route, place + 1, (count or sys.maxsize) - n_found)
+        countdown = range(sys.maxsize, 0, -1) if count is None else tracked("listing paths", range(count - 1, 0, -1))
+        for n_wanted in countdown:
+            branches = self._branches(route, place + 1, n_wanted)
             self._offer(heap, _Parent(loss, turns[:-1], route, branches), branch=0)
             if not heap:
                 return
