@@ -188,13 +188,15 @@ class _Check:
         if part.divisors is not None:
             self._leave_out(part.divisors < _UNDERFLOW[roundings[0].float_type])
 
-        # A stored gradient may be rounded once for each of its two terms, and each problem is one more addition.
-        in_proportion = 2 * stored_error(self.tolerance, types) + len(members) * UNIT_ROUNDOFF[roundings[0].float_type]
+        # A gradient may be rounded once as it is added up, and stored once for each of its two terms.
+        unit = float(UNIT_ROUNDOFF[roundings[0].float_type])
+        in_proportion = unit + float(2 * stored_error(self.tolerance, types))
         blur = self._rows(part.blur) if np.ndim(part.blur) else part.blur
-        beyond = self.errors - self.sizes * (float(in_proportion) + part.error)
+        beyond = self.errors - self.sizes * (in_proportion + part.error)
         beyond -= self.cut + blur + part.floor + (_LEAST_FLOAT16 if "float16" in types else 0)
         np.maximum(beyond, 0, out=beyond)
-        beyond /= self._rows(part.leeway * self.scale) if np.ndim(part.leeway) else self.scale
+        leeway = self._rows(part.leeway) if np.ndim(part.leeway) else 1
+        beyond /= leeway * self.scale
         sizes: Floats = self.sizes / self.scale
         row_errors, row_sizes = beyond.sum(axis=1), np.maximum(sizes.sum(axis=1), SMALLEST_CELL)
 
@@ -204,6 +206,9 @@ class _Check:
         strays[is_reversed] = np.minimum(np.abs(self.given[is_reversed]) / self.scale, beyond[is_reversed])
         # Nor does it take away a whole row, however much is allowed.
         is_lost = (row_errors > _MOST_LOST * row_sizes) & ~self.given.any(axis=1)
+        if len(members) > 1:  # each is one more addition. However many there are, they excuse none of the above
+            np.maximum(beyond - sizes * ((len(members) - 1) * unit / leeway), 0, out=beyond)
+            row_errors = beyond.sum(axis=1)
 
         @functools.cache
         def wrong_under(allowance: Allowance) -> tuple[Flags, Flags]:
