@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+from collections import Counter
 from importlib.util import resolve_name
 
 import pytest
@@ -156,3 +157,11 @@ def test_only_a_view_knows_which_kind_of_problem_it_is():
     outside = [path for path in SOURCES if path.parts[0] == "oracle" and "views" not in path.parts]
     found = {str(path): questions_about_kind((ROOT / path).read_text("utf-8")) for path in outside}
     assert {path: tests for path, tests in found.items() if tests} == {}
+
+
+def test_a_name_stands_for_one_class():
+    """checker.py shares nothing with the rest, and a private class is seen only in its own file."""
+    texts = [(ROOT / path).read_text("utf-8") for path in SOURCES if path.name != "checker.py"]
+    names = Counter(name for text in texts for name in re.findall(r"^class ([A-Z]\w*)", text, re.M))
+    assert names["Trellis"] == 1
+    assert [name for name, count in names.items() if count > 1] == []

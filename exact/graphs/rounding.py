@@ -45,7 +45,7 @@ def allowances(graph: Graph, path: Ints, unit: Fraction, forwards: bool) -> Floa
     return _allowed(graph.logs, sizes[graph.targets if forwards else graph.sources], u, floor)
 
 
-class ListRounding:
+class GraphListRounding:
     """For a k-best decoder that sweeps in one direction, in a type with this unit roundoff."""
 
     def __init__(self, graph: Graph, unit: Fraction, forwards: bool) -> None:

@@ -99,8 +99,8 @@ class OnGraph(Algorithms):
         by_edge = rounding.allowances(self.graph, answer, unit, forwards)
         return [by_edge[best], by_edge[answer]]
 
-    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> rounding.ListRounding:
-        return rounding.ListRounding(self.graph, unit, forwards)
+    def rounding_in_lists(self, unit: Fraction, forwards: bool) -> rounding.GraphListRounding:
+        return rounding.GraphListRounding(self.graph, unit, forwards)
 
     def diagnose(self, finding: "PathFinding", among: Collection[str]) -> Diagnosis:
         from ..graph.causes import graph_causes  # slow to import, as the proofs are

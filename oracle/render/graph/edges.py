@@ -13,12 +13,12 @@ from ...base.wording import shortened
 from ...judging.window import Cell, Window
 from ..layout import columns
 from ..picture import Kind, Picture, Point, small_width
-from .part import Part
+from .part import ShownPart
 
 _BEND = 24  # pixels in which an edge goes from its node to its own row
 
 
-class Edges(Part):
+class ShownEdges(ShownPart):
     def scope(self) -> str:
         n_shown, n_edges = len(self.explanation.edges), self.graph.n_edges
         return f"showing {n_shown} of {n_edges:,} edges" if n_shown < n_edges else ""

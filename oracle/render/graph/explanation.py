@@ -16,9 +16,9 @@ from ..path.summary import probability_line, tie_line
 from ..ranking.margin import margin_lines
 from ..sums.values import total_line, total_members
 from .comparison import Branch, side_by_side
-from .edges import Edges
-from .part import Part
-from .warping import Warping
+from .edges import ShownEdges
+from .part import ShownPart
+from .warping import ShownGrid
 from .words import GraphWords
 
 
@@ -69,9 +69,9 @@ def explanation_members(explanation: GraphExplanation) -> dict[str, Any]:
     }
 
 
-def _part_of(explanation: GraphExplanation) -> Part:
+def _part_of(explanation: GraphExplanation) -> ShownPart:
     shape = explanation.problem.grid
-    return Warping(explanation, shape) if shape else Edges(explanation)
+    return ShownGrid(explanation, shape) if shape else ShownEdges(explanation)
 
 
 def _apart(explanation: GraphExplanation, tie: Rival) -> Ints:

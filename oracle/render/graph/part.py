@@ -8,7 +8,7 @@ from ..picture import Kind, Picture, Point
 from .words import GraphWords
 
 
-class Part(ABC):
+class ShownPart(ABC):
     def __init__(self, explanation: GraphExplanation) -> None:
         self.explanation, self.problem, self.graph = explanation, explanation.problem, explanation.graph
         self.words = GraphWords(self.problem, explanation.display.state_base, explanation.display.logs)

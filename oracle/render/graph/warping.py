@@ -9,12 +9,12 @@ from ...judging.window import Cell
 from ..grid import grid_lines
 from ..marks import Marks
 from ..picture import ROW, Picture, Point, small_width
-from .part import Part
+from .part import ShownPart
 
 _OVERVIEW = 260  # pixels: the longer side of the whole grid, beside a part of it
 
 
-class Warping(Part):
+class ShownGrid(ShownPart):
     def __init__(self, explanation: GraphExplanation, shape: tuple[int, int]) -> None:
         super().__init__(explanation)
         self.window, (self.n_rows, self.n_columns) = explanation.window(shape), shape

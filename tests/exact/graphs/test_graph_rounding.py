@@ -57,7 +57,7 @@ def test_nor_do_correct_k_best_decoders(float_type):
                 if np.array_equal(path, rival):
                     break
                 lead = graph.factors(rival).exponent - graph.factors(path).exponent
-                assert lead <= rounding.ListRounding(graph, UNITS[float_type], forwards).allowance(path, rival)
+                assert lead <= rounding.GraphListRounding(graph, UNITS[float_type], forwards).allowance(path, rival)
 
 
 def fork(loss, before=0.0, after=0.0, aside=-math.inf):
@@ -92,7 +92,7 @@ def test_a_decoder_may_add_the_second_edge_of_a_pair_before_it_compares():
 def test_an_answers_own_mask_earns_it_nothing():
     graph = fork(1e30)
     assert not rounding.could_return(graph, np.array([0, 2, 3]), UNITS["bfloat16"], forwards=True)
-    in_lists = rounding.ListRounding(graph, UNITS["bfloat16"], True)
+    in_lists = rounding.GraphListRounding(graph, UNITS["bfloat16"], True)
     assert in_lists.allowance(np.array([0, 2, 3]), np.array([0, 1, 3])) < 1e29
 
 
