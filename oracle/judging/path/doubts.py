@@ -28,9 +28,9 @@ def blur_warning(
 
 
 def cap_warning(loss: Loss | None, tolerance: Tolerance) -> str | None:
-    if not loss or tolerance != "auto" or loss.allowed_before_cap("auto").nats <= loss.cap:
+    if not loss or tolerance != "auto" or not loss.passes(loss.precision):  # or it fails with or without the cap
         return None
-    if not loss.passes(loss.precision):  # it fails with or without the cap
+    if loss.allowed("auto", capped=False).nats <= loss.cap:
         return None
     return (
         f"the sums are so large that {loss.precision} rounding could lose over {rounded_text(loss.cap)} nats in a "

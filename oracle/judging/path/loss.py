@@ -40,7 +40,7 @@ class Loss:
     answer: Ints
     precision: str
     _sweeps: dict[tuple[str, bool], bool] = field(default_factory=dict, repr=False)
-    _allowed: dict[str, Allowed] = field(default_factory=dict, repr=False)
+    _allowed: dict[str, Floats] = field(default_factory=dict, repr=False)
 
     @cached_property
     def stretches(self) -> tuple[Stretches, Stretches]:
@@ -69,10 +69,6 @@ class Loss:
     def stretch_ratio(self, stretch: int) -> Factors:
         return self._ratio(*(own.moves_in(stretch) for own in self.stretches))
 
-    @cached_property
-    def largest_stretch(self) -> int:
-        return int(np.nan_to_num(self._estimates[0], nan=np.inf).argmax())
-
     @quiet_floats
     def passes(self, tolerance: Tolerance) -> bool:
         losses, errors = self._estimates
@@ -88,24 +84,31 @@ class Loss:
         """Whether the whole loss is more than this."""
         return nats == 0 or self._compared_with(nats) > 0
 
-    def allowed(self, tolerance: str) -> Allowed:
-        """For a named tolerance: the stretch that is furthest over its allowance, or least within."""
-        stretch, nats = self.allowed_before_cap(tolerance)
-        return Allowed(stretch, min(nats, self.cap) if tolerance == "auto" else nats)
+    @quiet_floats
+    def worst_stretch(self, tolerance: Tolerance) -> int:
+        """The one that is furthest over what rounding allows it, or least within; or else the one that loses most."""
+        if tolerance == "auto" and self._stretch_over_cap is not None:
+            return self._stretch_over_cap
+        losses, _ = self._estimates
+        shares = losses / self._allowances(tolerance) if isinstance(tolerance, str) else losses
+        return int(np.nan_to_num(shares, nan=np.inf).argmax())
+
+    def allowed(self, tolerance: str, capped: bool = True) -> Allowed:
+        stretch = self.worst_stretch(tolerance)
+        nats = Fraction(float(self._allowances(tolerance)[stretch]))
+        return Allowed(stretch, min(nats, self.cap) if capped and tolerance == "auto" else nats)
 
     @quiet_floats
-    def allowed_before_cap(self, tolerance: str) -> Allowed:
-        if tolerance not in self._allowed:
-            float_type = self.precision if tolerance == "auto" else tolerance
+    def _allowances(self, tolerance: str) -> Floats:
+        """By stretch. They cost a sweep for each path."""
+        float_type = self.precision if tolerance == "auto" else tolerance
+        if float_type not in self._allowed:
             forwards = self._could_sweep(float_type, True) or not self._could_sweep(float_type, False)
             by_move = self._algorithms.allowances(self.best, self.answer, UNIT_ROUNDOFF[float_type], forwards)
             sides = zip(by_move, self.stretches, strict=True)
-            nats = np.minimum(sum(np.add.reduceat(each[own.moves], own.starts) for each, own in sides), LARGEST_FLOAT)
-            stretch = self._stretch_over_cap if tolerance == "auto" else None
-            if stretch is None:
-                stretch = int(np.nan_to_num(self._estimates[0] / nats, nan=np.inf).argmax())
-            self._allowed[tolerance] = Allowed(stretch, Fraction(float(nats[stretch])))
-        return self._allowed[tolerance]
+            nats = sum(np.add.reduceat(each[own.moves], own.starts) for each, own in sides)
+            self._allowed[float_type] = np.minimum(nats, LARGEST_FLOAT)
+        return self._allowed[float_type]
 
     @quiet_floats
     def _compared_with(self, nats: Fraction) -> int:

@@ -123,9 +123,7 @@ class PathFinding(Finding):
         if self.first_zero:
             assert self.path is not None and self.reference is not None
             return self.solved.algorithms.stretches(self.path, self.reference)[0].holding(self.first_zero.layer)
-        if self.rounding_allowed:
-            return self.rounding_allowed.stretch
-        return self.loss.largest_stretch if self.loss else 0
+        return self.loss.worst_stretch(self.policy.allowed) if self.loss else 0
 
     @cached_property
     def first_zero(self) -> Zero | None:

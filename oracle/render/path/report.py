@@ -40,7 +40,7 @@ def details(finding: PathFinding) -> list[str]:
     if finding.verdict == "wrong-score":
         return _score_lines(finding)
     allowance, close_loss = [], None
-    if finding.loss:
+    if finding.loss and not _is_far_over_the_cap(finding, finding.loss):
         lost, allowed = _lost_and_allowed(finding, finding.loss)
         what = f"for a stretch that loses {rounded_text(lost)}"
         if lost <= allowed and not finding.accepted:
@@ -61,6 +61,13 @@ def comparison(finding: PathFinding, title: str = "best") -> list[str]:
         return []
     title = finding.policy.tie if finding.verdict == "wrong-tie" else title
     return wording_for(finding.problem).comparison(finding, title)
+
+
+def _is_far_over_the_cap(finding: PathFinding, loss: Loss) -> bool:
+    """If so, it is not close whatever rounding allows, which is costly to find."""
+    if finding.accepted or finding.policy.allowed != "auto":
+        return False
+    return not is_close(loss.stretch_ratio(finding.worst_stretch).log, loss.cap, finding.remedies)
 
 
 def _lost_and_allowed(finding: PathFinding, loss: Loss) -> tuple[Fraction, Fraction]:

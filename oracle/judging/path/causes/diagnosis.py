@@ -48,9 +48,13 @@ def diagnose(finding: PathFinding, among: Collection[str]) -> Diagnosis:
     best = solved.path if finding.reference is None else finding.reference
     model = Replay(problem.trellis, slack_of(solved))
     found = [cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)]
-    paths, stray_labels = [] if given is None else [given], finding.stray_labels
+    stray_labels = finding.stray_labels
     if stray_labels is not None:
         paths = alignments.partial_paths(problem, stray_labels)
+    elif given is not None:
+        paths = [given]
+    else:
+        return Diagnosis(found, [])
     suspects = [Suspect(problem, model, path, best) for path in paths]
 
     for name, changed in misread(problem, np.maximum):

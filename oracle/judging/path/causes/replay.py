@@ -18,7 +18,7 @@ import numpy as np
 from hmm_verify.exact.base.arrays import Flags, Floats, Ints
 from hmm_verify.exact.base.progress import advance
 from hmm_verify.exact.kernels import kernel
-from hmm_verify.exact.kernels.costs import Costs
+from hmm_verify.exact.kernels.costs import Costs, MoveCosts
 from hmm_verify.exact.lattice.trellis import Trellis
 
 from ...algorithms.on_trellis import TABLE_NAMES
@@ -84,6 +84,10 @@ class Replay:
         by_column = self.logs["likelihood"][self.trellis.rows_of(steps)]
         return by_column if self.trellis.columns is None else by_column[:, self.trellis.columns]
 
+    def is_ruled_out(self, steps: Ints, states: Ints) -> Flags:
+        """Whether each state has likelihood 0 at its step."""
+        return np.isneginf(self.logs["likelihood"][self.trellis.rows_of(steps), self.trellis.columns_of(states)])
+
     def spans(self) -> Iterator[tuple[int, int]]:
         """The first step and the stop of each block. They start short, and grow."""
         n_steps, first = self.trellis.n_steps, 0
@@ -105,7 +109,8 @@ class Replay:
             else:
                 for step in range(first, stop):
                     row = stop - 1 - step
-                    kernel.loops.sweep(costs, table[row : row + 2], n_steps - 1 - step, n_steps - step, False)
+                    layout = self._quickest_costs(table[row + 1]) if step else costs
+                    kernel.loops.sweep(layout, table[row : row + 2], n_steps - 1 - step, n_steps - step, False)
                     if step < n_steps - 1:
                         prune(table[row], step)
             least = table[0].min()
@@ -136,8 +141,7 @@ class Replay:
             own = columns[np.arange(len(steps)), given] - self.move_logs(steps + 1, given, entered)
             unexplained = (least == np.inf) | ~(own <= least + self.slack)
             # A solver that adds the likelihood before it compares is also blind wherever that is zero.
-            cells = self.trellis.rows_of(steps + 1), self.trellis.columns_of(entered)
-            is_blind = (least == np.inf) | (self.logs["likelihood"][cells] == -np.inf)
+            is_blind = (least == np.inf) | self.is_ruled_out(steps + 1, entered)
             blind_pointers = {state for state in blind_pointers if (given[unexplained] == state).all()}
             if not blind_pointers or (unexplained & ~is_blind).any():
                 return None
@@ -161,6 +165,16 @@ class Replay:
         if self.trellis.per_move:
             places = places + (layers - 1) * self.trellis.arcs.count
         return self.logs["transition"].take(places)
+
+    def _quickest_costs(self, column: Floats) -> Costs:
+        """A sweep by arcs reads them all, but one by a matrix skips the rows of the states that a beam has dropped."""
+        n_arcs = 0 if self.trellis.listed else len(self.costs.moves.arc_costs)
+        return self._as_matrix if n_arcs and np.isfinite(column).sum() * len(column) < n_arcs else self.costs
+
+    @cached_property
+    def _as_matrix(self) -> Costs:
+        into = np.ascontiguousarray(-self.logs["transition"]).reshape(1, self.trellis.n_states, -1)
+        return self.costs._replace(moves=MoveCosts(self.costs.moves.least, into))
 
     def _cheapest_entries(self, layers: Ints, states: Ints, columns: Floats) -> Floats:
         """For each of these layers, the least cost of moving into its state from its column."""

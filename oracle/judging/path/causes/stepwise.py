@@ -112,13 +112,15 @@ def _shortfall(suspect: Suspect, smoothed: bool, reach: int, held_to: Ints) -> f
     first, stop = 0, n_steps
     if n_steps > 4 * reach:
         first, stop = max(centre - 2 * reach, 0), min(centre + 2 * reach, n_steps)
-    marginals = floats.marginals(model.window(first, stop, held_to).trellis, smoothed, None, model.trellis.n_states)
-    if marginals is None:
-        return None
     # Next to a cut, the posteriors are not those of the whole problem.
     inner_first = first + reach if first > 0 else 0
     inner_stop = stop - reach if stop < n_steps else n_steps
     steps = np.arange(inner_first, inner_stop)
+    if model.is_ruled_out(steps, path[steps]).any():
+        return np.inf
+    marginals = floats.marginals(model.window(first, stop, held_to).trellis, smoothed, None, model.trellis.n_states)
+    if marginals is None:
+        return None
     logs = np.log(marginals.table[steps - first])
     if not smoothed:  # a pointer also weighs the move to the path's next state
         later = steps[steps < n_steps - 1, None] + 1
