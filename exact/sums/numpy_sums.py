@@ -32,18 +32,21 @@ class MoveWeights(NamedTuple):
 
 def wide_of(costs: Floats, cap: float) -> Floats:
     """e^-cost."""
-    halvings = np.minimum(costs, cap) * LOG2_E
-    whole = np.floor(halvings)
-    wide = np.stack([np.exp2(whole - halvings), -whole])
+    wide = np.empty((2, *costs.shape))
+    mantissas, exponents = wide  # filled in place, as a matrix may be large
+    np.multiply(np.minimum(costs, cap, out=mantissas), -LOG2_E, out=mantissas)
+    mantissas -= np.ceil(mantissas, out=exponents)
+    np.exp2(mantissas, out=mantissas)
     is_zero = costs == np.inf
-    wide[0][is_zero], wide[1][is_zero] = 0, NOTHING
+    mantissas[is_zero], exponents[is_zero] = 0, NOTHING
     return wide
 
 
 def scaled(mantissas: Floats, exponents: Floats, lowest: int = DROPPED) -> Floats:
     """As ordinary floats, for exponents of at most 0."""
     powers = np.maximum(exponents, lowest).astype(np.int32)
-    return np.where(exponents < lowest, 0, np.ldexp(mantissas, powers))
+    plain: Floats = np.ldexp(mantissas, powers, out=np.zeros(mantissas.shape), where=exponents >= lowest)
+    return plain
 
 
 def normalised(values: Floats, exponents: Floats) -> Floats:

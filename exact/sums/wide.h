@@ -79,8 +79,10 @@ INLINE void sweep_sized(const Costs *costs, const MoveWeights *moves, const Swee
                         Index small) {
     Index K = small ? small : costs->K, C = small ? small : costs->C;
     const int64_t *columns = small ? NULL : costs->columns;
-    double *restrict carried = work->carried, *restrict column = work->room;
-    double *restrict x = column + 2 * K, *restrict likelihoods = x + K;
+    double in_registers[7 * MOST_SMALL];
+    double *restrict column = small ? in_registers : work->room, *restrict x = column + 2 * K;
+    double *restrict likelihoods = x + K, *restrict carried = small ? likelihoods + 2 * K : work->carried;
+    if (small) memcpy(carried, work->carried, 2 * K * sizeof(double));
     for (Index step = stop - 1; step >= first; step--) {
         work->peaks[step - first] = weigh_likelihoods(logs_of(costs, step), C, moves->cap, likelihoods);
         if (step == costs->T - 1) memcpy(column, carried, 2 * K * sizeof(double));
@@ -97,6 +99,7 @@ INLINE void sweep_sized(const Costs *costs, const MoveWeights *moves, const Swee
         else
             for (Index i = 0; i < K; i++) put(kept, K, i, column[i], column[K + i]);
     }
+    if (small) memcpy(work->carried, carried, 2 * K * sizeof(double));
 }
 
 VECTORISED static void sweep_steps(const Costs *costs, const MoveWeights *moves, const Sweep *work, Index first,
