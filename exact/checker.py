@@ -385,10 +385,8 @@ def read_fraction(text: str, divisor: int) -> Fraction:
     match = NUMBER.fullmatch(text)
     if match is None:
         raise Rejected(f"{text[:40]!a} is not a number such as '-3/10'")
-    # By way of Decimal, which is exact, because int() refuses a text of more than 4,300 digits.
-    numerator = int(Decimal(match[1]))
-    denominator = int(Decimal(match[2])) if match[2] else 1
-    return Fraction(numerator, denominator * divisor)
+    exact = int if len(text) < 640 else Decimal  # Python may be set to refuse an int() of a longer text
+    return Fraction(int(exact(match[1])), int(exact(match[2] or 1)) * divisor)
 
 
 # ---- Exact arithmetic ----
@@ -417,12 +415,12 @@ class Weights:
         return ZERO if text == "-inf" else self.read("1", text)
 
     def _id_of(self, ratio_text: str, exponent_text: str, scale: int) -> WeightId:
-        ratio = read_fraction(ratio_text, 1)
-        exponent = read_fraction(exponent_text, scale)
-        require(ratio.numerator >= 0, "a weight is negative")
-        if ratio.numerator == 0:
+        ratio, exponent = read_fraction(ratio_text, 1), read_fraction(exponent_text, scale)
+        numerator, denominator = ratio.as_integer_ratio()
+        require(numerator >= 0, "a weight is negative")
+        if numerator == 0:
             return ZERO
-        terms = (ratio.numerator, ratio.denominator, exponent.numerator, exponent.denominator)
+        terms = (numerator, denominator, *exponent.as_integer_ratio())
         if terms not in self.ids:
             self.ids[terms] = len(self.values)
             self.values.append((ratio, exponent))
@@ -476,12 +474,9 @@ def sign(number: Fraction | int) -> int:
 
 def scaled_log(ratio: Fraction, exponent: Fraction, digits: int) -> int:
     """An integer within 1 of 10^digits * (ln(ratio) + exponent). The ratio is positive."""
-    log = exponent
-    if ratio != 1:
-        log += rounded_ln(ratio, digits)
-    # The nearest integer to n / d is floor(n / d + 1/2). That is off by at most 1/2, and `rounded_ln` adds 1/100.
-    numerator: int = 10**digits * log.numerator
-    return (2 * numerator + log.denominator) // (2 * log.denominator)
+    n, d = (exponent if ratio == 1 else exponent + rounded_ln(ratio, digits)).as_integer_ratio()
+    # The nearest integer to x is floor(x + 1/2). That is off by at most 1/2, and `rounded_ln` adds 1/100.
+    return int((2 * 10**digits * n + d) // (2 * d))
 
 
 def rounded_ln(ratio: Fraction, digits: int) -> Fraction:

@@ -66,6 +66,7 @@ def forward_table(trellis: Trellis, steps: range, states: list[int]) -> ForwardT
 
     # The slack is proved only for the best ways to wanted cells. Other states may get a lesser way, which cannot win.
     ways = _best_ways(mirror, sweep, slack, len(steps) - 1, live)
+    del sweep  # it is large, and so are the origins
     origins = (Factors.of(trellis, Moves.along(way[::-1], np.arange(len(way)))) for way in ways)
     column = {state: Reach(origin, ONE) for state, origin in zip(live.tolist(), origins, strict=True)}
     table: ForwardTable = {}
@@ -103,7 +104,7 @@ def _best_ways(mirror: Trellis, sweep: BackwardSweep, slack: float, depth: int, 
     if has_choice.any():
         path_set = filtered.best_moves(mirror, path_set)
     paths = (path_set.path(path_set.first_positions(False, False, position)) for position in range(len(states)))
-    return [np.append(state, path[depth + 1 :]) for state, path in zip(states, paths, strict=True)]
+    return [np.append(np.int32(state), path[depth + 1 :]) for state, path in zip(states, paths, strict=True)]
 
 
 def _next_column(

@@ -128,10 +128,15 @@ class PathSet:
 
     def states_at(self, positions: Ints) -> Ints:
         """The state at a target position in each contested layer."""
-        states = [layer.targets.states for layer in self.layers]
-        offsets = np.cumsum([0, *map(len, states)])
-        entered: Ints = np.concatenate(states).take(offsets.take(self.shapes) + positions)
+        states, offsets = self._all_targets
+        entered: Ints = states.take(offsets.take(self.shapes) + positions)
         return entered
+
+    @cached_property
+    def _all_targets(self) -> tuple[Ints, Ints]:
+        """Those of `layers` in one row, and where each layer's begin."""
+        states = [layer.targets.states for layer in self.layers]
+        return np.concatenate(states), np.cumsum([0, *map(len, states)])
 
     @property
     def is_single(self) -> bool:
