@@ -8,8 +8,7 @@ import numpy as np
 from hmm_verify.exact.arithmetic.table import Table
 
 from ..base.errors import InputError
-from ..base.number_text import entry_text as entry_text
-from ..base.number_text import table_texts
+from ..base.number_text import entry_text, table_texts
 from ..model.building.model import Model
 from ..model.checked import CheckedProblem
 

@@ -52,7 +52,7 @@ def axis_names(value: Any) -> list[str]:
 
 def assumed_of_steps(value: Any, rows: slice = slice(None)) -> tuple[str, ...]:
     """What is assumed of these rows, if their index runs backwards, restarts or, where it counts, has gaps."""
-    index = _first_index(value, rows)
+    index = None if isinstance(value, (list, np.ndarray)) else _first_index(value, rows)
     if index is None or index.dtype.kind not in "iufmM":
         return ()
     earlier, later = index[:-1], index[1:]

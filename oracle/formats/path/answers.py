@@ -40,7 +40,8 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
         return replace(read_paths(value, [reader_for(problem)], [True])[0], from_python=True)
     try:
         answer = replace(reader_for(problem).from_value(value), from_python=True)
-        return noted(Reading(answer, assumed=assumed_of_steps(value)))
+        assumed = assumed_of_steps(value)
+        return noted(Reading(answer, assumed=assumed)) if assumed else answer
     except InputError as error:
         return PathAnswer(unreadable=str(error))
 

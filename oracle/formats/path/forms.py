@@ -41,6 +41,7 @@ _ADVICE = "print the path alone"
 _ANY_CASE = "the letter case of the names does not matter"
 _MOST_LISTED = 8
 _HUGE = 1 << 62  # NumPy's integers hold any state below it
+_INTEGERS = {int, np.int64, np.int32}
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class PathReader(PathWriter):
                 raise InputError(f"expected one state for each step, found an array of shape {items.shape}")
             if items.dtype.kind in "iu":
                 return PathAnswer(items.astype(np.int64))
-        elif set(map(type, items)) <= {int} and max(map(abs, items), default=0) < _HUGE:  # for speed
+        elif items and set(map(type, items)) <= _INTEGERS and -_HUGE < min(items) <= max(items) < _HUGE:  # for speed
             return PathAnswer(np.array(items, np.int64))
         states = as_lists(items)
         if len(states) == 1 and isinstance(states[0], list):  # a batch of one

@@ -14,6 +14,7 @@ import decimal
 import itertools
 import math
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -184,7 +185,7 @@ def _weight_pairs(dice: Dice, most: int, scale: int, n_symbols: int) -> list[tup
 
 
 def _is_prime(number: int) -> bool:
-    return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
+    return all(map(number.__mod__, range(2, math.isqrt(number) + 1)))
 
 
 def _log(weight: int) -> int:
@@ -213,23 +214,22 @@ def _closest(pairs: list[tuple[int, int]], cycle: _Cycle) -> _NearTie:
 
 def _reduce(basis: list[Row], unit: int) -> None:
     """Shorten the vectors by multiples of each other, while any can be. A lead of `unit` weighs as a count of 1."""
-
-    def dot(one: Row, other: Row) -> int:
-        product: int = sum(map(operator.mul, one[:-1], other[:-1])) * unit * unit + one[-1] * other[-1]
-        return product
-
+    weighted = [(*(count * unit for count in vector[:-1]), vector[-1]) for vector in basis]
+    dots = [[sum(map(operator.mul, one, other)) for other in weighted] for one in weighted]
     is_reduced = False
     while not is_reduced:
         is_reduced = True
-        for place, other in enumerate(basis):
-            square = dot(other, other)
-            for index, one in enumerate(basis):
-                if index != place and 2 * abs(overlap := dot(one, other)) > square:
-                    basis[index] = _less(one, (2 * overlap + square) // (2 * square), other)
-                    is_reduced = False
+        for other, one in itertools.permutations(range(len(basis)), 2):
+            square, overlap = dots[other][other], dots[other][one]
+            if 2 * abs(overlap) > square:
+                times = (2 * overlap + square) // (2 * square)
+                basis[one], dots[one] = _less(basis[one], times, basis[other]), [*_less(dots[one], times, dots[other])]
+                for row in dots:
+                    row[one] -= times * row[other]
+                is_reduced = False
 
 
-def _less(one: Row, times: int, other: Row) -> Row:
+def _less(one: Sequence[int], times: int, other: Sequence[int]) -> Row:
     return tuple(first - times * second for first, second in zip(one, other, strict=True))
 
 

@@ -7,8 +7,9 @@ import pytest
 from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
 from hmm_verify.oracle.formats.jsonfile import Json
-from hmm_verify.oracle.formats.path.answers import read_answers
+from hmm_verify.oracle.formats.path.answers import answer_from_value, read_answers
 from hmm_verify.oracle.formats.path.lists import list_from_value
+from hmm_verify.oracle.formats.path.strict import read_strictly
 from hmm_verify.oracle.formats.sums.answers import Shape
 from hmm_verify.oracle.formats.sums.named import tables_from_value
 from hmm_verify.oracle.formats.sums.printed import read_tables
@@ -156,6 +157,7 @@ def test_empty_fields_round_a_path_are_told_of(text, is_noted):
 def test_commas_in_a_name_are_no_empty_field():
     problem = oracle.Problem(states=["a,,b", "c"], start=[1, 1], transition=np.ones((2, 2)), likelihoods=[[1, 1]] * 2)
     assert paths("[a,,b, c]", problem) == paths("'a,,b', 'c'", problem) == [[0, 1]]
+    assert paths('Path: ("a,,b", "c")', problem) == [[0, 1]]
 
 
 def test_an_empty_field_in_a_umdhmm_file_is_refused(cli, write):
@@ -182,3 +184,14 @@ def test_steps_out_of_order_are_told_of_in_a_list_and_in_a_named_table():
 
 def test_half_a_surrogate_pair_is_junk():
     assert "is not a number" in moves('{"transition": [["\ud83d", 1], [1, 0]]}')
+
+
+def test_an_answer_from_python_counts_from_0():
+    problem = unwrap(TWO_STEPS)
+    assert answer_from_value("0 1", problem).from_python and answer_from_value([0, 1], problem).from_python
+    assert list_from_value(5, problem).base == 0
+
+
+def test_one_graph_among_the_cases_leaves_a_contest_no_stricter_form():
+    answers = read_strictly(b"[0, 1]\n[0, 1]", [unwrap(TWO_STEPS), unwrap(TWO_EDGES)], Json(), [True, True])
+    assert answers[0].states.tolist() == answers[1].labels == [0, 1]
