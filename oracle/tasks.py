@@ -2,14 +2,16 @@
 
 import functools
 import importlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .base.errors import InputError
 from .judging.question import AnyQuestion
 from .model.checked import CheckedProblem
 from .model.policy import read_choice
-from .render.explainer import Explainer
 from .render.printout import Printout
+
+if TYPE_CHECKING:
+    from .render.explainer import Explainer
 
 
 class Task(NamedTuple):
@@ -72,7 +74,7 @@ def printout_for(task: str, top: int | None) -> type[Printout[Any]]:
     return printout
 
 
-def explainer_for(task: str, problem: CheckedProblem) -> Explainer:
+def explainer_for(task: str, problem: CheckedProblem) -> "Explainer":
     explainer: Explainer = _part("render", _EXPLAINERS.get(problem.kind, TASKS[task].explainer))
     return explainer
 

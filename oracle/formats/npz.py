@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from typing import Any
 
 import numpy as np
@@ -78,6 +77,8 @@ def _saved_array(value: Any) -> Array:
 
 def _read(data: bytes) -> CheckedProblem | Model:
     values: dict[str, Any] = {}
+    import zipfile  # slow to import
+
     with reading_binary("npz file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         limits.NPZ_BYTES.check(sum(member.file_size for member in members))

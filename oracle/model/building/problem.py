@@ -1,5 +1,6 @@
-"""Builds a checked problem from keywords, part by part. The code for graphs is imported only for a graph."""
+"""Builds a checked problem from keywords, part by part. Graphs and alignments are imported only if need be."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,7 +18,6 @@ from ..keywords import EDGE_TABLES
 from ..policy import Policy, read_precision
 from ..tables import shape_of
 from ..views.chain import Chain
-from .alignment import read_alignment
 from .evidence import read_evidence, require_evidence
 from .given import Given
 from .moves import read_moves, require_moves
@@ -76,7 +76,13 @@ def checked_problem(given: Given) -> CheckedProblem:
         raise EntryError(("base",), "the labels of an alignment always count from 0")
     if is_alignment and "silent" in keywords:
         raise EntryError(("silent",), "an alignment has no silent states")
-    view = read_alignment(given) if is_alignment else _read_chain(given)
+    view: Callable[..., CheckedProblem]
+    if is_alignment:
+        from .alignment import read_alignment
+
+        view = read_alignment(given)
+    else:
+        view = _read_chain(given)
     return view(
         states=given.states.shown,
         symbols=given.symbols.shown,

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from hmm_verify.exact.base.arrays import Ints
@@ -17,12 +17,8 @@ from .machine import solved_case
 from .summary import float_line, probability_line, tie_line
 
 
-@dataclass
 class BestPrintout(Printout[SolvedPath]):
     is_of_best_paths = True
-
-    def __post_init__(self) -> None:
-        self._float_checks = {solved: self._float_check(solved) for solved in self.cases}
 
     def text(self) -> Iterable[str]:
         problems = [solved.problem for solved in self.cases]
@@ -48,6 +44,10 @@ class BestPrintout(Printout[SolvedPath]):
                 f"only {self.limit:,} of {count_text(solved.rough_count)} paths are listed; --limit sets how many"
             )
         return remarks
+
+    @cached_property
+    def _float_checks(self) -> dict[SolvedPath, PathFinding]:
+        return {solved: self._float_check(solved) for solved in self.cases}
 
     def _float_check(self, solved: SolvedPath) -> PathFinding:
         """The verdict on our own float solver, which must find the very same path."""
