@@ -134,6 +134,22 @@ def test_every_folder_is_in_the_architecture():
     assert [name for name in folders if f"`{name}/`" not in PAGES["docs/architecture.md"].read_text()] == []
 
 
+def test_every_file_and_name_in_the_architecture_exists():
+    text = PAGES["docs/architecture.md"].read_text()
+    sources = [file for package in ("exact", "oracle", "tests") for file in (ROOT / package).rglob("*.py")]
+    files = re.findall(r"`([\w/*]+\.py)`", text)
+    assert len(files) > 50 and [name for name in files if not any(file.match(name) for file in sources)] == []
+    code = "".join(file.read_text() for file in sources if file.relative_to(ROOT).parts[0] != "tests")
+    assert set(re.findall(r"`(\w+)`", text)) - set(re.findall(r"\w+", code)) == {"SLF"}  # which is ruff's
+
+
+def test_the_architecture_lists_the_files_that_choose_by_kind():
+    table = PAGES["docs/architecture.md"].read_text().partition("| File | Chooses |")[2].partition("\n\n")[0]
+    chooses = re.compile(r"problem\.kind\b|(?<!assert )isinstance\([\w.]+, (?:Trellis|Graph)\)")
+    choosers = [file for file in (ROOT / "oracle").rglob("*.py") if chooses.search(file.read_text())]
+    assert {file.relative_to(ROOT / "oracle").as_posix() for file in choosers} == set(re.findall(r"[\w/]+\.py", table))
+
+
 def test_the_picture_in_the_readme_is_current(cli):
     answer = "dry drizzle drizzle storm storm dry"
     cli("explain", ROOT / "examples/umbrella.json", "-", "--svg", "trellis.svg", stdin=answer)
