@@ -56,9 +56,11 @@ def assumed_of_steps(value: Any, rows: slice = slice(None)) -> tuple[str, ...]:
     if index is None or index.dtype.kind not in "iufmM":
         return ()
     earlier, later = index[:-1], index[1:]
-    counts = index.dtype.kind in "iuf" and bool((index == index.round()).all())
-    jumps = np.flatnonzero(later != earlier + 1 if counts else ~(later > earlier))
-    if not len(jumps):
+    follows = later > earlier
+    if follows.any() and index.dtype.kind in "iuf" and (index == index.round()).all():
+        strides = np.diff(index)
+        follows &= strides == strides[follows].min()  # 0, 10, 20 has no gap
+    if not len(jumps := np.flatnonzero(~follows)):
         return ()
     where = f"{_label_text(later[jumps[0]])} follows {_label_text(earlier[jumps[0]])}"
     return (f"its steps are in order and with none left out, though in its index {where}",)

@@ -287,6 +287,8 @@ def uses_of(index):
         (pd.RangeIndex(2, -1, -1), "1 follows 2"),
         ([0, 1, 0], "0 follows 1"),
         ([0.0, 1.0, 3.0], "3 follows 1"),
+        ([0, 20, 30], "20 follows 0"),
+        (np.array([5, 6, 4], np.uint8), "4 follows 6"),
         ([0.25, 0.5, 0.5], "0.5 follows 0.5"),
         (DAYS[::-1], "2020-01-06.* follows 2020-01-07"),
         (pd.MultiIndex.from_tuples([("ann", 0), ("ann", 1), ("bob", 0)]), "0 follows 1"),
@@ -302,7 +304,7 @@ def test_steps_out_of_order_are_told_of(index, where):
         assert re.search(f"in its index {where}", str(report))
 
 
-@pytest.mark.parametrize("index", [None, [7, 8, 9], [0.1, 0.2, 0.4], DAYS, ["the", "dog", "barks"]])
+@pytest.mark.parametrize("index", [None, [7, 8, 9], [0, 60, 120], [0.1, 0.2, 0.4], DAYS, ["the", "dog", "barks"]])
 def test_steps_in_order_get_no_warning(index):
     with warnings.catch_warnings(record=True) as caught:
         assert all(use() for use in uses_of(index))
