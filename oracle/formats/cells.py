@@ -53,13 +53,16 @@ def has_empty_cells(text: str, delimiter: str) -> bool:
     rows = [line.split(delimiter) for line in lines if delimiter in line and line.strip(delimiter).strip()]
     if len(set(map(len, rows))) != 1:
         return False
-    rows[0][0] = rows[0][0] or rows[-1][0]  # a header's corner may be empty
+    corner = _empty_at_start(rows[-1])  # a header's may be empty
+    rows[0][corner] = rows[0][corner] or rows[-1][corner]
     return any("" in column and any(column) for column in zip(*rows, strict=True))
 
 
 def refuse_empty_fields(text: str) -> None:
     """Those in brackets, or between two others, as in 0,,1. At the ends of a line they may be a table's margins."""
-    if "[" in text and (re.search(r",\s*+,", text) or re.search(r"\[\s*+,(?![01]\])", text)):  # R heads a matrix [,1]
+    if "[" in text and re.search(r",\s*+,", text.strip(", \t\n")):
+        raise Misfit(EMPTY_CELLS)
+    if any(mark in text and re.search(rf"\{mark}\s*+,(?![01]\])", text) for mark in "[("):  # R heads a matrix [,1]
         raise Misfit(EMPTY_CELLS)
     for mark in filter(text.__contains__, ["->", "=>", "→", *("" if "[" in text else ",;")]):
         gap = re.compile(rf"{mark}[^\S\n]*+-?{mark}")

@@ -25,6 +25,7 @@ from ..printed.lexer import (
     refuse_empty_cells,
     split_comments,
     split_title,
+    without_spacers,
 )
 from ..readings import Ambiguous, Misfit, Reading, fitting_readings, noted, only_reading
 from ..returned import as_lists, items_of, whole_item
@@ -148,7 +149,7 @@ class PathReader(PathWriter):
     def _column(self, text: str) -> Reading[PathAnswer] | None:
         """A table with a row for each step, as `to_csv` and `write.csv` save one. Titles may stand above its header."""
         n_steps = self.problem.n_steps
-        rows = lex(text, self.names).rows if text.count("\n") + 1 >= n_steps else []
+        rows = lex(without_spacers(text, n_steps), self.names).rows if text.count("\n") + 1 >= n_steps else []
         above, rows = [[*filter(None, row)] for row in rows[:-n_steps]], rows[-n_steps:]
         if len(rows) != n_steps or not (above or n_steps > 2):
             return None

@@ -25,7 +25,7 @@ _TOKENS = {
     "words": rf"""(?<![^\[(;\n"])[^{re.escape(_MARKS)};\n]++(?![\[("'>→])""",  # many at once, for speed
     "call": CALL,
     "open": r"[\[(]",
-    "close": r"(?:;\s*+)?[\])]",
+    "close": r"(?:;;?\s*+)?[\])]",  # Julia ends a matrix of one column with ;;
     "end": r"[;\n]",
     "word": r"[^\W\d]\w*+\([^\s()\[\]]++\)|(?>[^\s,;\[\]()→=-]++|-(?!-?>)|=(?!>))++",  # P(rain) is one
 }
@@ -75,6 +75,16 @@ def refuse_empty_cells(text: str, n_rows: int, n_columns: int) -> None:
         lacks_a_column = n_rows > 1 and all("" in row and len(row) == 1 + n_columns for row in rows)
         if has_empty_cells(cells, delimiter) or (lacks_a_column and count_up([row[0] for row in rows])):
             raise Misfit(EMPTY_CELLS)
+
+
+def without_spacers(text: str, n_rows: int) -> str:
+    """Without a spreadsheet's empty columns. Only a header that leaves one empty too shows that it has lost nothing."""
+    for delimiter in [each for each in ",;" if each * 2 in text]:
+        rows = [line.split(delimiter) for line in text.split("\n") if line.strip(",; \t")]
+        if len(rows) > n_rows and len(set(map(len, rows))) == 1 and sum(map(bool, rows[-n_rows - 1])) > 1:
+            columns = filter(any, zip(*rows, strict=True))
+            return "\n".join(map(delimiter.join, zip(*columns, strict=True)))
+    return text
 
 
 def odd_names(text: str, names: Collection[str]) -> list[str]:

@@ -13,7 +13,7 @@ from ...base.wording import quoted
 from ..cells import refuse_empty_fields
 from ..printed.cases import Expected, read_cases
 from ..printed.displays import POWER_MARK, R_HEADER_MARK, R_MARK, undecorated
-from ..printed.lexer import lex, refuse_empty_cells, split_comments, split_title
+from ..printed.lexer import lex, refuse_empty_cells, split_comments, split_title, without_spacers
 from ..readings import Reading, fitting_readings, noted, only_reading
 from . import drawn
 from .answers import Shape, TableAnswer, TotalAnswer, in_order, table_of_items
@@ -85,6 +85,7 @@ def table_from_text(text: str, shape: Shape) -> TableAnswer:
     *above, text = _split_at_header(text, shape.labels)
     titles += above
     refuse_empty_cells(text, shape.n_steps, len(shape.labels))
+    text = without_spacers(text, shape.n_steps)
     if shape.either_way:
         text = drawn.without_rules(text, shape.labels)
     forms = [partial(_table, text, shape, "commas between the numbers")]

@@ -133,7 +133,7 @@ TWO_EDGES = oracle.Problem(edges=[[0, 1, 1, 0], [1, 2, 1, 1]], source=0, sink=2)
     "text",
     [
         *("0,,1", "0, , 1", "0;;1", "0 -> -> 1", "0 --> --> 1", "Path: 0,,1", '"0",,"1"', "(0,,1)", "T= 2\n0,,1"),
-        *("[0,,1]", "[,0,1]", "[0,1,,]", "[0,\n,1]", "array([0, , 1])"),
+        *("(,0,1)", "[0,,1]", "[,0,1]", "[0,1,,]", "[0,\n,1]", "array([0, , 1])"),
     ],
 )
 def test_an_empty_field_in_a_path_is_refused(text, problem):
@@ -152,6 +152,22 @@ def test_empty_fields_round_a_path_are_told_of(text, is_noted):
     answer = read_answers(text.encode(), [unwrap(TWO_STEPS)], [True], Json())[0]
     assert answer.states.tolist() == [0, 1]
     assert answer.notes == (("set aside empty cells before or after the path",) if is_noted else ())
+
+
+@pytest.mark.parametrize("text", ["[0,1],,", "Path:,,\n[0,1]\n,,\n", "[0; 1;;]"])
+def test_padding_round_an_array_and_the_end_of_julias_column_are_no_empty_field(text):
+    assert paths(text, TWO_STEPS) == [[0, 1]]
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_column_may_be_empty_if_its_heading_is(delimiter):
+    for text in "a,,b\n0,,1\n,,\n1,,0\n", "step,,b,a\n0,,1,0\n1,,0,1", ",,a,b\n,0,0,1\n,1,1,0":
+        assert table(text.replace(",", delimiter)) == ROWS
+    for text in "Results,,\n5,,1\n6,,0", "a,c,b\n0,,1\n1,,0", "a,,b\n0,,1\n1,0", "5,,1\n6,,0":
+        assert table(text.replace(",", delimiter), Shape(2, ["0", "1"])) == "some of its cells are empty"
+    assert table("P(a,t);;P(b,t)\n0,0;;1,0\n1,0;;0,0") == ROWS  # its commas part no columns
+    assert paths("Run,,\nstep,,state\n0,,1\n1,,0".replace(",", delimiter), TWO_STEPS) == [[1, 0]]
+    assert paths("step,state,x\n0,,1\n1,,0".replace(",", delimiter), TWO_STEPS) == ["some of its cells are empty"]
 
 
 def test_commas_in_a_name_are_no_empty_field():
@@ -190,6 +206,7 @@ def test_an_answer_from_python_counts_from_0():
     problem = unwrap(TWO_STEPS)
     assert answer_from_value("0 1", problem).from_python and answer_from_value([0, 1], problem).from_python
     assert list_from_value(5, problem).base == 0
+    assert not read_answers(b"0 1", [problem], [True], Json())[0].from_python
 
 
 def test_one_graph_among_the_cases_leaves_a_contest_no_stricter_form():

@@ -52,7 +52,8 @@ def test_a_path(value):
 
 
 @pytest.mark.parametrize(
-    "value", [1, [True, 0], [0.5, 0], [2**62, 0], [2.0**62, 0], np.zeros((2, 2)), [[0], [1]], ["ba"], ["a", 0]]
+    "value",
+    [1, [True, 0], [0.5, 0], [2**62, 0], [-(2**62), 0], [2.0**62, 0], np.zeros((2, 2)), [[0], [1]], ["ba"], ["a", 0]],
 )
 def test_what_is_no_path(value):
     assert answer_from_value(value, NAMED).unreadable
