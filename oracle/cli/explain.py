@@ -87,7 +87,7 @@ def explain(
     finding = next(iter(judging.findings(jury, loaded)), None)
     explanation = explainer.explain(question, jury.solved[0], finding, display)
     if latex or markdown:
-        text = _worked_text(jury.problems[0], task, display, latex)
+        text = _worked_text(jury.problems[number - 1], task, display, latex)
     elif as_json:
         verdict = finding_members(finding) if finding else None
         text = json_text({"case": number, **explainer.members(explanation), "answer": verdict})

@@ -27,6 +27,15 @@ ALIGNMENT = {
 }
 
 
+@pytest.mark.parametrize("flag", ["--latex", "--markdown"])
+def test_a_worked_solution_is_of_the_chosen_case(cli, write, flag):
+    file = write([{"start": ["0.5"], "transition": [[1]], "likelihoods": [[weight]]} for weight in ("0.2", "0.6")])
+    lines = r"0.5 \times 0.2 = 0.1", r"0.5 \times 0.6 = 0.3"
+    for number, expected in (1, [True, False]), (2, [False, True]):
+        text = cli("explain", file, "--case", number, flag).out
+        assert [line in text for line in lines] == expected
+
+
 def random_model(n_states, n_steps, seed=0):
     dice = random.Random(seed)
 
