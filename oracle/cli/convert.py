@@ -62,7 +62,7 @@ def convert(
     inputs = [problem, observations, *files.values()]
     if inputs.count("-") > 1:
         raise click.UsageError("only one file can be standard input")
-    console.refuse_to_overwrite(output, *inputs)
+    console.refuse_to_overwrite(output, *inputs, options.layout_file(target))
     with located("--to"):
         format = format_named(target)
         if not (format.can_write or format.can_save):

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -33,14 +34,18 @@ class Seconds(click.FloatRange):
         return seconds
 
 
+def layout_file(format_name: str) -> Path | None:
+    return Path(format_name.removeprefix("@")) if format_name.startswith("@") else None
+
+
 class FormatName(click.Choice):  # type: ignore[type-arg]
     """A layout is checked here, so that a mistake in it is never blamed on a file."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not is_layout(value):
             return super().convert(value, param, ctx)
-        if ctx and value.startswith("@"):
-            ctx.meta["layout file"] = value.removeprefix("@")  # an input, for `console.refuse_to_overwrite`
+        if ctx:
+            ctx.meta["layout file"] = layout_file(value)  # an input, for `console.refuse_to_overwrite`
         try:
             return parse_layout(value).text
         except InputError as error:

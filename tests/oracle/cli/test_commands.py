@@ -58,6 +58,14 @@ def test_a_layouts_file_is_not_overwritten(cli, write, command, flag):
     assert (result.status, "is also an input" in result.err, layout.read_text()) == (2, True, text)
 
 
+@pytest.mark.parametrize("name", ["layout.txt", "-"])
+def test_nor_is_the_file_of_the_layout_to_convert_to(cli, write, name):
+    text = "T K M observations start transition emission"
+    layout = write(text, name)
+    result = cli("convert", write("1 1 1 0 1 1 1", "one.in"), "--format", text, "--to", f"@{name}", "-o", layout)
+    assert (result.status, "is also an input" in result.err, layout.read_text()) == (2, True, text)
+
+
 def test_a_published_example(cli, write):
     """The healthy/fever model of Wikipedia's "Viterbi algorithm", which gives Healthy, Healthy, Fever and 0.01512."""
     tables = {
