@@ -23,7 +23,7 @@ from ...formats.decimal_model import DecimalModel, Matrix, Row
 from ...formats.rules import Rules
 from ...judging.ranking.margin import margin_of
 from ..dice import Dice
-from .family import Size
+from .family import Size, first_free_state
 from .ordinary import filled
 from .ties import solved_exactly
 
@@ -32,6 +32,7 @@ _OTHER_SYMBOLS = 2  # one that both contenders emit alike, to fill the steps lef
 _FEWEST_TURNS = 3  # round a cycle
 _MOST_DIGITS = 9
 _LOG_DIGITS = 70
+_BASES = 2, 3, 5, 7
 
 
 class _NearTie(NamedTuple):
@@ -55,11 +56,11 @@ class _Cycle:
     def visits(self, phase: int) -> int:
         return len(range(phase, self.size.steps, self.length))
 
-    def has_room(self, counts: Row) -> bool:
+    def has_room(self, counts: Sequence[int]) -> bool:
         phases = range(self.n_phases)
         return all(sum(map(abs, counts[phase :: self.n_phases])) <= self.visits(phase) for phase in phases)
 
-    def can_be_filled(self, counts: Row) -> bool:
+    def can_be_filled(self, counts: Sequence[int]) -> bool:
         """Of two symbols, the second undoes the first. So the steps left over must come in pairs."""
         return self.size.symbols > 2 or all((self.visits(phase) - n) % 2 == 0 for phase, n in enumerate(counts))
 
@@ -86,7 +87,7 @@ def states_for(n_ratios: int, rules: Rules) -> int:
     if rules.square_emission:
         return n_ratios + _OTHER_SYMBOLS
     n_phases = math.ceil(n_ratios / _ratios_in_a_phase(usual_symbols(rules)))
-    return 2 * _cycle_length(n_phases, rules) + (rules.start == "first row")
+    return 2 * _cycle_length(n_phases, rules) + first_free_state(rules)
 
 
 def fewest_steps(rules: Rules) -> int:
@@ -102,7 +103,7 @@ def near_products(dice: Dice, size: Size) -> DecimalModel:
     digits = size.digits(_MOST_DIGITS)
     scale = 10**digits
     in_a_phase = _ratios_in_a_phase(size.symbols)
-    longest = min((size.states - (size.rules.start == "first row")) // 2, size.steps // _FEWEST_TURNS)
+    longest = min((size.states - first_free_state(size.rules)) // 2, size.steps // _FEWEST_TURNS)
     n_phases = 1 if size.rules.positive else max(1, longest - (size.rules.start == "uniform"))
     n_ratios = min(n_phases * in_a_phase, MOST_RATIOS)
     tries = (MOST_RATIOS // n_ratios) ** 2  # few ratios leave less to choose from, and are quick to search
@@ -185,7 +186,13 @@ def _weight_pairs(dice: Dice, most: int, scale: int, n_symbols: int) -> list[tup
 
 
 def _is_prime(number: int) -> bool:
-    return all(map(number.__mod__, range(2, math.isqrt(number) + 1)))
+    """Miller and Rabin's test. With these bases it is certain from 2 to 3 × 10^9, which is past any weight."""
+    twos = ((number - 1) & (1 - number)).bit_length() - 1
+    odd = (number - 1) >> twos
+    return number in _BASES or all(
+        pow(base, odd, number) == 1 or any(pow(base, odd << shift, number) == number - 1 for shift in range(twos))
+        for base in _BASES
+    )
 
 
 def _log(weight: int) -> int:
@@ -196,41 +203,44 @@ def _log(weight: int) -> int:
 def _closest(pairs: list[tuple[int, int]], cycle: _Cycle) -> _NearTie:
     """By lattice reduction. A vector is the counts and then their lead, which weighs more in its length each round."""
     logs = [_log(high) - _log(low) for high, low in pairs]
-    basis = [(*counts, sum(map(operator.mul, counts, logs))) for counts in cycle.basis(len(pairs))]
+    basis = [[*counts, sum(map(operator.mul, counts, logs))] for counts in cycle.basis(len(pairs))]
 
-    def fits(vector: Row) -> bool:
+    def fits(vector: list[int]) -> bool:
         return cycle.has_room(vector[:-1]) and cycle.can_be_filled(vector[:-1])
 
     closest = min(filter(fits, basis), key=lambda vector: vector[-1])
-    unit = max(logs)
+    unit, zero = max(logs), [0] * len(closest)
     while any(cycle.has_room(vector[:-1]) for vector in basis) and len(basis) > 1 and unit:
         _reduce(basis, unit)
-        for (one, other), times in itertools.product(itertools.permutations(basis, 2), (-1, 0, 1)):
+        for (one, other), times in itertools.product(itertools.combinations([*basis, zero], 2), (-1, 1)):
             if abs(one[-1] - times * other[-1]) < abs(closest[-1]) and fits(vector := _less(one, times, other)):
                 closest = vector
         unit //= 4
-    return _NearTie(abs(closest[-1]), pairs, logs, closest[:-1])
+    return _NearTie(abs(closest[-1]), pairs, logs, tuple(closest[:-1]))
 
 
-def _reduce(basis: list[Row], unit: int) -> None:
+def _reduce(basis: list[list[int]], unit: int) -> None:
     """Shorten the vectors by multiples of each other, while any can be. A lead of `unit` weighs as a count of 1."""
-    weighted = [(*(count * unit for count in vector[:-1]), vector[-1]) for vector in basis]
-    dots = [[sum(map(operator.mul, one, other)) for other in weighted] for one in weighted]
+    square, parts = unit * unit, [(vector[:-1], vector[-1]) for vector in basis]
+    dots = [[sum(map(operator.mul, one, other)) * square + a * b for other, b in parts] for one, a in parts]
     is_reduced = False
     while not is_reduced:
         is_reduced = True
-        for other, one in itertools.permutations(range(len(basis)), 2):
-            square, overlap = dots[other][other], dots[other][one]
-            if 2 * abs(overlap) > square:
-                times = (2 * overlap + square) // (2 * square)
-                basis[one], dots[one] = _less(basis[one], times, basis[other]), [*_less(dots[one], times, dots[other])]
-                for row in dots:
-                    row[one] -= times * row[other]
-                is_reduced = False
+        for other, overlaps in enumerate(dots):
+            half = overlaps[other] // 2
+            for one, overlap in enumerate(overlaps):
+                if abs(overlap) > half and one != other:
+                    times = (overlap + half) // overlaps[other]
+                    basis[one] = _less(basis[one], times, basis[other])
+                    own = dots[one] = _less(dots[one], times, overlaps)
+                    own[one] -= times * own[other]
+                    for place, dot in enumerate(own):
+                        dots[place][one] = dot
+                    is_reduced = False
 
 
-def _less(one: Sequence[int], times: int, other: Sequence[int]) -> Row:
-    return tuple(first - times * second for first, second in zip(one, other, strict=True))
+def _less(one: list[int], times: int, other: list[int]) -> list[int]:
+    return [first - times * other[place] for place, first in enumerate(one)]
 
 
 def _neck_and_neck(dice: Dice, counts: Row, moves: list[int]) -> list[int]:

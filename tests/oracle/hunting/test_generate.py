@@ -16,6 +16,7 @@ from hmm_verify.exact.proofs.certificate import describe
 from hmm_verify.oracle.api.problem import wrap
 from hmm_verify.oracle.formats.loading import read_data
 from hmm_verify.oracle.hunting.families.hmm import FAMILIES
+from hmm_verify.oracle.hunting.families.products import _is_prime
 
 CANNOT = {
     "weather": {"many-states", "many-symbols"},
@@ -58,6 +59,18 @@ def test_the_same_seed_gives_the_same_file_everywhere(cli):
     texts = [cli("generate", "--format", "json", "--family", name, "--seed", 7).out for name in FAMILIES]
     assert hashlib.sha256("".join(texts[:16]).encode()).hexdigest()[:16] == "04447cba6c551b43"
     assert cli("generate", "--format", "json", "--seed", 8).out != texts[0]
+
+
+def test_the_later_families_keep_that_promise_too(cli):
+    choices = [(name, format_name) for name in list(FAMILIES)[16:23] for format_name in ("json", "girlfriend")]
+    texts = [cli("generate", "--format", f, "--family", name, "--seed", 7, "--cases", 3).out for name, f in choices]
+    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "bdd55b9e408b067e"
+
+
+def test_primes_are_told_as_trial_division_tells_them():
+    """The first three fool Miller and Rabin's test with the bases up to 2, 3 and 5."""
+    for number in 2047, 1373653, 25326001, *range(2, 3000), *range(10**9 - 100, 10**9):
+        assert _is_prime(number) == all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
 
 
 def optimal_paths(problem):
