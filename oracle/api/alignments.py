@@ -47,7 +47,7 @@ def from_ctc(
     log_probs, targets = unnested(log_probs), unnested(targets)
     depth = depth_of(log_probs)
     if depth not in (2, 3):
-        found = f"{counted(depth, 'dimension')}" if depth else described(log_probs)
+        found = counted(depth, "dimension") if depth else described(log_probs)
         raise InputError(f"log_probs: expected frames × labels, or batch × frames × labels; found {found}")
     utterances = [log_probs] if depth == 2 else list(log_probs)
     check_sequences("log_probs", utterances)

@@ -19,8 +19,7 @@ from ..running.runner import Solver
 from ..tasks import question_for
 from . import console, options, progress, status
 
-_FAMILIES = CATALOGUE["hmm"]
-_EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<16} {family.aim}" for name, family in _FAMILIES.items())
+_EPILOG = "\b\nFamilies:\n" + "\n".join(f"  {name:<16} {family.aim}" for name, family in CATALOGUE["hmm"].items())
 _LONGEST_SHOWN = 600  # bytes of a failing file
 
 

@@ -58,7 +58,7 @@ FAMILIES = {
     "one-state": HmmFamily("a single state", ordinary.random_model, least_states=1, states=lambda _: 1, turns=0),
     "unique": HmmFamily(
         "exactly one optimal path, for a contest with no checker",
-        ordinary.four_digits,
+        partial(ordinary.random_model, digits=4),
         least_states=1,
         finish=ties.without_ties,
         turns=0,
@@ -80,7 +80,7 @@ FAMILIES = {
     ),
     "largest": HmmFamily(
         "the format's largest size (100 states and 1,000 steps where it states none)",
-        ordinary.four_digits,
+        partial(ordinary.random_model, digits=4),
         least_states=1,
         states=lambda rules: rules.most_states or USUAL_LARGEST,
         symbols=lambda rules: rules.most_symbols or USUAL_LARGEST,

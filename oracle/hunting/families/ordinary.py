@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ...formats.decimal_model import DecimalModel, Matrix, Row
+from ...formats.decimal_model import DecimalModel, Row
 from ..dice import Dice
 from .family import Size
 
@@ -13,13 +13,9 @@ def random_model(dice: Dice, size: Size, digits: int | None = None) -> DecimalMo
         digits = dice.pick([1, 2, 2, 3, 4])
     digits = size.digits(digits)
     start = dice.row(size.states, 10**digits)
-    transition = _rows(dice, size.states, size.states, digits)
-    emission = _rows(dice, size.states, size.symbols, digits)
+    transition = tuple(dice.row(size.states, 10**digits) for _ in range(size.states))
+    emission = tuple(dice.row(size.symbols, 10**digits) for _ in range(size.states))
     return DecimalModel(digits, start, transition, emission, dice.sequence(size.steps, size.symbols))
-
-
-def four_digits(dice: Dice, size: Size) -> DecimalModel:
-    return random_model(dice, size, digits=4)
 
 
 def zeros(dice: Dice, size: Size) -> DecimalModel:
@@ -81,10 +77,6 @@ def filled(length: int, total: int, least: int, rest: Sequence[int], given: Mapp
 
 def widened(row: Row, factor: int) -> Row:
     return tuple(weight * factor for weight in row)
-
-
-def _rows(dice: Dice, n_rows: int, length: int, digits: int) -> Matrix:
-    return tuple(dice.row(length, 10**digits) for _ in range(n_rows))
 
 
 def _walked(

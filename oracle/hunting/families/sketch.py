@@ -37,11 +37,10 @@ class Sketch:
     "Never" is a weight of 0, or the least weight there is if the space has no zeros.
     """
 
-    def __init__(self, dice: Dice, space: Space, states: int, digits: int) -> None:
+    def __init__(self, dice: Dice, space: Space, n_free: int, digits: int) -> None:
         self.space = space
         first_free = first_free_state(space.rules)
-        least_states = SPARE_SYMBOL + 1 if space.rules.square_emission else first_free + 2
-        self.n_states = space.states or max(states, least_states)
+        self.n_states = space.states or max(first_free + n_free, SPARE_SYMBOL + 1 if space.rules.square_emission else 0)
         self.n_symbols = self.n_states if space.rules.square_emission else SPARE_SYMBOL + 1
         self.digits = min(max(digits, len(str(self.n_states)) + 3), most_digits(space))
         self.scale: int = 10**self.digits

@@ -33,10 +33,12 @@ def _steps_for(nats: float, space: Space) -> int:
     return max(2, math.ceil(nats / _nats_in_a_step(space)))
 
 
-def _most_nats(wanted: float, space: Space, steps: int) -> float:
+def _most_nats(wanted: float, space: Space, stretches: int = 1) -> float:
+    """A little less than there is room for, where a trap has one step and this many stretches of evidence."""
     if space.is_half:
         wanted = 500  # with more, its rounding explains any answer
-    return min(wanted, steps * _nats_in_a_step(space))
+    steps = ((space.rules.most_steps or _MOST_DELAY) - 1) // stretches
+    return min(wanted, steps * _nats_in_a_step(space)) * 0.999
 
 
 def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
@@ -56,13 +58,12 @@ def _far_behind(dice: Dice, space: Space, variant: None, nats: float) -> Rung:
 def _behind_span(space: Space) -> tuple[float, float]:
     if space.rules.positive:
         return 0.5, max(1, _nats_in_a_step(space) - 1)
-    most_steps = space.rules.most_steps or _MOST_DELAY
-    return 0.5, _most_nats(_MOST_BEHIND, space, (most_steps - 1) // 2) * 0.999
+    return 0.5, _most_nats(_MOST_BEHIND, space, stretches=2)
 
 
 def _low_rank(dice: Dice, space: Space, variant: None, rank: int) -> Rung:
     """The winner is a little behind each of its rivals until the last step."""
-    sketch = Sketch(dice, space, first_free_state(space.rules) + rank, 2)
+    sketch = Sketch(dice, space, rank, 2)
     winner, *rivals = dice.shuffled(sketch.free_states)[:rank]
     tenth = sketch.scale // 10
     sketch.starts_in = [*rivals, winner]
@@ -116,11 +117,6 @@ def _gate(dice: Dice, sketch: Sketch, table: str, weight: int, nats: float) -> R
 def _strong_evidence(dice: Dice, space: Space, table: str, nats: float) -> Rung:
     sketch = Sketch(dice, space, 2, digits_for(nats / _steps_for(nats, space)))
     return _gate(dice, sketch, table, 0, nats)
-
-
-def _evidence_span(space: Space) -> tuple[float, float]:
-    most_steps = space.rules.most_steps or _MOST_DELAY
-    return 0.5, _most_nats(_MOST_EVIDENCE, space, most_steps - 1) * 0.999
 
 
 def _small_weight(dice: Dice, space: Space, variant: tuple[str, bool], nats: float) -> Rung:
@@ -178,9 +174,8 @@ def _delay_span(space: Space) -> tuple[float, float]:
 
 def _long_jump(dice: Dice, space: Space, upwards: bool, distance: int) -> Rung:
     """The best path makes one move, between states whose numbers are this far apart."""
-    lower = first_free_state(space.rules)
-    upper = lower + distance
-    sketch = Sketch(dice, space, upper + 1, 2)
+    sketch = Sketch(dice, space, distance + 1, 2)
+    lower, upper = sketch.free_states[0], sketch.free_states[distance]
     source, target = (lower, upper) if upwards else (upper, lower)
     tenth = sketch.scale // 10
     sketch.starts_in = [source]
@@ -207,7 +202,7 @@ SWEEPS = {
         "strong evidence for a path of probability 0",
         lambda nats: f"{nats_text(nats)} of evidence for an impossible path",
         _strong_evidence,
-        _evidence_span,
+        lambda space: (0.5, _most_nats(_MOST_EVIDENCE, space)),
         variants=_tables,
         has_zeros=True,
     ),

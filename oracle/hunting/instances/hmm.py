@@ -37,7 +37,7 @@ class Hmm(Single):
 
     def passes(self, space: Space) -> list[Pass]:
         fewer_steps, *others = super().passes(space)
-        return [itertools.chain(fewer_steps, _conformed(_later_start(self.model, space), space)), *others]
+        return [itertools.chain(fewer_steps, _conformed(_later_start(self.model), space)), *others]
 
     def passes_keeping_steps(self, space: Space) -> list[Pass]:
         ways = _fewer_states, _fewer_symbols, _fewer_digits, _rounder_rows
@@ -90,7 +90,7 @@ def _conformed(models: Iterator[DecimalModel], space: Space) -> Pass:
     return (Hmm(space.conformed(model)) for model in models)
 
 
-def _later_start(model: DecimalModel, space: Space) -> Iterator[DecimalModel]:
+def _later_start(model: DecimalModel) -> Iterator[DecimalModel]:
     """Begin one step later, from each state in turn."""
     if model.n_steps > 1 and model.n_states <= _FEW_STATES:
         for row in model.transition:
