@@ -19,7 +19,7 @@ class Task(NamedTuple):
 
     question: str  # in judging/: a Question
     printout: str  # in render/: the Printout of `solve`
-    explainer: str = "sums.explanation.EXPLAINER"  # in render/: the Explainer of `explain`
+    explainer: str  # in render/: the Explainer of `explain`
     worked: tuple[str, ...] = ()  # the sections of a worked solution, in render/worked/solution.py
 
 
@@ -30,15 +30,15 @@ def _cells_task(*worked: str) -> Task:
 _VITERBI, _FORWARD, _FILTERING = ("viterbi", "path"), ("forward", "total"), ("forward", "filtering")
 _POSTERIORS = (*_FORWARD, "backward", "posteriors")
 
-_COUNTS = "counts.explanation.EXPLAINER"
+_PATH, _SUMS, _COUNTS = "path.explanation.EXPLAINER", "sums.explanation.EXPLAINER", "counts.explanation.EXPLAINER"
 TASKS = {
-    "path": Task("path.question.BestPath", "path.printout.BestPrintout", "path.explanation.EXPLAINER", _VITERBI),
-    "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
-    "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", worked=_FORWARD),
-    "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", worked=_POSTERIORS),
-    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout", worked=_FILTERING),
+    "path": Task("path.question.BestPath", "path.printout.BestPrintout", _PATH, _VITERBI),
+    "total": Task("sums.question.TotalQuestion", "sums.printout.TotalPrintout", _SUMS, _FORWARD),
+    "log-total": Task("sums.question.LogTotalQuestion", "sums.printout.TotalPrintout", _SUMS, _FORWARD),
+    "posteriors": Task("sums.question.PosteriorsQuestion", "sums.printout.TablePrintout", _SUMS, _POSTERIORS),
+    "filtering": Task("sums.question.FilteringQuestion", "sums.printout.TablePrintout", _SUMS, _FILTERING),
     "posterior-path": Task(
-        "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", worked=(*_POSTERIORS, "posterior_path")
+        "sums.question.PosteriorPath", "sums.printout.PosteriorPathPrintout", _SUMS, (*_POSTERIORS, "posterior_path")
     ),
     "counts": Task("counts.question.CountsQuestion", "counts.printout.TablesPrintout", _COUNTS),
     "pair-posteriors": Task("counts.question.PairPosteriorsQuestion", "counts.printout.PairsPrintout", _COUNTS),
@@ -50,7 +50,7 @@ TASKS = {
     "log-forward": _cells_task(*_FORWARD),
     "log-backward": _cells_task("backward"),
 }
-_TOP = Task("ranking.question.TopPaths", "ranking.printout.TopPrintout")
+_TOP = Task("ranking.question.TopPaths", "ranking.printout.TopPrintout", _PATH)
 
 # A kind of problem that is no trellis has one Explainer for all of its tasks.
 _EXPLAINERS = {"graph": "graph.explanation.EXPLAINER"}

@@ -79,8 +79,9 @@ task = click.option(
     type=click.Choice([*TASKS]),
     default=DEFAULT_TASK,
     help="The best path; the sum over all paths, or its log; each state's probability at each step, given all the "
-    "steps or those so far; each step's most probable state; or the cells of the Viterbi, forward or "
-    "backward table. [default: path]",
+    "steps or those so far; each step's most probable state; expected counts, each move's probability at each "
+    "step, or the tables after one round of Baum-Welch; or the cells of the Viterbi, forward or backward table. "
+    "[default: path]",
 )
 tie_rule = click.option(
     "--tie",

@@ -12,6 +12,7 @@ from ..base.wording import counted, listed
 from ..model.building.model import Model
 from ..model.building.names import Names
 from ..model.checked import CheckedProblem
+from ..model.keywords import IN_PLACE_OF_MOVES
 from .cells import cell_counter
 from .foreign import named_for_what_it_is
 from .json_values import cases_in, check_nesting
@@ -95,7 +96,7 @@ class Gathering:
             case = self._only_case("tables")
             own = case.sample if isinstance(case, Model) else case
             keywords = plain_members(case)
-            if own.trellis.columns is not None and "targets" not in keywords:
+            if own.trellis.columns is not None and keywords.keys().isdisjoint(IN_PLACE_OF_MOVES):
                 raise InputError(f"{self._problem_name}: table files cannot be added to one with columns")
             assembly.states.begin_with(self._problem_name, own.states, own.n_labels)
         for role in filter(files.__contains__, ROLES):
@@ -116,7 +117,7 @@ class Gathering:
                 keywords.pop(old, None)
                 keywords.pop(f"log_{old}", None)
         keywords |= tables
-        if "targets" not in keywords:
+        if keywords.keys().isdisjoint(IN_PLACE_OF_MOVES):
             _require_tables({key.removeprefix("log_") for key in keywords})
         self.cases = [build_case(keywords)]
         for kind in "states", "symbols":
@@ -160,7 +161,7 @@ def _bare_transcript(data: bytes) -> dict[str, Any]:
         check_nesting(text := Source(data).text)
         cases = [case for _, case in cases_in(text)]
         keys = canonical_keys(cases[0]) if len(cases) == 1 and isinstance(cases[0], dict) else {}
-        if "targets" in keys and not keys.keys() & {"likelihoods", "log_likelihoods"}:
+        if keys.keys() & IN_PLACE_OF_MOVES and not keys.keys() & {"likelihoods", "log_likelihoods"}:
             return {key: cases[0][written] for key, written in keys.items()}
     return {}
 

@@ -34,6 +34,7 @@ class CheckedProblem(ABC):
     kind: ClassVar[str]  # only for looking up in tables, such as that of the faults
     path_noun, step_noun = "path", "step"
     state_noun, states_noun = "state", "states"
+    numbered_nouns = "steps"  # what a report counts from 0
     labels_are_states = True  # if not, some strings of labels are no path at all
     has_move_weights = True  # if not, every start, move and end that is allowed has weight 1
 
@@ -161,7 +162,11 @@ class CheckedProblem(ABC):
 
     def misspelling(self, labels: Ints, base: int) -> str:
         """Why no path spells them."""
-        raise NotImplementedError
+        return f"no {self.path_noun} has these {self.label_noun}s"
+
+    def partial_paths(self, labels: Ints) -> list[Ints]:
+        """Where in the lattice they lie, if they spell only the beginning or the end of what a path must."""
+        return []
 
     def state_text(self, state: int, label: str) -> str:
         """How a state with this label is shown along a path."""

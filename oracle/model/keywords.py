@@ -11,3 +11,6 @@ KEYS = (
     *EDGE_TABLES,
     *GRAPH_KEYS,
 )
+
+FROM_ZERO = ("arcs", "log_arcs", "columns", "targets", "blank")  # they hold indices, which no `base` shifts
+IN_PLACE_OF_MOVES = ("targets",)  # each makes a trellis of its own, whose only table is the likelihoods

@@ -10,7 +10,7 @@ import numpy as np
 from ...base import limits
 from ...base.errors import EntryError, InputError
 from ...base.wording import counted, quoted, shortened
-from ...model.keywords import TABLES
+from ...model.keywords import FROM_ZERO, TABLES
 from ..format import Document, Format
 from ..keys import build_case, canonical_keys, key_for
 from ..npy import reading_binary
@@ -18,7 +18,6 @@ from ..source import Source
 from .structure import plain_variables
 
 _SINGLE_VALUES = ("base", "tie", "tolerance", "precision", "note")
-_FROM_ZERO = ("arcs", "log_arcs", "columns", "targets", "blank")
 _HMMVITERBI = "there are no start weights, so row 1 of the transitions is taken, as by MATLAB's hmmviterbi"
 
 
@@ -99,7 +98,7 @@ def _is_ours(name: str, value: Any) -> bool:
 
 def _value(key: str, name: str, value: Any) -> Any:
     where = (shortened(name),)
-    if key in _FROM_ZERO:
+    if key in FROM_ZERO:
         raise EntryError(where, "this counts from 0, and so is not read from a MAT-file; use JSON or npz")
     if not isinstance(value, np.ndarray):
         return _dense(value, key, where)

@@ -237,7 +237,8 @@ class PathReader(PathWriter):
         junk = next((word for word in states if numbers[word] is None and states[word] is None), None)
         if junk is None:
             raise InputError("it mixes the names of states with their numbers")
-        raise InputError(f"step {words.index(junk)} has {quoted(junk)}, which is no state; {self._states_text()}")
+        where, noun = f"{self.problem.step_noun} {words.index(junk)}", self.problem.label_noun
+        raise InputError(f"{where} has {quoted(junk)}, which is no {noun}; the {noun}s are {self._states_text()}")
 
     @cached_property
     def _folded_names(self) -> dict[str, int]:
@@ -247,9 +248,9 @@ class PathReader(PathWriter):
 
     def _states_text(self) -> str:
         if not self.names:
-            return f"the states are the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
+            return f"the numbers {self.base} to {self.base + self.problem.n_labels - 1}"
         more = f" and {len(self.names) - _MOST_LISTED:,} more" if len(self.names) > _MOST_LISTED else ""
-        return f"the states are {', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
+        return f"{', '.join(map(quoted, [*self.names][:_MOST_LISTED]))}{more}"
 
 
 def _state_named(word: str, names: dict[str, int]) -> int | None:

@@ -14,6 +14,7 @@ from ..tables import plain_array
 from ..views.alignment import Alignment
 from .given import Given
 from .indices import Axis, read_indices
+from .observations import read_base
 
 
 def read_alignment(given: Given) -> partial[Alignment]:
@@ -42,6 +43,10 @@ def read_targets(value: Any, labels: Axis, blank: int) -> Ints:
 
 
 def _require_only_likelihoods(given: Given) -> None:
+    if read_base(given.keywords.get("base")):
+        raise EntryError(("base",), "the labels of an alignment always count from 0")
+    if "silent" in given.keywords:
+        raise EntryError(("silent",), "an alignment has no silent states")
     others = [key for name, key in given.keys.items() if name != "likelihoods"]
     others += [key for key in ("observations", "columns") if key in given.keywords]
     if others:

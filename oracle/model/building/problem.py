@@ -71,13 +71,8 @@ def checked_problem(given: Given) -> CheckedProblem:
     base, missing = read_base(keywords.get("base")), read_missing(keywords.get("missing"))
     if missing and "emission" not in given.keys:
         raise EntryError(("missing",), "this lists symbols, and so needs emission")
-    is_alignment = "targets" in keywords
-    if is_alignment and base:
-        raise EntryError(("base",), "the labels of an alignment always count from 0")
-    if is_alignment and "silent" in keywords:
-        raise EntryError(("silent",), "an alignment has no silent states")
     view: Callable[..., CheckedProblem]
-    if is_alignment:
+    if "targets" in keywords:
         from .alignment import read_alignment
 
         view = read_alignment(given)

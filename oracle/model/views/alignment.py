@@ -21,6 +21,7 @@ class Alignment(CheckedProblem):
     kind = "ctc"
     path_noun, step_noun, label_noun = "alignment", "frame", "label"
     state_noun, states_noun = "token and blank", "tokens and blanks"
+    numbered_nouns = "frames and tokens"
     labels_are_states = has_move_weights = False
 
     @property
@@ -58,6 +59,15 @@ class Alignment(CheckedProblem):
     def misspelling(self, labels: Ints, base: int) -> str:
         texts = [shortened(text, 32) for text in label_texts(self, base)]
         return f"the labels do not collapse to the transcript: {self._first_wrong_token(labels, texts)}"
+
+    def partial_paths(self, labels: Ints) -> list[Ints]:
+        tokens, targets = self.tokens_in(labels), self.targets
+        n_missing = len(targets) - len(tokens)
+        if n_missing <= 0:
+            return []
+        states = ctc.states_of(labels, self.blank)
+        firsts = [first for first in (0, n_missing) if np.array_equal(tokens, targets[first : first + len(tokens)])]
+        return [states + 2 * first for first in firsts]
 
     def state_text(self, state: int, label: str) -> str:
         return f"{label} (token {state // 2})" if state % 2 else f"{label} (blank)"
