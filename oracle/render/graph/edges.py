@@ -25,6 +25,7 @@ class ShownEdges(ShownPart):
 
     @quiet_floats
     def table(self) -> tuple[str, list[str]]:
+        """Its caption and its lines."""
         explanation, words, graph, edges = self.explanation, self.words, self.graph, self.explanation.edges
         table = [
             ["", *map(self.marks.signs, edges)],

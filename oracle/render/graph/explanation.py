@@ -17,13 +17,12 @@ from ..ranking.margin import margin_lines
 from ..sums.values import total_line, total_members
 from .comparison import Branch, side_by_side
 from .edges import ShownEdges
-from .part import ShownPart
 from .warping import ShownGrid
 from .words import GraphWords
 
 
 def explanation_text(explanation: GraphExplanation) -> str:
-    solved, part = explanation.solved, _part_of(explanation)
+    solved, part = explanation.solved, ShownEdges(explanation)
     lines = [total_line(explanation.sums, exactly=False)] if explanation.sums else []
     if solved.possible:
         lines += [f"best path: {part.words.labels(solved.labels, 16)}", probability_line(solved)]
@@ -69,9 +68,9 @@ def explanation_members(explanation: GraphExplanation) -> dict[str, Any]:
     }
 
 
-def _part_of(explanation: GraphExplanation) -> ShownPart:
+def _picture(explanation: GraphExplanation) -> str:
     shape = explanation.problem.grid
-    return ShownGrid(explanation, shape) if shape else ShownEdges(explanation)
+    return (ShownGrid(explanation, shape) if shape else ShownEdges(explanation)).picture()
 
 
 def _apart(explanation: GraphExplanation, tie: Rival) -> Ints:
@@ -90,5 +89,5 @@ EXPLAINER = Explainer(
     explain=lambda question, solved, finding, display: explanation_of(solved, finding, display),
     text=explanation_text,
     members=explanation_members,
-    picture=lambda explanation: _part_of(explanation).picture(),
+    picture=_picture,
 )

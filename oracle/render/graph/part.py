@@ -23,10 +23,6 @@ class ShownPart(ABC):
         """Which part it is, if not all."""
 
     @abstractmethod
-    def table(self) -> tuple[str, list[str]]:
-        """Its caption and its lines."""
-
-    @abstractmethod
     def picture(self) -> str: ...
 
     def heading(self) -> list[str]:

@@ -1,12 +1,12 @@
-"""A part of time warping's grid, as a table and as a picture. A cell's node is its place in the grid, row by row."""
+"""A part of time warping's grid, as a picture. A cell's node is its place in the grid, row by row.
+
+No file holds a grid, so only a solution in a notebook is shown this way: never a sum, or an answer.
+"""
 
 import numpy as np
 
-from hmm_verify.exact.base.arrays import Ints
-
 from ...judging.graph.explanation import GraphExplanation
 from ...judging.window import Cell
-from ..grid import grid_lines
 from ..marks import Marks
 from ..picture import ROW, Picture, Point, small_width
 from .part import ShownPart
@@ -22,7 +22,6 @@ class ShownGrid(ShownPart):
         self.inside = np.flatnonzero(np.isin(self.graph.targets, list(self.nodes.values()))).tolist()  # edges
         self.cell_marks = Marks(*(set(map(self._cell_entered, own.intersection(self.inside))) for own in self.marks))
         self.headers = {"i \\ j": [str(column + explanation.display.state_base) for column in self.window.steps]}
-        self.meaning = "posterior of each cell" if explanation.sums else "least cost of reaching each cell"
 
     def scope(self) -> str:
         if self.explanation.is_whole:
@@ -31,12 +30,9 @@ class ShownGrid(ShownPart):
         rows, columns = (f"{own[0] + base:,} to {own[-1] + base:,}" for own in (window.states, window.steps))
         return f"showing rows {rows} and columns {columns} of {self.problem.size_text}"
 
-    def table(self) -> tuple[str, list[str]]:
-        texts = self.cell_marks.signed(self._texts(digits=6))
-        return f"The {self.meaning}", grid_lines(self.window, self.headers, texts)
-
     def picture(self) -> str:
-        texts, note = self._texts(digits=4), f"The numbers are the {self.meaning}."
+        texts = {cell: self.words.rough_weight(self.explanation.so_far[node], 4) for cell, node in self.nodes.items()}
+        note = "The numbers are the least cost of reaching each cell."
         node_width = 14 + small_width(texts.values())
         side_room = 0 if self.explanation.is_whole else _OVERVIEW + 24
         picture = Picture(self.window, self.heading(), self.headers, self.legend, note, node_width + 28, side_room)
@@ -57,13 +53,6 @@ class ShownGrid(ShownPart):
     def _cell_entered(self, edge: int) -> Cell:
         return self._cell_of(self.graph.targets[edge])
 
-    def _texts(self, digits: int) -> dict[Cell, str]:
-        so_far, posteriors = self.explanation.so_far, self.explanation.posteriors
-        if posteriors is None:
-            return {cell: self.words.rough_weight(so_far[node], digits) for cell, node in self.nodes.items()}
-        by_node = np.bincount(self.graph.targets, posteriors, self.graph.n_nodes)
-        return {cell: f"{by_node[node]:.{digits - 2}g}" for cell, node in self.nodes.items()}
-
     def _draw_overview(self, picture: Picture) -> None:
         """The whole grid, small, with a frame round the part that is shown large."""
         window, n_rows, n_columns = self.window, self.n_rows, self.n_columns
@@ -75,14 +64,12 @@ class ShownGrid(ShownPart):
         def at(cell: tuple[float, float]) -> Point:
             return left + across * (cell[0] + 0.5) / n_columns, top + down * (cell[1] + 0.5) / n_rows
 
-        def thinned(path: Ints) -> list[Point]:
-            return [at(self._cell_entered(edge)) for edge in [*path[:: 1 + len(path) // 500], *path[-1:]]]
-
+        path = self.explanation.solved.path
+        thinned = [*path[:: 1 + len(path) // 500], *path[-1:]]
         frame = {"class": "plain", "fill": "none", "stroke": "#8c959f"}
         picture.text((left, top - 12), "the whole grid", "start")
         picture.rectangle((left + across / 2, top + down / 2), across, down, frame)
-        picture.line(thinned(self.explanation.solved.path), "chosen")
-        picture.line(thinned(self.explanation.answer), "answer")
+        picture.line([at(self._cell_entered(edge)) for edge in thinned], "chosen")
         centre = at((float(np.mean(window.steps)), float(np.mean(window.states))))
         size = max(across * len(window.steps) / n_columns, 14), max(down * len(window.states) / n_rows, 14)
         picture.rectangle(centre, *size, {**frame, "stroke-width": "2"})
