@@ -1,6 +1,7 @@
 """The evidence behind the verdict on a path: the sign of a loss, the stretch shown, and what else would pass."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +10,7 @@ from problems import NO_PATH, STEPS, TIED
 
 from hmm_verify import oracle
 from hmm_verify.oracle.api.problem import unwrap
+from hmm_verify.oracle.formats.path.answer import NO_PATH_ANSWER
 from hmm_verify.oracle.judging.path.loss import Loss, size_of_terms
 from hmm_verify.oracle.judging.path.verdict import judge_path
 
@@ -84,6 +86,12 @@ def test_a_claim_is_not_taken_for_a_total_that_is_unknown():
     assert finding(NO_PATH, [0, 0], log_probability=-1).score.allowance("float64") == 0
 
 
+def test_a_score_in_costs_is_measured_in_their_own_unit():
+    """It may be hundreds off, which is little beside one cost."""
+    found = finding({"cost_edges": [[0, 1, 10**9]], "precision": "float32"}, [0, 1], log_probability=-(10**9))
+    assert found.score.allowance("float32") > 100 and found.warning is None
+
+
 def test_only_a_failed_path_gets_causes():
     tables = free_moves([[-1000, -1000.000001]])
     assert "rounding" in finding(tables, [1]).causes
@@ -94,6 +102,33 @@ def test_only_a_failed_path_gets_causes():
 def test_the_first_zero_of_several_is_shown():
     zero = finding({**TIED, "transition": [[1, 1], [0, 1]], "end": [0, 1]}, [1, 0]).first_zero
     assert (zero.layer, zero.table) == (1, "transition")
+
+
+def test_the_stretch_that_is_shown_of_an_impossible_path_holds_its_zero():
+    """The answer goes round the best path's first edge in three, and round its last through a zero."""
+    best = [[0, 1, 1], [1, 2, 1], [2, 3, 1]]
+    for zeros, stretch in ([1, 1, 0, 1, 1], 0), ([1, 1, 1, 0, 1], 1):
+        ends = [0, 4], [4, 5], [5, 1], [2, 6], [6, 3]
+        edges = best + [[*pair, weight / 2] for pair, weight in zip(ends, zeros, strict=True)]
+        assert finding({"edges": edges}, [0, 4, 5, 1, 2, 6, 3]).worst_stretch == stretch
+
+
+def test_the_error_is_that_of_a_wrong_claim_and_else_that_of_the_path():
+    tables = free_moves([[-2, -5]])
+    assert finding(tables, [1]).error == 3
+    assert [finding(tables, [0], log_probability=claim).error for claim in (-2, -9, math.nan)] == [0, 7, None]
+    assert finding(tables, [1], tolerance=4, log_probability=-5).error == 3
+    assert finding(NO_PATH, [0, 0], log_probability=-1).error is None
+
+
+def test_the_word_for_no_path_is_right_just_where_there_is_none():
+    def verdicts(tables):
+        found = finding(tables, [0, 0])
+        solved = found.solved.held_to(replace(found.policy, no_path="none"))
+        return [judge_path(solved, answer).verdict for answer in (NO_PATH_ANSWER, found.answer)]
+
+    assert verdicts(NO_PATH) == ["no-path", "malformed"]
+    assert verdicts(free_moves([[0, -1]] * 2)) == ["malformed", "optimal"]
 
 
 def test_a_tie_is_forgiven_only_if_floats_could_split_it():

@@ -1,5 +1,7 @@
 """The evidence behind the verdict on a list: which path is at fault, and what else would pass."""
 
+from fractions import Fraction
+
 import pytest
 from problems import NO_PATH
 
@@ -68,3 +70,15 @@ def test_a_claimed_score_that_cannot_be_resolved_gets_a_warning_at_any_rank():
     problem = oracle.Problem(log_start=[1e18, 0], log_transition=[[0, 0], [0, 0]], log_likelihoods=[[-1e18, -1]])
     with pytest.warns(oracle.ProblemWarning, match="cannot resolve"):
         oracle.assert_optimal(problem, [[0], [1]], top=2, log_probability=[500, -1])
+
+
+@pytest.mark.parametrize(("name", "gap", "is_warned"), [("float32", "1e-5", True), ("float64", "1e-14", False)])
+def test_a_list_that_could_come_in_any_order_is_warned_of_except_in_float64(name, gap, is_warned):
+    """Next to 1000, float32s are 6e-5 apart, and float64s 1e-13."""
+    found = finding([-1000, -1000 - Fraction(gap)], [[1], [0]], tolerance=name)
+    assert found.accepted and ("any order" in (found.warning or "")) == is_warned
+
+
+def test_a_list_from_python_is_not_told_of_an_option_for_the_base():
+    assert finding([0, -1, -2], [[1], [2]]).remedies.from_python
+    assert not finding([0, -1, -2], [], top=2).remedies.from_python

@@ -301,3 +301,10 @@ def test_real_solvers_pass_where_the_logs_are_too_small_to_earn_any_allowance(n_
     problem = oracle.Problem(**tables)
     for algorithm in forward_algorithms.ALGORITHMS:
         assert passes(problem, algorithm(*tables.values()).log_total, "log-total")
+
+
+@pytest.mark.parametrize(("off", "remedy"), [(1e-15, "float64"), (2e-12, "float32"), (1e-3, None)])
+def test_a_type_is_offered_only_if_it_would_pass_as_the_tolerance(off, remedy):
+    """The log total is log 3. Float64 is allowed 7e-13 of it, and float32 2^29 times that."""
+    report = oracle.diff(THIRDS, math.log(3) + off, task="log-total", tolerance=0)
+    assert report._finding.passing_type == remedy
