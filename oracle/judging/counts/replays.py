@@ -50,6 +50,7 @@ def replays(member: Counts) -> Iterator[tuple[str, Tables]]:
         sums = PathSums(changed, by_column=not problem.labels_are_states, by_step=by_step)
         if not sums.is_zero:
             found = {key: estimate.table for key, estimate in sums.rough_counts.items()}
+            found["likelihood"] = found["likelihood"][: len(true["likelihood"])]  # a misreading may add a row
             yield name, {key: found[key] if found[key].shape == table.shape else table for key, table in true.items()}
     for name, replay in of_sums.misread_backward():
         yield name, with_states(replay.posteriors)

@@ -205,6 +205,15 @@ def test_pair_posteriors_are_read_in_any_form(form):
     assert "axes-swapped" in oracle.diff(problem, form(pairs.swapaxes(1, 2)), task="pair-posteriors").causes
 
 
+def test_a_skipped_first_emission_is_named_from_the_counts_of_likelihoods_alone():
+    likelihoods = [["3/5", "1/5"], ["2/5", "1/2"], ["1/10", "4/5"]]
+    tables = {"start": HMM["start"], "transition": HMM["transition"], "likelihoods": likelihoods}
+    counts = reference.expected_counts({**tables, "likelihoods": [[1, 1], *likelihoods[1:]]})["likelihoods"]
+    counts[0] = 0  # as autograd gives, for a row that is never read
+    report = oracle.diff(oracle.Problem(**tables), {"likelihoods": counts.astype(float)}, task="counts")
+    assert "first-emission-skipped" in report.causes
+
+
 def test_the_causes_of_wrong_tables():
     problem, pairs = oracle.Problem(**HMM), TRUE["pairs"].astype(float)
     gamma = np.vstack([pairs.sum(axis=2), pairs[-1].sum(axis=0)])
