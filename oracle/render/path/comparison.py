@@ -27,21 +27,19 @@ def zero_text(finding: PathFinding) -> str:
 
 
 def comparison(finding: PathFinding, title: str) -> list[str]:
-    path, best = finding.path, finding.reference
+    problem, path, best = finding.problem, finding.path, finding.reference
     assert path is not None and best is not None
     firsts, stops = runs(path != best)
     stretch = finding.worst_stretch
     first, stop = int(firsts[stretch]), int(stops[stretch])
-    noun = finding.problem.step_noun
+    noun = problem.step_noun
     steps = f"{noun} {first}" if stop == first + 1 else f"{noun}s {first} to {stop - 1}"
     scope = ""
     if len(firsts) > 1:
         steps += f" (stretch {stretch + 1:,} of {len(firsts):,})"
         scope = " in this stretch"
-    if not finding.problem.has_move_weights:
-        lines = [f"the alignments part at {steps}; frames and tokens count from 0"]
-    else:
-        lines = [f"the paths part at {steps}; steps count from 0, and factors are move · likelihood"]
+    factors = ", and factors are move · likelihood" if problem.has_move_weights else ""
+    lines = [f"the {problem.path_noun}s part at {steps}; {problem.numbered_nouns} count from 0{factors}"]
     lines += _side_by_side(finding, best, path, range(first, stop + 1), title)
     if finding.loss:
         lines.append(f"{title} / answer {ratio_text(finding.loss.stretch_ratio(stretch))}{scope}")

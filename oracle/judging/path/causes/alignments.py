@@ -6,27 +6,12 @@ import numpy as np
 
 from hmm_verify.exact.base.arrays import Array, Ints
 from hmm_verify.exact.best import filtered
-from hmm_verify.exact.lattice import ctc
 from hmm_verify.exact.lattice.optima import Optima
 from hmm_verify.exact.lattice.trellis import Trellis
 
-from ....model.checked import CheckedProblem
-from ....model.views.alignment import Alignment
 from ...faults.misreadings import with_logs
 from .replay import Replay
 from .suspect import Suspect
-
-
-def partial_paths(problem: CheckedProblem, labels: Ints) -> list[Ints]:
-    """Where in the lattice some labels lie, if they spell only the beginning of the transcript or only its end."""
-    assert isinstance(problem, Alignment)
-    tokens, targets = problem.tokens_in(labels), problem.targets
-    n_missing = len(targets) - len(tokens)
-    if n_missing <= 0:
-        return []
-    states = ctc.states_of(labels, problem.blank)
-    firsts = [first for first in (0, n_missing) if np.array_equal(tokens, targets[first : first + len(tokens)])]
-    return [states + 2 * first for first in firsts]
 
 
 def spelling_path(lattice: Trellis, labels: Ints) -> Ints | None:

@@ -17,8 +17,8 @@ def last_state_fixed(suspect: Suspect) -> bool:
     model, path, trace = suspect.model, suspect.path, suspect.trace
     if trace is None:
         return False
-    if not suspect.problem.has_move_weights:  # an alignment has two last states, and the solver may know only one
-        return bool(path[-1] >= model.trellis.n_states - 2 and path[-1] != suspect.best[-1])
+    if not suspect.problem.has_move_weights:  # of the states that may be last, the solver may know only one
+        return bool(model.logs["end"][path[-1]] > -np.inf and path[-1] != suspect.best[-1])
     if path[-1] == 0:
         return True
     if len(path) == 1 and model.trellis.per_move:

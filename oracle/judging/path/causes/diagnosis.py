@@ -50,7 +50,7 @@ def diagnose(finding: PathFinding, among: Collection[str]) -> Diagnosis:
     found = [cause for cause, path in mended if Suspect(problem, model, path, solved.path).solves(model)]
     stray_labels = finding.stray_labels
     if stray_labels is not None:
-        paths = alignments.partial_paths(problem, stray_labels)
+        paths = problem.partial_paths(stray_labels)
     elif given is not None:
         paths = [given]
     else:
