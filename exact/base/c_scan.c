@@ -21,8 +21,9 @@ INLINE Slot *slot_of(Slot *known, Index size, int64_t input, int32_t state) {
 static PyObject *fill(PyObject *module, PyObject *given) {
     Arguments args = {given};
     const int64_t *inputs = take(&args, next(&args), I64, READ_ONLY, ANY_LENGTH);
-    Index length = args.length, n_known = 0, size = 0;
-    int state = (int)as_index(&args, next(&args));
+    Index length = args.length, n_known = 0, size = 0, first_state = as_index(&args, next(&args));
+    int32_t state = (int32_t)first_state;
+    require(&args, state == first_state, "state");
     PyObject *step = next(&args);
     int64_t *outputs = take(&args, next(&args), I64, WRITABLE, length);
     Index most_known = as_index(&args, next(&args));

@@ -88,8 +88,10 @@ static void *take(Arguments *args, PyObject *array, ItemType type, Access access
     return view->buf;
 }
 
-/* Lets go of all that is held, and passes the call's result on. */
+/* Lets go of all that is held, and passes the call's result on, unless an argument was left unread. */
 static PyObject *release(Arguments *args, PyObject *result) {
+    require(args, !result || args->n_read == PyTuple_Size(args->given), "number of arguments");
+    if (args->failed) Py_CLEAR(result);
     while (args->n_views) PyBuffer_Release(&args->views[--args->n_views]);
     while (args->n_objects) Py_DecRef(args->objects[--args->n_objects]);
     return result;

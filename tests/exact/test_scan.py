@@ -33,3 +33,12 @@ def test_a_step_from_or_to_a_negative_state_is_always_worked_out(kernel):
 def test_an_error_in_a_step_comes_through(kernel):
     with pytest.raises(ZeroDivisionError):
         scan.scan(np.arange(3), 0, lambda index, state: (0, 1 // (index - 1)))
+
+
+def test_the_c_loop_refuses_a_state_that_it_would_cut_short():
+    fill, arrays = pytest.importorskip("hmm_verify.exact.base.c_scan").fill, np.zeros((2, 1), np.int64)
+    for state in -(2**31), 2**31 - 1:
+        assert fill(arrays[0], state, lambda index, state: (state, 0), arrays[1], 1) == state
+    for state in -(2**31) - 1, 2**31, 2**32 + 1:
+        with pytest.raises(ValueError, match="bad state"):
+            fill(arrays[0], state, lambda index, state: (0, 0), arrays[1], 1)

@@ -46,6 +46,10 @@ def test_a_bad_argument_is_refused_before_any_loop_runs():
     }
     for loop, good in calls.items():
         loop(*good)
+        with pytest.raises(ValueError, match="number of arguments"):
+            loop(*good, 0)
+        with pytest.raises(IndexError):
+            loop(*good[:-1])
         for place, argument in enumerate(good):
             for bad in spoilt(argument):
                 with pytest.raises((ValueError, TypeError)):
