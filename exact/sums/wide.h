@@ -79,9 +79,9 @@ INLINE void sweep_sized(const Costs *costs, const MoveWeights *moves, const Swee
                         Index small) {
     Index K = small ? small : costs->K, C = small ? small : costs->C;
     const int64_t *columns = small ? NULL : costs->columns;
-    double in_registers[7 * MOST_SMALL];
-    double *restrict column = small ? in_registers : work->room, *restrict x = column + 2 * K;
-    double *restrict likelihoods = x + K, *restrict carried = small ? likelihoods + 2 * K : work->carried;
+    double in_registers[7 * MOST_SMALL], *room = small ? in_registers : work->room;
+    double *restrict column = room, *restrict x = room + 2 * K, *restrict likelihoods = room + 3 * K;
+    double *restrict carried = small ? room + 5 * K : work->carried;
     if (small) memcpy(carried, work->carried, 2 * K * sizeof(double));
     for (Index step = stop - 1; step >= first; step--) {
         work->peaks[step - first] = weigh_likelihoods(logs_of(costs, step), C, moves->cap, likelihoods);
