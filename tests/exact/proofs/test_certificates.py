@@ -334,6 +334,30 @@ def test_the_size_limit_is_inclusive(monkeypatch):
     assert is_accepted(oracle.certify(problem))
 
 
+def test_too_many_bounds_are_refused_before_any_work(monkeypatch):
+    """4,000 frames and 6,251 states have just over 25,000,000."""
+    monkeypatch.delattr(proofs, "describe")
+    trellis = oracle.Problem(log_likelihoods=np.zeros((4000, 3)), targets=[1, 2] * 1562 + [1])._trellis
+    with pytest.raises(proofs.TooLarge):
+        proofs.prove(trellis, "lex-min", np.zeros(4000, np.int32), possible=True)
+
+
+@pytest.mark.parametrize("length", [540, 639, 640, 641, 4301])
+def test_pythons_lowest_limit_on_digits_changes_nothing(length):
+    number, limit = 10**length - 1, sys.get_int_max_str_digits()
+    problem = oracle.Problem(start=[number - 1, number], transition=[[1, 1]] * 2, likelihoods=[[1, 1]])
+    sys.set_int_max_str_digits(640)
+    try:
+        certificate = oracle.certify(problem)
+        (case,) = certificate["cases"]
+        assert (case["path"], case["problem"]["start"][1]) == ([1], "9" * length)
+        assert is_accepted(certificate)
+        case["problem"]["start"].reverse()
+        assert not is_accepted(certificate)
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
 def test_the_checker_stands_alone(tmp_path, write):
     source = Path(checker.__file__).read_text()
     nodes = list(ast.walk(ast.parse(source)))

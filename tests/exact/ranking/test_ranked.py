@@ -70,6 +70,21 @@ def test_the_default_engine_matches_brute_force(kernel):
     check_against_brute_force(sample(range(first, first + 60)))
 
 
+def test_the_runner_up_tells_apart_layers_that_recur_before_other_losses():
+    for rows in itertools.product([[0, 0], [0, -1], [-1, 0]], repeat=4):
+        tables = {"log_start": [0, 0], "log_transition": [[0, -1], [0, -1]], "log_likelihoods": list(rows)}
+        assert runner_up(trellis_of(tables)) == next(iter(in_order(levels(tables)[1:2], "lex-min")), None), rows
+
+
+def test_equal_paths_that_part_late_in_a_long_problem_are_in_order():
+    """The best is all 0s and then 1, 1. Each of the next best changes one step."""
+    n_zeros = 2**15
+    rows = np.array([[0.0, -1.0]] * n_zeros + [[-1.0, 0.0]] * 2)
+    trellis = trellis_of({"log_start": [0, 0], "log_transition": np.zeros((2, 2)), "log_likelihoods": rows})
+    endings = [0, 1, 1], [0, 0, 1], [0, 1, 0], [1, 1, 1]
+    assert best_paths(trellis, 4) == [[0] * (n_zeros - 1) + ending for ending in endings]
+
+
 def test_the_textbook_matches_brute_force():
     check_against_brute_force(sample(range(200, 260)), engine=textbook)
 

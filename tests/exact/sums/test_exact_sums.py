@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
-from hmm_verify.exact.arithmetic.terms import TooManyTerms
+from hmm_verify.exact.arithmetic.terms import Terms, TooManyTerms
 from hmm_verify.exact.lattice.reference import forward_backward
+from hmm_verify.exact.sums import recurrences
 from hmm_verify.exact.sums.floats import TINY
 from hmm_verify.exact.sums.path_sums import PathSums
 
@@ -17,7 +18,9 @@ N_STEPS = 5
 
 @pytest.mark.parametrize("is_reference", [False, True])
 @pytest.mark.parametrize("per_move", [False, True])
-@pytest.mark.parametrize("possible", [np.ones((3, 3), int), np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]])])
+@pytest.mark.parametrize(
+    "possible", [np.ones((3, 3), int), np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]]), np.diag([1, 1, 0])]
+)
 def test_the_total_and_the_masses_of_several_steps(possible, per_move, is_reference):
     dice = np.random.default_rng(0)
 
@@ -41,6 +44,23 @@ def test_the_total_and_the_masses_of_several_steps(possible, per_move, is_refere
     for step in 1, 3:
         for shares, masses in (posteriors, forward[step] * backward[step]), (filtering, forward[step]):
             assert np.abs(list(map(Fraction, shares[step])) - masses / masses.sum()).max() < 1e-20
+
+
+def test_decimals_are_made_for_the_factors_and_roundings_of_the_proof(monkeypatch):
+    """With 7 steps and 3 states, 2T + 1 is 15, and (T + 2) × (5K + 20) is 315."""
+    monkeypatch.setattr(recurrences, "Decimals", lambda tables, *sizes: sizes)
+    trellis = oracle.Problem(start=[1] * 3, transition=np.eye(3), likelihoods=np.ones((7, 3)))._trellis
+    assert recurrences.decimals_for(trellis, 20) == (15, 315, 20)
+    assert recurrences.decimals_for(trellis, 20, more_roundings=100) == (15, 415, 20)
+
+
+def test_an_exact_cell_may_have_1000_terms():
+    def column(n_terms):
+        return np.array([Terms(dict.fromkeys(map(Fraction, range(n_terms)), Fraction(1)))])
+
+    assert len(recurrences.ExactNumbers().tidied(column(1000))[0].ratios) == 1000
+    with pytest.raises(TooManyTerms):
+        recurrences.ExactNumbers().tidied(column(1001))
 
 
 def test_the_textbook_gives_up_once_one_sum_has_more_terms_than_allowed():
