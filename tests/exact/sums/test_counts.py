@@ -99,6 +99,26 @@ def test_a_state_that_no_path_visits_has_a_count_of_exactly_0(kernel):
     assert not found["likelihood"].table[:, 1:].any() and not found["transition"].table[0, 1:].any()
 
 
+def test_a_count_is_0_at_just_the_steps_where_no_path_holds_the_state(kernel):
+    """The only path is 0, 1, 1."""
+    trellis = trellis_of(start=[1, 0], transition=[[0, 1], [0, 1]], likelihoods=np.ones((3, 2)))
+    assert counting.counts(trellis, "as given")["likelihood"].table.tolist() == [[1, 0], [0, 1], [0, 1]]
+
+
+def test_a_state_with_only_a_faint_way_on_gains_no_moves(kernel):
+    """State 1 cannot be reached. Its way on, of e^-250, is too small for a plain sum, but not dropped from it."""
+    trellis = trellis_of(start=[1, 0], transition=[[1, 1], [0, 1]], log_likelihoods=[[0, 0], [0, -250]])
+    assert counting.counts(trellis, "as given")["transition"].table[0, 2:].tolist() == [0, 0]
+
+
+def test_counts_that_floats_blur_are_worked_out_again(monkeypatch):
+    """The two paths pay the same, but the second gains 1. The large logs have two sizes, so they are not one mask."""
+    monkeypatch.setattr(PathSums, "is_small", False)
+    logs = {"log_start": [-1e11, 0], "log_likelihoods": [[0, -1e11], [0, 1]], "log_end": [-2e11, -2e11]}
+    found = PathSums(trellis_of(transition=np.eye(2), **logs)).rough_counts
+    assert found["start"].error <= 1e-5 and found["start"].table[0] == pytest.approx(1 / (1 + np.e), rel=1e-12)
+
+
 @pytest.mark.parametrize("columns", [None, [0] * 5])
 def test_the_bound_is_what_the_proof_needs(kernel, columns):
     likelihoods = np.ones((300, 1 if columns else 5))

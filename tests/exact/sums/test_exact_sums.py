@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from hmm_verify import oracle
+from hmm_verify.exact.arithmetic.table import Table
 from hmm_verify.exact.arithmetic.terms import Terms, TooManyTerms
-from hmm_verify.exact.lattice.reference import forward_backward
 from hmm_verify.exact.sums import recurrences
 from hmm_verify.exact.sums.floats import TINY
+from hmm_verify.exact.sums.lattice_sums import are_rational
 from hmm_verify.exact.sums.path_sums import PathSums
 
 N_STEPS = 5
@@ -52,6 +53,8 @@ def test_decimals_are_made_for_the_factors_and_roundings_of_the_proof(monkeypatc
     trellis = oracle.Problem(start=[1] * 3, transition=np.eye(3), likelihoods=np.ones((7, 3)))._trellis
     assert recurrences.decimals_for(trellis, 20) == (15, 315, 20)
     assert recurrences.decimals_for(trellis, 20, more_roundings=100) == (15, 415, 20)
+    assert PathSums(trellis)._decimals(20) == (15, 315, 20)
+    assert PathSums(trellis, reference=True)._decimals(20) == (15, 315 + 5 * 20_000, 20)  # 5 for each term
 
 
 def test_an_exact_cell_may_have_1000_terms():
@@ -61,13 +64,6 @@ def test_an_exact_cell_may_have_1000_terms():
     assert len(recurrences.ExactNumbers().tidied(column(1000))[0].ratios) == 1000
     with pytest.raises(TooManyTerms):
         recurrences.ExactNumbers().tidied(column(1001))
-
-
-def test_the_textbook_gives_up_once_one_sum_has_more_terms_than_allowed():
-    trellis = oracle.Problem(start=[1, 1], transition=np.eye(2), log_likelihoods=[[0, -1]])._trellis
-    assert len(forward_backward(trellis, most_terms=2).total.ratios) == 2
-    with pytest.raises(TooManyTerms):
-        forward_backward(trellis, most_terms=1)
 
 
 @pytest.mark.parametrize("n_states", [2, 8, 9])
@@ -84,6 +80,20 @@ def sums_of(is_reference=False, **tables):
 def test_which_totals_are_rational_and_which_suit_integers(row, is_rational):
     sums = sums_of(start=[1, 1], log_likelihoods=[row])
     assert (sums.is_rational, sums.integers_are_cheap) == (is_rational, "-inf" in row)
+
+
+def test_a_total_is_rational_with_no_log_table_or_an_empty_one():
+    assert sums_of(start=[1, 1], likelihoods=[[1, 2]], end=[1, 3]).is_rational
+    assert are_rational((Table(np.zeros(0), is_log=True),))
+
+
+def test_a_log_too_small_for_a_float_makes_the_total_irrational():
+    assert not sums_of(log_start=[0, 0], log_likelihoods=[["1e-400", "-inf"]]).is_rational
+
+
+@pytest.mark.parametrize(("n_steps", "is_small"), [(100, True), (10_000, False)])
+def test_a_long_problem_is_not_small_however_few_its_states(n_steps, is_small):
+    assert sums_of(start=[1, 1], likelihoods=np.ones((n_steps, 2))).is_small == is_small
 
 
 def test_the_states_that_read_one_column_share_it_only_if_asked():

@@ -50,6 +50,13 @@ def test_a_share_that_a_float_can_hold_is_given(kernel):
     assert floats.marginals(trellis, True, None, 2).table[0, 1] == pytest.approx(1e-300, rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("entered", [True, False])
+def test_a_sweep_that_keeps_no_rows_still_carries_the_likelihoods(kernel, entered):
+    sweep = floats.WideSweep(trellis_of(start=[1, 1], transition=np.eye(2), likelihoods=[[1, 0.75], [1, 0.5]]))
+    mantissas, exponents = sweep.run(0, 2, np.zeros(0), sweep.end, entered)
+    assert mantissas * 2**exponents == pytest.approx([1, 0.375])
+
+
 def backward_logs(cost):
     trellis = trellis_of(start=[1] * 3, transition=np.eye(3), log_likelihoods=np.array([[0, -cost, -np.inf]] * 2))
     return floats.backward_logs(trellis, range(1), entered=False)

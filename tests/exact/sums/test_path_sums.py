@@ -284,6 +284,13 @@ def test_the_reference_gives_up_on_too_many_terms(monkeypatch):
         PathSums(trellis_of(twins(30)), reference=True).log_to(5)
 
 
+def test_the_textbook_gives_up_once_one_sum_has_more_terms_than_allowed():
+    trellis = oracle.Problem(start=[1, 1], transition=np.eye(2), log_likelihoods=[[0, -1]])._trellis
+    assert len(forward_backward(trellis, most_terms=2).total.ratios) == 2
+    with pytest.raises(TooManyTerms):
+        forward_backward(trellis, most_terms=1)
+
+
 def test_terms_that_no_digits_split_are_still_ordered():
     half = Terms.of(Weight(Fraction(1, 2)))
     assert half < half + Terms.of(Weight(Fraction(1), Fraction("-3.14e100")))

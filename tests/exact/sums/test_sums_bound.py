@@ -1,6 +1,7 @@
 """The steps of the proof in docs/sums-proof.md, each checked in Fractions or long decimals."""
 
 import decimal
+import itertools
 import math
 from fractions import Fraction
 
@@ -13,6 +14,7 @@ from hmm_verify.exact.arithmetic.terms import Terms
 from hmm_verify.exact.arithmetic.weight import Weight
 from hmm_verify.exact.lattice.trellis import Trellis, listed_transitions
 from hmm_verify.exact.sums import floats, numpy_sums
+from hmm_verify.exact.sums.decimals import Far
 from hmm_verify.exact.sums.path_sums import PathSums
 
 U = 2.0**-53
@@ -145,6 +147,14 @@ def test_far_numbers_of_one_size_may_be_written_differently():
     rows = [[10**20 + 7 * 10**14, 10**20 + 14 * 10**14], [10**20 + 7 * 10**14, 10**20]]
     sums = PathSums(trellis_of(start=[1, 3], transition=np.eye(2), log_likelihoods=rows))
     assert list(map(float, sums.precise_marginals(True, [0], 20)[0])) == [0.25, 0.75]
+
+
+def test_far_numbers_are_ordered_by_size_whatever_their_shifts():
+    """In rising order. 0 is least with any shift, and 2 < e < 3."""
+    rising = [(0, 10**30), (9, -(10**30)), (2, 0), (1, 1), (3, 0), (1, 10**30)]
+    numbers = [Far(decimal.Decimal(value), shift) for value, shift in rising]
+    for (i, one), (j, other) in itertools.product(enumerate(numbers), repeat=2):
+        assert (one >= other) == (i >= j)
 
 
 @pytest.mark.parametrize("is_reference", [False, True])
