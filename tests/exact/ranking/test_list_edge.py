@@ -142,6 +142,24 @@ def test_an_allowance_worked_out_by_hand():
     assert expected <= rounding_of(tables, u).allowance(np.array([1]), np.array([0])) <= expected * (1 + 2.0**-17)
 
 
+def test_an_estimate_takes_each_sum_at_the_size_that_its_terms_can_give_it():
+    """Both paths begin at -100, and part at the last step. There they pay 30 and 31, and so pass -128."""
+    u, tables = 2.0**-24, dict(zip(NAMES, [[-100, -200], np.zeros((2, 2)), [[0, 0], [-30, -31]], [0, 0]], strict=True))
+    rescaled = np.array([0 + 1 + 31, 1 + 0 + 0])
+    expected = (4 + 3) * 256 * u + 2 * u * (32 + 33 + 2 + 2) + 8 * u * np.linalg.norm(rescaled + 1)
+    found = rounding_of(tables, FLOAT32).usual_allowance(np.array([0, 1]), np.array([0, 0]))
+    assert found == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(("heavy_step", "is_kept"), [(0, True), (4, False)])
+def test_a_beginning_is_judged_in_the_direction_of_the_sweep(heavy_step, is_kept):
+    """It loses 1.5 nats in steps 1 to 3. A move at sums near -2^20 earns 0.39 or so, and there are five, or two."""
+    rows = np.tile([0, -np.inf], (6, 1))
+    rows[heavy_step, 0], rows[1:4, 1] = -(2**20), -0.5
+    tables = dict(zip(NAMES, [[0, 0], np.zeros((2, 2)), rows, [0, 0]], strict=True))
+    assert rounding_of(tables, FLOAT32).could_keep(np.array([0, 1, 1, 1, 0, 0]), 1) == is_kept
+
+
 def test_a_column_that_no_state_reads_earns_nothing():
     tables, paths = random_logs(0, 2, 3, "crf"), np.array([[0, 1, 0], [1, 1, 0]])
     wider = {**tables, "log_likelihoods": np.insert(tables["log_likelihoods"], 1, 1000, axis=1), "columns": [0, 2]}

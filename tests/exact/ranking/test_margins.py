@@ -76,6 +76,15 @@ def test_the_list_is_read_from_what_wide_integers_keep(monkeypatch, count):
     assert best_paths(tables, count) == [[0, 1], [1, 1], [0, 0]][:count]
 
 
+@pytest.mark.parametrize(("budget", "n_filters"), [(-math.inf, 1), (math.inf, 0)])
+def test_wide_integers_are_used_only_past_the_budget(monkeypatch, budget, n_filters):
+    made = []
+    monkeypatch.setattr(filtered, "budget_for", lambda path_set: budget)
+    monkeypatch.setattr(ranked, "WideFilter", lambda *given: made.append(given) or WideFilter(*given))
+    assert best_paths(free_moves([[0, -1], [0, -2]]), 4) == [[0, 0], [1, 0], [0, 1], [1, 1]]
+    assert len(made) == n_filters
+
+
 def test_a_list_that_is_full_is_still_checked_against_what_was_dropped(monkeypatch):
     """The guess keeps two losses of 1, and so the path that has both. It drops a better one, which loses 1.75."""
     monkeypatch.setattr(near, "guess_loss", lambda bounds, rank: 1.5)
@@ -111,6 +120,14 @@ def test_the_head_of_a_graph_ends_where_all_paths_join(monkeypatch):
     monkeypatch.setattr(divisor, "HEAD", 1)
     trellis = trellis_of(free_moves([[0, -1], [0, -1], [0, "-inf"], *[[0, -1]] * 6]))
     assert paths_in(divisor.head_of(whole_path_set(trellis))) == [[i, j] + [0] * 7 for i in (0, 1) for j in (0, 1)]
+
+
+@pytest.mark.parametrize(("slack", "is_taken"), [(0.99, True), (1.0, False)])
+def test_the_short_cut_is_taken_only_if_the_slack_is_under_the_least_loss(monkeypatch, slack, is_taken):
+    monkeypatch.setattr(divisor, "HEAD", 1)
+    trellis = trellis_of(free_moves([[0, -1], [0, -1], [0, "-inf"], *[[0, -1]] * 6]))
+    bounds = bound.bounds_of(trellis)._replace(slack=slack)
+    assert bool(ranked._in_head(trellis, bounds, LEX_MIN, whole_path_set(trellis))) == is_taken
 
 
 @pytest.mark.parametrize("is_log", [True, False])
