@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from hmm_verify import oracle
 from hmm_verify.exact import checker
-from hmm_verify.exact.arithmetic.digits import fraction_text, integer_text, parse_digits
+from hmm_verify.exact.arithmetic.digits import context, decimal_of, fraction_text, integer_text, parse_digits
 from hmm_verify.exact.arithmetic.table import Table, nearest_float
 from hmm_verify.exact.arithmetic.weight import ONE, ZERO, Weight, _ln
 from hmm_verify.exact.base.arrays import row_max
@@ -208,3 +208,13 @@ def test_to_sympy_is_exact(length):
     expression = only_path(likelihoods=["0.3"] * length + [0.1]).to_sympy()
     assert expression.doit() == sympy.Rational(3, 10) ** length * sympy.Rational(*(0.1).as_integer_ratio())
     assert len(str(expression)) < 100
+
+
+def test_a_decimal_keeps_its_places_when_it_is_as_large_as_an_exponent_can_be():
+    number = 2 * 10**18 + Fraction(1, 3)
+    assert abs(Fraction(decimal_of(number, context(30))) - number) < Fraction(1, 10**30)
+
+
+def test_only_a_table_with_a_fraction_in_it_is_typed_as_fractions():
+    trellis = oracle.Problem(start=["1/4"], transition=[["0.25"]], likelihoods=np.ones((1, 1)))._trellis
+    assert [table.typed_as_fractions for table in trellis.tables] == [True, False, False, False]

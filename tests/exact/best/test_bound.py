@@ -20,6 +20,8 @@ from hmm_verify.exact.kernels import kernel as kernels
 from hmm_verify.exact.kernels import numpy_kernel
 from hmm_verify.exact.kernels.costs import CAP, SHRINK
 from hmm_verify.exact.lattice.optima import Optima
+from hmm_verify.exact.lattice.path_set import Shapes
+from hmm_verify.exact.ranking import near
 
 U = Fraction(1, 2**53)
 EPSILON = 32 * U
@@ -281,3 +283,39 @@ def test_blocks_make_no_difference(kernel, monkeypatch):
     whole = counts()
     monkeypatch.setattr(kernels, "block_length", lambda _: 2)
     assert counts() == whole
+
+
+@pytest.mark.parametrize("n_states", [3, 7, 8, 12])
+def test_many_layers_that_recur_are_told_apart(kernel, monkeypatch, n_states):
+    """All possible paths tie. Up to 7 states, a layer's moves are compared as the bits of one number."""
+    likelihoods = np.ones((200, n_states))
+    likelihoods[:, [0, -2]] = np.random.default_rng(0).integers(2, size=(200, 2))
+    problem = oracle.Problem(start=np.ones(n_states), transition=np.ones((n_states, n_states)), likelihoods=likelihoods)
+    monkeypatch.setattr(np, "empty", lambda shape, dtype=float: np.full(shape, 10**6, dtype))  # unfit to be read
+    optima = Optima(bound.candidates(problem._trellis))
+    for layer, (sources, targets) in enumerate(itertools.pairwise(map(np.flatnonzero, likelihoods)), 1):
+        assert optima.states(layer) == targets.tolist()
+        assert all(optima.successors(layer, source) == targets.tolist() for source in sources)
+
+
+def test_a_flood_is_raised_only_where_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(bound, "_is_flood", lambda _: True)
+    trellis = oracle.Problem(start=[1, 1], transition=np.ones((2, 2)), likelihoods=np.ones((3, 2)))._trellis
+    with pytest.raises(bound.Flooded):
+        bound.candidates(trellis, may_flood=True)
+    bounds = bound.bounds_of(trellis)
+    for path_set in bound.candidates(trellis), bound.walk(bounds), near.within(bounds, 1.0).path_set:
+        assert Optima(path_set).count == 8
+
+
+@pytest.mark.parametrize(
+    ("n_layers", "n_moves", "is_flood"),
+    [(2, 1000, False), (3, 100, False), (3, 101, True), (20, 200, False), (20, 201, True)],
+)
+def test_a_flood_has_many_moves_in_many_wide_layers(monkeypatch, n_layers, n_moves, is_flood):
+    for name, value in {"FLOOD_MOVES": 100, "FLOOD_LAYERS": 3, "FLOOD_WIDTH": 10}.items():
+        monkeypatch.setattr(bound, name, value)
+    known = Shapes(100)
+    for codes in np.array_split(np.arange(n_moves), n_layers):
+        known.number(codes)
+    assert bound._is_flood(known) == is_flood

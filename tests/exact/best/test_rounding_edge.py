@@ -119,6 +119,11 @@ def test_step_2_the_constant_covers_three_roundings_in_the_narrowest_type():
     assert 3 * (1 + 2 * HALF) * (1 + HALF) ** 3 < rounding.ROUNDINGS < 4
 
 
+def test_an_allowance_is_raised_a_little_for_its_own_float_sums():
+    """A sum of n floats of one sign is at least 1 - nu of the truth."""
+    assert 1 / (1 - 2**29 * DOUBLE) < rounding.OWN_ROUNDING < 1.00001
+
+
 @pytest.mark.parametrize("favour", [1, -1])
 def test_the_floats_lean_by_all_that_they_can_be_wrong(favour):
     """These are the errors that "How the test is decided" lists."""

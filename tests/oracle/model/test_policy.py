@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hmm_verify.oracle.base.errors import InputError
-from hmm_verify.oracle.model.policy import UNIT_ROUNDOFF, Policy, read_tolerance
+from hmm_verify.oracle.model.policy import UNIT_ROUNDOFF, Policy, read_precision, read_tolerance
 
 
 def test_a_unit_roundoff_is_half_the_gap_above_1():
@@ -60,3 +60,16 @@ def test_any_other_tolerance_is_refused(value):
 def test_a_type_of_torch_is_known_by_how_it_prints():
     dtype = type("dtype", (), {"__str__": lambda _: "torch.bfloat16"})
     assert read_tolerance(dtype()) == "bfloat16"
+
+
+@pytest.mark.parametrize(
+    ("asked", "float_types", "precision"),
+    [
+        (None, [], "float64"),
+        (None, ["float64", "float128"], "float64"),
+        (None, ["float64", "float16"], "float32"),
+        (np.float16, ["float64"], "float16"),
+    ],
+)
+def test_the_precision_follows_the_tables_unless_it_is_asked_for(asked, float_types, precision):
+    assert read_precision(asked, float_types) == precision
