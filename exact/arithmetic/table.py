@@ -60,7 +60,7 @@ class Table:
             return Table(np.append(self.keys, -math.inf if self.is_log else 0.0), self.is_log)
         zero = None if self.is_log else Fraction(0)
         palette = self.palette.followed_by([zero]) if isinstance(self.palette, Numerals) else (*self.palette, zero)
-        return Table(np.append(self.keys, len(self.palette)), self.is_log, palette)
+        return Table(np.append(self.keys, len(self.palette)), self.is_log, palette, self.typed_as_fractions)
 
     @cached_property
     @quiet_floats

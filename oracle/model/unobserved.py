@@ -27,7 +27,7 @@ def with_row_for_unobserved(by_symbol: Table, observations: Ints) -> tuple[Table
         palette = palette.followed_by([one]) if isinstance(palette, Numerals) else (*palette, one)
     keys = np.vstack([by_symbol.keys, np.full_like(by_symbol.keys[0], key)])
     rows = np.where(observations == UNOBSERVED, len(by_symbol.keys), observations)
-    return Table(keys, by_symbol.is_log, palette), rows
+    return Table(keys, by_symbol.is_log, palette, by_symbol.typed_as_fractions), rows
 
 
 def _keys_near_one(table: Table) -> list[int]:

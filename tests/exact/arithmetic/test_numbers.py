@@ -218,3 +218,8 @@ def test_a_decimal_keeps_its_places_when_it_is_as_large_as_an_exponent_can_be():
 def test_only_a_table_with_a_fraction_in_it_is_typed_as_fractions():
     trellis = oracle.Problem(start=["1/4"], transition=[["0.25"]], likelihoods=np.ones((1, 1)))._trellis
     assert [table.typed_as_fractions for table in trellis.tables] == [True, False, False, False]
+
+
+def test_a_table_that_is_extended_is_still_typed_as_fractions():
+    trellis = oracle.Problem(start=[1], arcs=[[0, 0, "1/4"]], emission=[["1/2"]], observations=[0, None])._trellis
+    assert [table.typed_as_fractions for table in trellis.tables] == [False, True, True, False]
