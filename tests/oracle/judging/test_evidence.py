@@ -156,6 +156,12 @@ def test_labels_that_do_not_spell_the_transcript():
     assert [verdict([1, 1], labels) for labels in ([1, 1], [1])] == ["no-path", "malformed"]
 
 
+def test_only_well_formed_labels_that_no_path_spells_are_stray():
+    alignment = {"likelihoods": [[1, 2, 1]] * 2, "targets": [1]}
+    assert finding(alignment, [2, 2]).stray_labels.tolist() == [2, 2]
+    assert finding(alignment, [1, 1]).stray_labels is None and finding(alignment, [1]).stray_labels is None
+
+
 def test_an_answer_that_was_read_from_1_may_pass_from_0():
     right = finding(STEPS, [0, 0, 0])
     assert judge_path(right.solved, right.answer.counted_from(1)).remedies.base == 0
