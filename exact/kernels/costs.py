@@ -134,8 +134,7 @@ def _indices(indices: Ints | None) -> Ints:
 
 def below_best(logs: Floats) -> Floats:
     """Costs of at least 0: how far each log is below the largest in its row, capped."""
-    costs: Floats = np.maximum.reduce(logs, axis=-1, keepdims=True) - logs
-    np.minimum(costs, CAP, out=costs)
+    costs: Floats = np.minimum(np.maximum.reduce(logs, axis=-1, keepdims=True) - logs, CAP)
     costs[logs == -np.inf] = np.inf
     return costs
 

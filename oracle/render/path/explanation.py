@@ -30,8 +30,9 @@ _MOST_BITS = 400
 
 
 def explanation_text(explanation: Explanation) -> str:
-    lines = [*_summary_lines(explanation), *margin_lines(explanation.margin, explanation.window.display.state_base)]
-    lines += [*scope_lines(explanation.window), "", *table_lines(explanation)]
+    table = table_lines(explanation)  # first, so that its sweep is freed before sympy is loaded
+    margin = margin_lines(explanation.margin, explanation.window.display.state_base)
+    lines = [*_summary_lines(explanation), *margin, *scope_lines(explanation.window), "", *table]
     for tie, float_scores in zip(explanation.ties, explanation.float_scores, strict=True):
         lines += ["", *_tie_lines(explanation, tie, float_scores)]
     if explanation.unlisted_ties:

@@ -36,7 +36,8 @@ class BestPrintout(Printout[SolvedPath]):
         return {**members, "tie": solved.tie}
 
     def case_remarks(self, solved: SolvedPath) -> list[str]:
-        remarks = [probability_line(solved), tie_line(solved), float_line(self._float_checks[solved])]
+        check = self._float_checks[solved]  # first, so that its sweep is freed before sympy is loaded
+        remarks = [probability_line(solved), tie_line(solved), float_line(check)]
         if not solved.possible:
             remarks.append(f"warning: {solved.problem.no_path_text}")
         if self.limit is not None and solved.rough_count > self.limit:
