@@ -474,9 +474,10 @@ def sign(number: Fraction | int) -> int:
 
 def scaled_log(ratio: Fraction, exponent: Fraction, digits: int) -> int:
     """An integer within 1 of 10^digits * (ln(ratio) + exponent). The ratio is positive."""
-    n, d = (exponent if ratio == 1 else exponent + rounded_ln(ratio, digits)).as_integer_ratio()
+    log = exponent if ratio == 1 else exponent + rounded_ln(ratio, digits)
+    numerator, denominator = log.as_integer_ratio()
     # The nearest integer to x is floor(x + 1/2). That is off by at most 1/2, and `rounded_ln` adds 1/100.
-    return int((2 * 10**digits * n + d) // (2 * d))
+    return int((2 * 10**digits * numerator + denominator) // (2 * denominator))
 
 
 def rounded_ln(ratio: Fraction, digits: int) -> Fraction:

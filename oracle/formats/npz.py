@@ -76,9 +76,9 @@ def _saved_array(value: Any) -> Array:
 
 
 def _read(data: bytes) -> CheckedProblem | Model:
-    values: dict[str, Any] = {}
     import zipfile  # slow to import
 
+    values: dict[str, Any] = {}
     with reading_binary("npz file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         limits.NPZ_BYTES.check(sum(member.file_size for member in members))

@@ -40,8 +40,7 @@ def answer_from_value(value: Any, problem: CheckedProblem) -> PathAnswer:
         return replace(read_paths(value, [reader_for(problem)], [True])[0], from_python=True)
     try:
         answer = replace(reader_for(problem).from_value(value), from_python=True)
-        assumed = assumed_of_steps(value)
-        return noted(Reading(answer, assumed=assumed)) if assumed else answer
+        return noted(Reading(answer, assumed=assumed_of_steps(value)))
     except InputError as error:
         return PathAnswer(unreadable=str(error))
 

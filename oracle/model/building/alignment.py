@@ -19,7 +19,7 @@ from .observations import read_base
 
 def read_alignment(given: Given) -> partial[Alignment]:
     """Here `states` names the labels, since those are what an answer is made of."""
-    _require_only_likelihoods(given)
+    _refuse_other_keywords(given)
     targets = plain_array(given.keywords["targets"])
     _check_size(given.values["likelihoods"], targets)
     likelihood = given.table("likelihoods", [None, given.states], "frames", "labels")
@@ -42,7 +42,7 @@ def read_targets(value: Any, labels: Axis, blank: int) -> Ints:
     return targets
 
 
-def _require_only_likelihoods(given: Given) -> None:
+def _refuse_other_keywords(given: Given) -> None:
     if read_base(given.keywords.get("base")):
         raise EntryError(("base",), "the labels of an alignment always count from 0")
     if "silent" in given.keywords:

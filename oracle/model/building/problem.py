@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from hmm_verify.exact.base.arrays import quiet_floats
 from hmm_verify.exact.lattice.trellis import Trellis
 
@@ -29,7 +27,7 @@ BY_STEP = ("likelihoods", "log_likelihoods", "observations")  # the keywords tha
 def build_problem(**keywords: Any) -> CheckedProblem:
     """The keywords are among KEYS, and None is the same as leaving one out."""
     for key in BY_STEP:
-        if key in keywords and not isinstance(keywords[key], (np.ndarray, list)):
+        if key in keywords:
             caution_about_steps(key, keywords[key])
     if all(keywords.get(key) is None for key in EDGE_TABLES):
         return unrolled(checked_problem(Given(keywords)))
